@@ -1,0 +1,1 @@
+"""Crashbot: reads a crash report, runs its repro, and says what it has shown."""

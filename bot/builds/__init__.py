@@ -1,0 +1,1 @@
+"""Revision to Environment, and the cache of environments."""

@@ -1,0 +1,1 @@
+"""The comment and the labels, as pure functions of Findings."""

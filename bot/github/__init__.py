@@ -1,0 +1,1 @@
+"""Events in, comment and labels out. The only importer of PyGithub."""

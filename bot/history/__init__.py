@@ -1,0 +1,1 @@
+"""The git mirror, likely fixes and suspects."""

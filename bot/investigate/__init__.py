@@ -1,0 +1,1 @@
+"""Reproduce, bisect, reduce and verify: small algorithms over a probe."""

@@ -1,0 +1,1 @@
+"""Service settings, the repository config's schema, and built-in profiles."""

@@ -1,0 +1,155 @@
+"""The schema of `.github/crashbot.yml`. A built-in profile is a file of the same schema."""
+
+import re
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return pattern
+
+
+def _no_option(name: str) -> str:
+    if not re.match(r"\w", name):
+        raise ValueError(f"{name!r} must start with a letter or digit")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_no_option)]
+Names = Annotated[tuple[Name, ...], BeforeValidator(_listed)]
+Strings = Annotated[tuple[str, ...], BeforeValidator(_listed)]
+Pattern = Annotated[str, AfterValidator(_compiles)]
+Url = Annotated[str, Field(pattern=r"^https?://\S+$")]
+LabelName = Annotated[str, Field(min_length=1, max_length=50)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys_only(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        for key in data:
+            if key not in cls.model_fields:
+                (nearest,) = get_close_matches(str(key), cls.model_fields, n=1, cutoff=0)
+                raise ValueError(f"unknown key `{key}`; the nearest known key is `{nearest}`")
+        # A key with nothing after it, as when its entries are commented out, keeps its default.
+        return {key: value for key, value in data.items() if value is not None}
+
+
+class PypiBuild(Section):
+    pypi: Annotated[Names, Field(min_length=1)]
+    requirements: Names = ()
+    index: Url | None = None  # a simple index of nightly wheels
+    find_links: Url | None = None  # one page that links nightly wheels
+
+
+class CondaBuild(Section):
+    conda: Annotated[Names, Field(min_length=1)]
+    requirements: Names = ()
+
+
+class DownloadBuild(Section):
+    download: Annotated[Url, Field(pattern=r"^https?://\S*\{(commit|version)\}\S*$")]
+    hosts: Names = ()  # where the URL may redirect to
+
+
+class SourceBuild(Section):
+    source: str
+    requirements: Names = ()
+    python: str | None = None  # makes $PREFIX a virtual environment of this Python
+
+
+def _build_kind(build: Any) -> str | None:
+    kinds = ("pypi", "conda", "download", "source")
+    if not isinstance(build, dict | Section):
+        return None
+    keys = [str(key) for key in dict(build)]
+    exact = [kind for kind in kinds if kind in keys]
+    return next(iter(exact or [kind for key in keys for kind in get_close_matches(key, kinds, cutoff=0.5)]), None)
+
+
+Build = Annotated[
+    Annotated[PypiBuild, Tag("pypi")]
+    | Annotated[CondaBuild, Tag("conda")]
+    | Annotated[DownloadBuild, Tag("download")]
+    | Annotated[SourceBuild, Tag("source")],
+    Discriminator(
+        _build_kind,
+        custom_error_type="build_kind",
+        custom_error_message="a build needs one of the keys `pypi`, `conda`, `download` or `source`",
+    ),
+]
+
+
+class Limits(Section):
+    seconds: int = Field(60, gt=0, le=3600)
+    memory_mb: int = Field(2048, ge=16)
+    disk_mb: int = Field(512, gt=0)
+    processes: int = Field(512, ge=8, le=8192)
+    build_minutes: int = Field(120, gt=0)
+    build_memory_mb: int = Field(16384, ge=64)
+    build_disk_mb: int = Field(65536, gt=0)
+    builds_per_day: int = Field(50, ge=0)
+    reduce_seconds: int = Field(300, gt=0)
+    rechecks_per_day: int = Field(20, ge=0)
+
+
+class Rename(Section):
+    """A spelling that changed between releases. Listed oldest first."""
+
+    old: Pattern
+    new: str
+    where: Literal["command", "files"] = "command"
+
+
+class Labels(Section):
+    """Each label's name, or `false` to switch it off."""
+
+    crash: LabelName | Literal[False] = "crash"
+    reproduced: LabelName | Literal[False] = "crash: reproduced"
+    not_reproduced: LabelName | Literal[False] = "crash: not reproduced"
+    needs_info: LabelName | Literal[False] = "crash: needs info"
+    fixed: LabelName | Literal[False] = "crash: fixed"
+    regression: LabelName | Literal[False] = "crash: regression"
+    flaky: LabelName | Literal[False] = "crash: flaky"
+    duplicate: LabelName | Literal[False] = "crash: duplicate"
+
+
+class RepoConfig(Section):
+    mode: Literal["auto", "on-command", "dry-run"] = "auto"
+    trigger_labels: Strings = ()  # in `on-command` mode, adding one of these asks for a triage
+    labels: Labels = Labels()
+    components: dict[LabelName, Strings] = {}  # label -> globs over the crashing file's path
+
+    builds: tuple[Build, ...] = ()
+    tools: Names = ()
+    image: Name | None = None
+    run: dict[Annotated[str, Field(pattern=r"^\.\S+$")], str] = {}
+    variants: dict[Name, dict[Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")], str]] = {}
+    limits: Limits = Limits()
+    reducer: str | None = None  # a shell command with {test}, {file} and {output}
+
+    names: Strings = ()  # what reports call the project, beside its repository's and packages' names
+    programs: Strings = ()  # globs for the project's own executables
+    tags: Strings = ("v{version}", "{version}")
+    skip_frames: tuple[Pattern, ...] = ()  # functions or files never to blame
+    renames: tuple[Rename, ...] = ()
+    submodules: dict[str, str] = {}  # path -> OWNER/NAME upstream
+
+    @property
+    def packages(self) -> tuple[str, ...]:
+        """The published names of the project."""
+        return tuple(name for build in self.builds for name in getattr(build, "pypi", getattr(build, "conda", ())))
