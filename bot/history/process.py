@@ -1,0 +1,51 @@
+"""Starts git, with hooks off and nothing inherited that would point it at another repository."""
+
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+
+from config.errors import CrashbotError
+
+TIMEOUT_SECONDS = 3600
+
+_ALWAYS = {"core.hooksPath": os.devnull, "core.fsmonitor": "false", "gc.autoDetach": "false"}
+# Transport settings are the only GIT_ variables kept; GIT_TRACE and its kin would print the token.
+_INHERITED = ("GIT_SSL_", "GIT_SSH", "GIT_PROXY_", "GIT_EXEC_PATH", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM")
+
+
+class GitError(CrashbotError):
+    """Git ended with an error."""
+
+
+def environment(settings: Mapping[str, str], *, online: bool = False) -> dict[str, str]:
+    """Settings travel in the environment, where other users can't read them as they can a command line."""
+    variables = {
+        name: value for name, value in os.environ.items() if not name.startswith("GIT_") or name.startswith(_INHERITED)
+    }
+    variables |= {"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C", "TZ": "UTC"}
+    if not online:
+        variables |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_CONFIG_GLOBAL": os.devnull}
+    pairs = {**_ALWAYS, **settings}
+    for number, (key, value) in enumerate(pairs.items()):
+        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return variables | {"GIT_CONFIG_COUNT": str(len(pairs))}
+
+
+def run_git(arguments: Sequence[str], variables: Mapping[str, str], stdin: str = "") -> str:
+    try:
+        done = subprocess.run(
+            ["git", *arguments],
+            input=stdin.encode("utf-8", "replace"),
+            capture_output=True,
+            env=variables,
+            timeout=TIMEOUT_SECONDS,
+        )
+    except FileNotFoundError:
+        raise CrashbotError("git is not installed") from None
+    except subprocess.TimeoutExpired:
+        raise GitError(f"git took more than {TIMEOUT_SECONDS // 60} minutes") from None
+    except ValueError:
+        raise GitError("git: an argument holds a character that no name can have") from None
+    if done.returncode:
+        raise GitError("git: " + " ".join(done.stderr.decode("utf-8", "replace").split())[-500:])
+    return done.stdout.decode("utf-8", "replace")
