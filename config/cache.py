@@ -5,6 +5,17 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from config.errors import ConfigError
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("CRASHBOT_CACHE") or user_cache_path("crashbot")).expanduser().resolve()
+
+
+def cache_cap() -> int:
+    """In bytes."""
+    gigabytes = os.environ.get("CRASHBOT_CACHE_GB") or "40"
+    try:
+        return int(float(gigabytes) * 2**30)
+    except (ValueError, OverflowError):
+        raise ConfigError(f"CRASHBOT_CACHE_GB is `{gigabytes}`; it must be a number") from None
