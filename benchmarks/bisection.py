@@ -1,0 +1,108 @@
+"""Seeded bisections of generated histories, with a simulated probe: `python -m benchmarks.bisection [COUNT]`."""
+
+import random
+import sys
+from collections import Counter
+from dataclasses import dataclass, field
+from statistics import median
+
+from bot.investigate.bisect import bisect
+from bot.investigate.model import Outcome, Result
+from bot.investigate.trials import Seeking
+
+
+@dataclass
+class History:
+    """A main line with merged branches, a planted cause and fix, and stretches that can't be judged."""
+
+    dice: random.Random
+    rate: float
+    parents: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    holds: dict[str, set[str]] = field(default_factory=dict)
+    main: list[str] = field(default_factory=list)
+    troubles: list[tuple[str, str, Result]] = field(default_factory=list)  # from a commit until another
+    cause: str = ""
+    fix: str = ""
+    built: set[str] = field(default_factory=set)
+
+    def add(self, *parents: str) -> str:
+        commit = f"c{len(self.parents)}"
+        self.parents[commit] = parents
+        self.holds[commit] = {commit}.union(*(self.holds[parent] for parent in parents))
+        return commit
+
+    def trouble_at(self, commit: str) -> Result | None:
+        held = self.holds[commit]
+        return next((result for start, end, result in self.troubles if start in held and end not in held), None)
+
+    def has_bug(self, commit: str) -> bool:
+        return self.cause in self.holds[commit] and self.fix not in self.holds[commit]
+
+    def test(self, commit: str, runs: int) -> Outcome:
+        self.built.add(commit)
+        if trouble := self.trouble_at(commit):
+            return Outcome(trouble, runs=1)
+        for run in range(1, runs + 1):
+            if self.has_bug(commit) and self.dice.random() < self.rate:
+                return Outcome(Result.SAME_CRASH, runs=run, crashes=1)
+        return Outcome(Result.PASSES, runs=runs)
+
+
+def generate(seed: int) -> tuple[History, str]:
+    """A history, and a commit of its main line at which the crash is reported."""
+    dice = random.Random(seed)
+    history = History(dice, rate=dice.choice([0.2, 0.2, 0.5, 0.8, 1.0]))
+    main = history.main = [history.add()]
+    for _ in range(dice.randint(30, 150)):
+        if dice.random() < 0.2:
+            tip = dice.choice(main[-25:])
+            for _ in range(dice.randint(1, 6)):
+                tip = history.add(tip)
+            main.append(history.add(main[-1], tip))
+        else:
+            main.append(history.add(main[-1]))
+    reported = dice.choice(main[5:-5])
+    history.cause = dice.choice(sorted(history.holds[reported] - {main[0]}))
+    later = history.holds[main[-1]] - history.holds[reported]
+    history.fix = dice.choice(sorted(commit for commit in later if history.cause in history.holds[commit]))
+    for result in (Result.UNAVAILABLE, Result.UNAVAILABLE, Result.DIFFERENT_CRASH, Result.TIMEOUT, Result.FAILS):
+        start = dice.randrange(1, len(main) - 1)
+        history.troubles.append((main[start], main[min(start + dice.randint(1, 8), len(main) - 1)], result))
+        # An error that begins or ends with the fix is, by definition, the first revision without the crash.
+        hides_fix = result is Result.FAILS and any(
+            history.trouble_at(commit) for commit in (history.fix, *history.parents[history.fix])
+        )
+        if history.trouble_at(reported) or hides_fix:
+            history.troubles.pop()
+    return history, reported
+
+
+def run_one(seed: int) -> tuple[str, int]:
+    """How the bisection ended (exact, range, none or wrong), and how many revisions it built."""
+    history, reported = generate(seed)
+    crashes = runs = 0
+    while runs < 10 or not crashes:
+        crashes, runs = crashes + history.test(reported, 1).crashes, runs + 1
+    seeking: Seeking = "fix" if seed % 2 else "cause"
+    old, new = (reported, history.main[-1]) if seeking == "fix" else (history.main[0], reported)
+    answer = history.fix if seeking == "fix" else history.cause
+    between = {commit: above for commit, above in history.parents.items() if commit not in history.holds[old]}
+    found = bisect(between, old, new, history.test, seeking=seeking, crashes=crashes, runs=runs)
+    if found is None:
+        ending = "none"
+    elif found.hidden:
+        ending = "range" if answer in history.holds[found.after] - history.holds[found.before] else "wrong"
+    else:
+        ending = "exact" if found.after == answer else "wrong"
+    return ending, len(history.built - {old, new})
+
+
+def main() -> None:
+    results = [run_one(seed) for seed in range(int(sys.argv[1]) if len(sys.argv) > 1 else 200)]
+    endings = Counter(ending for ending, _ in results)
+    print(", ".join(f"{ending} {endings[ending]}" for ending in ("exact", "range", "none", "wrong")))
+    print(f"builds: median {median(builds for _, builds in results):g}, most {max(builds for _, builds in results)}")
+
+
+if __name__ == "__main__":
+    main()
