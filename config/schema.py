@@ -131,6 +131,7 @@ class Labels(Section):
 class RepoConfig(Section):
     mode: Literal["auto", "on-command", "dry-run"] = "auto"
     trigger_labels: Strings = ()  # in `on-command` mode, adding one of these asks for a triage
+    ignore_commands: Strings = ()  # short names that belong to another bot; `/crashbot NAME` still works
     labels: Labels = Labels()
     components: dict[LabelName, Strings] = {}  # label -> globs over the crashing file's path
 
