@@ -1,0 +1,61 @@
+"""Picks the frame to blame."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.report.identity import Identity
+from bot.report.model import Frame
+from bot.report.noise import HANDLER, is_noise, language_of, runtime_of
+from bot.report.symbols import base_name
+
+MAX_UNNAMED = 2  # below more frames without a name than this, a named one is only some entry point
+
+
+def blame(frames: Sequence[Frame], site: Frame | None, project: Identity) -> Frame | None:
+    """The innermost frame that is no support code. `site` is the place that the failure's message gives."""
+    top = _innermost(frames, project)
+    if site is None or not site.file or _is_skipped(site, project):
+        return top
+    at_site = [frame for frame in frames if frame.file and base_name(frame.file) == base_name(site.file)]
+    exact = next((frame for frame in at_site if frame.line == site.line), None)
+    if exact:
+        return top if _is_skipped(exact, project) else exact
+    if top is None or language_of(top) != language_of(site):
+        return site
+    if top in at_site and top.line:
+        return replace(top, line=site.line)
+    named_alike = not site.function or (top.function or "").endswith(site.function)
+    if named_alike and (not top.file or top in at_site):
+        return replace(top, file=site.file, line=site.line)
+    return site
+
+
+def _innermost(frames: Sequence[Frame], project: Identity) -> Frame | None:
+    handlers = [place for place, frame in enumerate(frames[:40]) if HANDLER.search(frame.function or "")]
+    unnamed = 0
+    candidates = []
+    for frame in frames[handlers[-1] + 1 if handlers else 0 :]:
+        if _is_skipped(frame, project):
+            unnamed = unnamed if frame.function and not frame.module else 0
+        elif frame.function or frame.line:
+            candidates.append(frame)
+            if language_of(frame) == "native":
+                break
+        elif not candidates:
+            unnamed += 1
+    if not candidates or unnamed > MAX_UNNAMED or (unnamed and candidates[0].function == "main"):
+        return None
+    top = candidates[0]
+    if re.search(r"(?:site|dist)-packages|node_modules", top.file or ""):  # a dependency's, perhaps
+        return next((frame for frame in candidates if project.owns_path(frame.file or "")), top)
+    return top
+
+
+def _is_skipped(frame: Frame, project: Identity) -> bool:
+    runtime = runtime_of(frame)
+    if is_noise(frame) or (runtime and runtime not in project.names):
+        return True
+    return any(
+        re.search(skip, text) for skip in project.config.skip_frames for text in (frame.function, frame.file) if text
+    )

@@ -1,0 +1,118 @@
+"""Puts the clues in a log together: a message, a signal and a stack that stand close are one crash."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from bot.report.blame import blame
+from bot.report.cleaning import head_and_tail
+from bot.report.identity import Identity
+from bot.report.model import Crash, Frame, Kind
+from bot.report.noise import ABORT, HANDLER, language_of
+from bot.report.traces.clue import Clue, Log, Weight
+
+MAX_GAP = 60  # lines between two clues to one crash
+MAX_CRASHES = 20  # in one text
+MAX_QUOTED = 8_000
+MAX_MESSAGE = 500
+RECURSION = 20  # a function that is on the stack this often has overflowed it
+
+
+@dataclass(frozen=True)
+class Sighting:
+    crash: Crash
+    weight: Weight
+    deliberate: bool = False
+    guessed: bool = False  # nothing in the log names the kind
+
+    @property
+    def quality(self) -> tuple[bool, ...]:
+        top = self.crash.top_frame
+        native = top is not None and (language_of(top) == "native" or self.crash.kind == "exception")
+        return not self.deliberate, native, top is not None, self.weight >= Weight.EXCEPTION, bool(self.crash.frames)
+
+
+def sightings(log: Log, clues: Sequence[Clue], project: Identity) -> list[Sighting]:
+    return [_sighting(log, group, project) for group in _groups(clues)[:MAX_CRASHES]]
+
+
+def best(found: Iterable[Sighting]) -> Sighting | None:
+    """The first of those that tell most."""
+    return max(found, key=lambda sighting: sighting.quality, default=None)
+
+
+def _groups(clues: Sequence[Clue]) -> list[list[Clue]]:
+    groups: list[list[Clue]] = []
+    end = 0
+    for clue in clues:
+        if not groups or clue.start - end > MAX_GAP or (clue.start > end and _begins_another(groups[-1], clue, end)):
+            groups.append([])
+        if len(groups[-1]) < 50:
+            groups[-1].append(clue)
+        end = max(end, clue.end)
+    return groups
+
+
+def _begins_another(group: list[Clue], clue: Clue, end: int) -> bool:
+    causes = [other for other in group if other.weight >= Weight.EXCEPTION]
+    has_stack = any(other.frames for other in group)
+    if causes and all(other.deliberate for other in causes):  # a signal after it is another matter
+        return clue.weight > Weight.STACK and not (clue.weight == Weight.CAUSE and clue.start - end <= 10)
+    if clue.weight == Weight.CAUSE:
+        if any(other.weight == Weight.CAUSE for other in causes):
+            return has_stack or clue.start - end > 6
+        return has_stack and clue.start - end > 10
+    if clue.weight == Weight.EXCEPTION:
+        return any(other.format == clue.format for other in causes)
+    if clue.weight in (Weight.BANNER, Weight.SIGNAL):
+        return any(len(other.frames) > 1 and other.format == clue.format for other in group)
+    return bool(clue.frames) and any(other.frames and other.format == clue.format for other in group)
+
+
+def _sighting(log: Log, group: list[Clue], project: Identity) -> Sighting:
+    cause = max(group, key=lambda clue: Weight.STATUS - 0.5 if clue.deliberate else clue.weight)
+    site = cause.site or next((clue.site for clue in group if clue.site and clue.weight == cause.weight), None)
+    stacks = [(clue, blame(clue.frames, None, project)) for clue in group if clue.frames]
+
+    def worth(stack: tuple[Clue, Frame | None]) -> tuple[bool, ...]:
+        clue, top = stack
+        own = clue is cause and cause.weight >= Weight.EXCEPTION and cause.format != "python"
+        return (
+            own,
+            top is not None and language_of(top) == "native",
+            top is not None,
+            clue is cause,
+            len(clue.frames) > 1,
+        )
+
+    stack = max(stacks, key=worth)[0] if stacks else cause
+    kind = _kind(cause, stack.frames)
+    start, end = min(clue.start for clue in group), max(clue.end for clue in group)
+    crash = Crash(
+        kind=kind or "segfault",
+        message=" ".join(cause.message.split())[:MAX_MESSAGE] if cause.message else None,
+        frames=stack.frames,
+        top_frame=blame(stack.frames, site, project),
+        format=stack.format,
+        internal=any(clue.internal for clue in group),
+        text=head_and_tail(log.between(start, end), MAX_QUOTED),
+    )
+    handled = any(
+        HANDLER.search(frame.function or "") or "SignalHandler" in (frame.function or "") for frame in stack.frames[:20]
+    )
+    weight = max(cause.weight, Weight.BANNER) if handled else cause.weight
+    return Sighting(crash, weight, cause.deliberate, guessed=kind is None)
+
+
+def _kind(cause: Clue, frames: Sequence[Frame]) -> Kind | None:
+    names = [frame.function for frame in frames if frame.function]
+    if cause.kind in (None, "segfault") and len(names) >= RECURSION:
+        recurring = sum(count for count in Counter(names[:100]).values() if count >= RECURSION)
+        if recurring * 2 > len(names[:100]) and cause.weight > Weight.STACK:
+            return "stack-overflow"
+    if cause.kind is None and any(re.search(r"assert_(?:fail|rtn)", name) for name in names[:15]):
+        return "assertion"
+    if cause.kind is None and any(map(ABORT.search, names[:15])):
+        return "abort"
+    return cause.kind

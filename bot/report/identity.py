@@ -1,0 +1,43 @@
+"""Tells the project's own names and programs from those of its dependencies."""
+
+import re
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from config.schema import RepoConfig
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[-_. ]", "", name.lower())
+
+
+@dataclass(frozen=True)
+class Identity:
+    config: RepoConfig
+    repo: str | None
+    names: tuple[str, ...]  # in lower case; the published ones first
+
+    @classmethod
+    def of(cls, config: RepoConfig, repo: str | None = None) -> "Identity":
+        names = [name.lower() for name in (*config.packages, *config.names)]
+        if repo:
+            name = repo.rpartition("/")[2].lower()
+            core = re.sub(r"^(?:python-|py-|lib(?=\w{3}))|[-.](?:project|lang|python|py|rs|js|cpp|core)$", "", name)
+            names += [name, core]
+        return cls(config, repo, tuple(dict.fromkeys(filter(None, names))))
+
+    def is_name(self, word: str) -> bool:
+        return plain_name(word) in map(plain_name, self.names)
+
+    def is_repo(self, repo: str) -> bool:
+        """Also true of a fork, and of the repository before it moved to another owner."""
+        return self.is_name(repo.removesuffix(".git").rpartition("/")[2])
+
+    def is_program(self, program: str) -> bool:
+        return any(fnmatchcase(program, glob) for glob in self.config.programs) or any(
+            program in (name, f"{name}c") or program.startswith((f"{name}-", f"{name}_")) for name in self.names
+        )
+
+    def owns_path(self, path: str) -> bool:
+        folders = re.split(r"[\\/]", re.split(r"(?:site|dist)-packages|node_modules", path.lower())[-1])[:-1]
+        return any(plain_name(name) in plain_name(folder) for name in self.names for folder in folders)

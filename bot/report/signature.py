@@ -1,0 +1,104 @@
+"""What makes two crashes the same: for a verdict (`compare`), and, more strictly, for duplicates (`Signature`)."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from bot.report.likeness import Place, error_type, gist, gists_agree, places
+from bot.report.matching import Match, compare
+from bot.report.model import Crash, Kind
+
+__all__ = ["VERSION", "Match", "Signature", "compare", "signature_of"]
+
+VERSION = 1  # raise it whenever a change here or in blaming would give a stored crash another signature
+
+# One bad pointer shows as any of these, depending on the build and the tool that watched.
+_FAMILIES: dict[Kind, str] = {"segfault": "memory", "memory-error": "memory", "stack-overflow": "memory"}
+_STATED: tuple[Kind, ...] = ("assertion", "panic", "fatal-error", "exception")  # the message tells which check failed
+_SHARED_CODE = re.compile(
+    r"^(?:get|set|is|has|to|as|at|size|length|len|data|begin|end|front|back|find|lookup|insert|append|push|pop|copy|clone"
+    r"|hash|equals?|value|operator|deref|release|reset|retain|ref|unref|__\w+__)(?![a-z])"
+)
+_SHARED_FILE = re.compile(r"(?i)util|helper|support|common|compat|\.(?:h|hh|hpp|inc)$")
+
+
+@dataclass(frozen=True)
+class Signature:
+    kind: Kind
+    message: str  # an exception's class and the message's gist, where those tell crashes apart
+    places: tuple[Place, ...]  # the blamed frame, then its callers
+    version: int = VERSION
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Two signatures that match share one of these."""
+        top = self.places[0] if self.places else Place((), None)
+        keys = [f"function:{top.name[-1]}"] if top.name else []
+        if self.message and (top.file or not top.name):
+            keys.append(f"message:{top.file or ''}:{self.message[:24]}")
+        return tuple(keys)
+
+    def matches(self, other: "Signature") -> bool:
+        if self.version != other.version or not set(self.keys) & set(other.keys) or not self._fails_like(other):
+            return False
+        if not (self.places and other.places):
+            return self.places == other.places and self.message == other.message
+        top, callers, other_callers = self.places[0], self.places[1:], other.places[1:]
+        if not top.is_like(other.places[0]):
+            return False
+        shared_code = _SHARED_CODE.search(top.name[-1]) if top.name else None
+        if not (callers and other_callers):
+            return bool(self.message and other.message) or not shared_code
+        if shared_code or _SHARED_FILE.search(top.file or other.places[0].file or ""):
+            return callers[0].is_like(other_callers[0])  # the bug is likelier the caller's
+        return any(caller.is_like(another) for caller in callers for another in other_callers)
+
+    def _fails_like(self, other: "Signature") -> bool:
+        if self.message and other.message:
+            return self.kind == other.kind and gists_agree(self.message, other.message, least=92)
+        kinds = {_FAMILIES.get(kind, kind) for kind in (self.kind, other.kind)}
+        # A backtrace pasted without its message ends in a plain abort; a sanitizer names a signal's cause.
+        return (
+            len(kinds) == 1
+            or kinds in ({"undefined-behavior", "memory"}, {"undefined-behavior", "signal"})
+            or ("abort" in kinds and "signal" not in kinds and "segfault" not in (self.kind, other.kind))
+        )
+
+    def dumps(self) -> str:
+        return json.dumps([self.version, self.kind, self.message, [[place.name, place.file] for place in self.places]])
+
+    @classmethod
+    def loads(cls, text: str) -> "Signature":
+        version, kind, message, stored = json.loads(text)
+        return cls(kind, message, tuple(Place(tuple(name), file) for name, file in stored), version)
+
+
+def signature_of(crash: Crash) -> Signature | None:
+    """None where the report holds too little to tell this crash from others."""
+    found = places(crash, 4)
+    if crash.kind == "stack-overflow" or error_type(crash) == "RecursionError":
+        found = _cycle(crash) or found
+    message = ""
+    if crash.kind in _STATED and crash.message and crash.format != "prose":
+        message = f"{error_type(crash) or ''} {gist(crash)}".strip()
+    if found and found[0].name[-1:] in (("<module>",), ("main",)):
+        return None  # the reporter's own program
+    if found and crash.format == "faulthandler" and crash.kind not in _STATED and len(found) == 1:
+        return None
+    if found and (found[0].name or len(message) >= 12):
+        weak = not found[0].name and re.search(r"unwrap\(\)|out of bounds|unreachable|UNREACHABLE", message)
+        return Signature(
+            crash.kind, f"{crash.top_frame and crash.top_frame.line} {message}" if weak else message, tuple(found)
+        )
+    distinctive = crash.kind == "fatal-error" and len(message.split()) >= 7
+    return Signature(crash.kind, message, ()) if distinctive else None
+
+
+def _cycle(crash: Crash) -> list[Place]:
+    """A stack overflows at any point of the recursion, so its functions count in the order of their names."""
+    counts = Counter(frame.function for frame in crash.frames)
+    recurring = {Place.of(frame).name for frame in crash.frames if frame.function and counts[frame.function] >= 3}
+    return sorted(
+        (place for place in places(crash, 30) if place.name in recurring), key=lambda place: place.name[::-1]
+    )[:4]

@@ -1,0 +1,49 @@
+"""`assert` as glibc, musl, macOS, the BSDs, Android, MSVC, GLib and the C++ libraries print it."""
+
+import re
+from collections.abc import Iterator
+
+from bot.report.traces.clue import Clue, Log, Weight, frame
+
+CUES = ("ssertion", "ASSERT")
+
+_FILE = r"(?P<file>(?:[A-Za-z]:)?[^\s:\"'`(]{1,300}+)"
+# Each form's first part is found quickly; the second is then matched against the text before it on the line.
+_FORMS = [
+    (re.compile(after), re.compile(before) if before else None)
+    for after, before in (
+        (
+            r"Assertion [`'\"](?P<test>[^\n]{1,1000}?)['`\"] failed",
+            rf"(?:^|[\s`'\"]){_FILE}:(?P<line>\d+): (?:(?P<function>.+): )?$",
+        ),
+        (r"Assertion failed: \((?P<test>[^\n]{1,1000})\), (?:function (?P<function>[^\n]{1,300}?), )?file (?P<file>[^\n,]+), line (?P<line>\d+)", ""),
+        (r"Assertion failed: (?!\([^\n]*\), f)(?P<test>[^\n]{1,1000}), file (?P<file>[^\n,]+), line (?P<line>\d+)", ""),
+        (rf"Assertion failed: (?P<test>[^\n]{{1,1000}}) \({_FILE}: (?P<function>[^\s:]+): (?P<line>\d+)\)", ""),
+        (r"Assertion failed!\s+Program: [^\n]+\s+File: (?P<file>[^\n,]+)[,\s]+Line:? (?P<line>\d+)\s+Expression: (?P<test>[^\n]+)", ""),
+        (r"Debug Assertion Failed!\s+Program: [^\n]+\s+File: (?P<file>[^\n]+)\s+Line: (?P<line>\d+)\s+Expression: (?P<test>[^\n]+)", ""),
+        (r"assertion \"(?P<test>[^\n]{1,1000})\" failed: file \"(?P<file>[^\n\"]+)\", line (?P<line>\d+)(?:, function:? \"?(?P<function>[^\n\"]+))?", ""),
+        (r"assertion \"?(?P<test>[^\n]{1,1000}?)\"? failed(?::|$|\n|')", rf"(?:^|[\s']){_FILE}:(?P<line>\d+): (?:(?P<function>.+): )?$"),
+        (r"assertion failed:? (?P<test>\([^\n]+)", rf"ERROR:{_FILE}:(?P<line>\d+):(?P<function>.+): $"),
+        (rf"assertion failed at {_FILE}:(?P<line>\d+) in (?P<function>[^\n]{{1,1000}}?): (?P<test>[^\n]+)", ""),
+        (r"Assertion failed: (?P<test>[^\n]+)", rf"#  (?:\S+\[\d+\]: )?(?P<function>.+) at {_FILE}:(?P<line>\d+)\n *#  $"),
+        (r"Assertion triggered in file \"(?P<file>[^\n\"]+)\" on line (?P<line>\d+): (?P<test>[^\n]+)", ""),
+        (rf"ASSERT(?:ION FAILED)?: \"?(?P<test>[^\n]{{1,1000}}?)\"? in (?:file )?{_FILE}(?:, line |:)(?P<line>\d+)", ""),
+        (rf"ASSERTION FAILED: (?P<test>[^\n]+)\n{_FILE}\((?P<line>\d+)\) : (?P<function>[^\n]+)", ""),
+    )
+]  # fmt: skip
+
+
+def read(log: Log) -> Iterator[Clue]:
+    for form, (after, before) in enumerate(_FORMS):
+        for line, match in log.find(after):
+            found = match.groupdict()
+            if before:
+                lead = log.text[max(match.start() - 2000, 0) : match.start()]
+                lead = "\n".join(lead.split("\n")[-2 if "\\n" in before.pattern else -1 :])
+                if place := before.search(lead):
+                    found |= place.groupdict()
+                elif form:  # only glibc's wording is unmistakable without a place
+                    continue
+            site = frame(found.get("function"), found.get("file"), found.get("line")) if "file" in found else None
+            message = f"Assertion `{found['test'].strip()}' failed"
+            yield Clue(line, line + match[0].count("\n"), Weight.CAUSE, "assertion", message, site)

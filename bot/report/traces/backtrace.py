@@ -1,0 +1,42 @@
+"""What a program's own crash handler prints: `backtrace_symbols`, UCX, Boost and C++23 stack traces, Julia."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bot.report.model import Frame
+from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like, without_nearest_exports
+from bot.report.traces.signals import fault_named
+
+CUES = ("[0x", "==== backtrace", "# ", "in expression starting at")
+
+_GLIBC = lines_like(
+    r"^(?:[^\n(]{0,60}(?:\[bt\] \(\d+\)|[\]:]) +|[ \t]*+(?:#?\d+ +)?)([^\s(]{1,300}+) ?\((?:([^\n]*?)\+(0x[0-9a-f]+|\d+))?\) ?\[0x[0-9a-f]+\]"
+)
+_UCX = lines_like(r"^[ \t]*+(?P<number>\d{1,4}) 0x[0-9a-f]{16} ([^\n]+)\(\) +([^\s:]*):(\d+)$")
+_BOOST = lines_like(r"^[ \t]*+(?P<number>\d{1,4})# +([^\n]+?)(?: at ([^\s]+):(\d+)| in (\S+))?$")
+_JULIA_SIGNAL = re.compile(r"signal \(?\d+[ .\d()-]*: ([^\n]+)\nin expression starting at")
+_JULIA = lines_like(
+    r"^([^\s(]+|unknown function \(ip: \w+\))(?: at (\S+?)(?::(\d+))?(?: \[inlined\]| \(unknown line\))?)$"
+)
+
+
+def read(log: Log) -> Iterator[Clue]:
+    offsets: list[int] = []
+
+    def glibc(match: re.Match[str]) -> Frame:
+        offsets.append(int(match[3], 16 if "x" in match[3] else 10) if match[2] else 0)
+        return frame(match[2], module=match[1])
+
+    if "[0x" in log.text:
+        for stack in log.stacks(_GLIBC, glibc):
+            yield replace(stack, frames=without_nearest_exports(list(stack.frames), offsets))
+            offsets.clear()
+    if "==== backtrace" in log.text:
+        yield from log.stacks(_UCX, lambda match: frame(match[2], match[3], match[4]))
+    if "0# " in log.text:
+        yield from log.stacks(_BOOST, lambda match: frame(*match.groups()[1:]))
+    for line, match in log.find(_JULIA_SIGNAL, 1):
+        if fault := fault_named(match[1]):
+            yield Clue(line, line + 1, Weight.SIGNAL, *fault)
+            yield from log.stacks(_JULIA, lambda match: frame(*match.groups()))

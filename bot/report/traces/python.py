@@ -1,0 +1,127 @@
+"""Python tracebacks: plain, chained and grouped, and as IPython, pytest and Rich print them."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bot.report.model import Frame
+from bot.report.traces.clue import MAX_FRAMES, Clue, Log, Weight, frame, lines_like
+from bot.report.traces.python_errors import exception_clue
+
+CUES = ("Traceback", 'File "', "Error", "Exception", "INTERNAL ERROR", "Compiler crash")
+
+_MARGIN = r"^[ \t]*+(?:(?:[|│]|E(?= )|INTERNALERROR>)[ \t]*+)*+"
+_PATH = r"(?:[A-Za-z]:)?[^\s:\"]{1,400}+(?<=\.py|pyx|pxi)"
+_LINE = lines_like(
+    rf"""(?x){_MARGIN}(?:
+        File[ ]"(?P<file>[^\n"]+)",[ ]line[ ](?P<line>\d+),[ ]in[ ](?P<function>[^\n]+)
+      | (?:File[ ](?P<file1>[^\n"]{{1,400}}?):|(?P<cell>Cell|Input)[ ]In[ ]?\[\d+\](?:,[ ]line[ ])?)(?P<line1>\d+)?(?:,[ ]in[ ](?P<function1>[^\n(]+)[^\n]*)?$
+      | (?P<file2>{_PATH}|<ipython-input[^>\n]+>)(?::(?P<line2>\d+):?)?[ ]in[ ](?P<function2>[\w.<>]+)(?:\([^\n]*|[ │]*)$
+      | (?P<file3>{_PATH}):(?P<line3>\d+):(?:[ ](?P<raised>[A-Z]\w+))?$
+      | (?P<error>(?:[A-Za-z_][\w<>]*+\.)*+[A-Z_]\w*+)(?P<detail>:[ ][^\n]*|:?$)
+    )"""
+)
+_ERROR_NAME = re.compile(
+    r"(?:Error|Exception|Interrupt|Exit|Iteration|Warning|Group|Fault|Crash|Failure|Failed|Invalid|Panic)$"
+)
+_SURE = re.compile(r"PanicException|InternalError|InternalException|SystemError|CompilerCrash")
+_BANNER = re.compile(r"error: INTERNAL ERROR|Compiler crash in |INTERNAL ERROR: maximum semantic")
+_CHAINED = re.compile(r"direct cause of the following|During handling of the above")
+_ARROW = re.compile(r"\s*-*> *(\d+) (.*)")
+
+
+def read(log: Log) -> Iterator[Clue]:
+    banners = [line for line, _ in log.find(_BANNER)]
+    clues: list[Clue] = []
+    for clue in _tracebacks(log):
+        last = clues[-1] if clues else None
+        between = log.between(last.end + 1, clue.start) if last and clue.start - last.end < 60 else ""
+        if last and (_CHAINED.search(between) or "+---------------- 1 ---" in between):
+            clues[-1] = _of_chain(last, clue)
+        elif not re.search(r"\+---------------- \d+ ---", between):
+            clues.append(clue)
+    for clue in clues:
+        yield replace(clue, internal=True, deliberate=False) if banners else clue
+    for line in banners:
+        yield Clue(
+            line,
+            line,
+            Weight.STATUS,
+            "exception",
+            log.lines[line].rpartition("error: ")[2].partition(" -- ")[0],
+            internal=True,
+        )
+
+
+def _of_chain(first: Clue, then: Clue) -> Clue:
+    """The last exception counts, unless it only wraps an earlier accident that has a place of its own."""
+    wraps = then.deliberate and not first.deliberate
+    handled_on_the_spot = len(first.frames) <= 1
+    if first.weight == Weight.EXCEPTION and wraps and not handled_on_the_spot:
+        return replace(first, end=then.end, internal=first.internal or then.internal)
+    usage_error = re.match(r"(?:Value|Type|Key|Attribute|Index|Import|FileNotFound)Error", then.message or "")
+    return replace(then, start=first.start, deliberate=then.deliberate and (not wraps or bool(usage_error)))
+
+
+def _tracebacks(log: Log) -> Iterator[Clue]:
+    frames: deque[Frame] = deque(maxlen=MAX_FRAMES)
+    start = last = 0
+    source = ""  # the innermost frame's line of code
+    pytest_error: tuple[int, str] | None = None  # in pytest's long form the innermost place follows the error
+    for line, match in log.find(_LINE, None):
+        if frames and line - last > 150:
+            frames.clear()
+        if not (error := match["error"]):
+            start, last = start if frames else line, line
+            found, source = _frame(log, line, match)
+            frames.append(found)
+            if match["raised"] and pytest_error:
+                yield exception_clue(
+                    min(start, pytest_error[0]), line, pytest_error[1], tuple(reversed(frames)), source
+                )
+                frames.clear()
+            pytest_error = None
+            continue
+        message = error + (match["detail"] if len(match["detail"]) > 2 else "")
+        named = _ERROR_NAME.search(error) or (
+            frames and line - last <= 4 and not match[0][0].isspace() and ("." in error or match["detail"])
+        )
+        if not named or (pytest_error and line - pytest_error[0] < 3):
+            continue
+        if message.endswith("Traceback (most recent call last):"):  # TVM's C++ frames, then the error again
+            last = line
+        elif match[0].startswith("E ") and _place_follows(log, line):
+            pytest_error = pytest_error or (line, message)
+        elif frames:
+            if error.endswith("Error") and match["detail"] == ":":
+                message = f"{error}: {log.line(line + 1).strip()}".rstrip(": ")
+            yield exception_clue(start, line, message, tuple(reversed(frames)), source)
+            frames.clear()
+        elif _SURE.search(error) and match["detail"]:
+            yield exception_clue(line, line, message, (), "")
+
+
+def _place_follows(log: Log, line: int) -> bool:
+    after = next((text for text in log.lines[line : line + 300] if text and not text.startswith("E")), "")
+    return bool(re.match(rf"{_PATH}:\d+: [A-Z]\w+$", after))
+
+
+def _frame(log: Log, line: int, match: re.Match[str]) -> tuple[Frame, str]:
+    """The frame, and the line of code that it was running."""
+    if match["file3"]:  # pytest prints the function's source above its place
+        above = log.lines[max(line - 150, 0) : line][::-1]
+        above = above[: next((place for place, text in enumerate(above) if text.startswith(("_ _ _", "___"))), 150)]
+        definitions = [found for text in above if (found := re.match(r" {4}(?:async )?def (\w+)", text))]
+        source = next((text[1:] for text in above if text.startswith("> ")), "")
+        return Frame(
+            definitions[-1][1] if definitions else None, match["file3"], int(match["line3"][:9])
+        ), source.strip()
+    file = match["file"] or match["file1"] or match["file2"] or "<cell>"
+    function = (match["function"] or match["function1"] or match["function2"] or "<module>").strip()
+    number, source = match["line"] or match["line1"] or match["line2"], log.line(line + 1)
+    if not match["file"] and (arrow := next(filter(None, map(_ARROW.match, log.lines[line + 1 : line + 12])), None)):
+        number, source = number or arrow[1], arrow[2]
+    found = frame(function, file, number)
+    native = not re.search(r"\.(?:py|pyx|pxi)$|^<", file) and not function.startswith("<")
+    return found if native else replace(found, function=function), source.lstrip("E| \t")

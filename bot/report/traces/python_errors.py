@@ -1,0 +1,54 @@
+"""Tells a Python exception that escaped by accident from one that was raised on purpose."""
+
+import re
+
+from bot.report.model import Frame, Kind
+from bot.report.noise import PYTHON_LIBRARY
+from bot.report.traces.clue import Clue, Weight
+
+_ACCIDENTS = re.compile(
+    r"(?:Attribute|Index|Key|Type|Value|Assertion|UnboundLocal|Name|ZeroDivision|Recursion|System|Overflow|Memory|Buffer"
+    r"|Unicode\w+|FloatingPoint|Lookup)Error$|StopIteration$|struct\.error$|re\.(?:error|PatternError)$"
+)
+_SURROUNDINGS = re.compile(
+    r"(?:Import|ModuleNotFound|FileNotFound|Permission|Connection\w*|Timeout|CalledProcess|HTTP\w*|URL|SSL\w*|Syntax|Indentation"
+    r"|OS|IO)Error$|KeyboardInterrupt|SystemExit|Warning$"
+)
+_INTERNAL = re.compile(
+    r"^[\w.]*(?:Panic|Internal|CompilerCrash|SystemError)|internal (?:compiler )?error|please (?:report|file|open)|this is a bug"
+    r"|should (?:never|not) (?:happen|be reached|get here)|unreachable",
+    re.IGNORECASE,
+)
+_BY_THE_INTERPRETER = re.compile(r"changed size during|generator raised|recursion depth|mutated during")
+_COMPARISON = re.compile(r"/testing/|unittest/|_pytest/|(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$")
+
+
+def exception_clue(start: int, end: int, message: str, frames: tuple[Frame, ...], source: str) -> Clue:
+    """`source` is the line of code in the innermost frame, where the traceback shows it."""
+    name = message.partition(":")[0]
+    internal = bool(_INTERNAL.search(message))
+    kinds: dict[str, Kind] = {
+        "PanicException": "panic",
+        "RecursionError": "stack-overflow",
+        "MemoryError": "out-of-memory",
+    }
+    kind = next((kind for word, kind in kinds.items() if name.endswith(word)), "exception")
+    if kind == "panic":
+        message = message.partition(": ")[2] or message
+    elif kind == "stack-overflow":
+        kind = "exception"  # Python catches it: the process is in no danger
+    deliberate = not internal and _is_deliberate(name, message, frames, source)
+    return Clue(start, end, Weight.EXCEPTION, kind, message, None, frames, internal, deliberate)
+
+
+def _is_deliberate(name: str, message: str, frames: tuple[Frame, ...], source: str) -> bool:
+    file = (frames[0].file or "").replace("\\", "/") if frames else ""
+    if _SURROUNDINGS.search(name):
+        return True
+    if name == "AssertionError":
+        return bool(_COMPARISON.search(file))
+    if _BY_THE_INTERPRETER.search(message):
+        return False
+    if PYTHON_LIBRARY.search(file):  # the project handed the standard library something that it refuses
+        return False
+    return bool(re.match(r"raise\b", source)) or not _ACCIDENTS.search(name)

@@ -1,0 +1,36 @@
+"""The names, numbers and descriptions of fatal signals and of Windows' exceptions."""
+
+import re
+
+from bot.report.model import Kind
+
+_FAULTS: tuple[tuple[Kind, str, str], ...] = (
+    ("stack-overflow", "Stack overflow", r"stack[ _-]overflow|c00000fd"),
+    ("segfault", "Access violation", r"access[ _]violation|c0000005"),
+    ("signal", "Bus error", r"\b(?:sig)?bus\b"),
+    ("segfault", "Segmentation fault", r"segv|segmentation|segfault|exc_bad_access"),
+    ("memory-error", "Heap corruption", r"c0000374"),
+    ("abort", "Aborted", r"abrt|\babort|\biot\b|sigiot|c0000409|exc_crash"),
+    ("signal", "Floating point exception", r"fpe\b|floating.point|arithmetic|divide.by.zero|c0000094"),
+    ("signal", "Illegal instruction", r"\b(?:sig)?ill\b|illegal|bad_instruction|c000001d"),
+    ("signal", "Trace/breakpoint trap", r"trap\b|exc_breakpoint|80000003"),
+    ("exception", "Unhandled C++ exception", r"e06d7363"),
+)
+_PATTERNS = [(kind, message, re.compile(words, re.IGNORECASE)) for kind, message, words in _FAULTS]
+_NUMBERS = {4: "SIGILL", 5: "SIGTRAP", 6: "SIGABRT", 7: "SIGBUS", 8: "SIGFPE", 11: "SIGSEGV"}
+
+
+def fault_named(words: str) -> tuple[Kind, str] | None:
+    """The kind and usual description of a fault; None for SIGINT, SIGKILL and others that come from outside."""
+    return next(((kind, message) for kind, message, pattern in _PATTERNS if pattern.search(words)), None)
+
+
+def fault_numbered(signal: int) -> tuple[Kind, str] | None:
+    return fault_named(_NUMBERS.get(signal, ""))
+
+
+def fault_of_status(status: int) -> tuple[Kind, str] | None:
+    """Shells add 128 to a signal's number; Python negates it, and a launcher then wraps that into a byte."""
+    if abs(status) > 255:
+        return fault_named(f"{status & 0xFFFFFFFF:08x}")
+    return fault_numbered(-status if status < 0 else 256 - status if status in (245, 250) else status - 128)

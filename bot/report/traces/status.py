@@ -1,0 +1,55 @@
+"""Deaths without a trace: the shell's "Segmentation fault", an exit status, a handler's "Caught signal 11"."""
+
+import re
+from collections.abc import Iterator
+
+from bot.report.traces.clue import Clue, Log, Weight, lines_like
+from bot.report.traces.signals import fault_named, fault_numbered, fault_of_status
+
+CUES = ("",)
+
+_WORDS = (
+    r"[Ss]egmentation [Ff]ault|[Bb]us error|[Ii]llegal (?:hardware )?instruction|[Ff]loating[ -]point exception"
+    r"|Aborted|Abort trap|IOT instruction|Trace/(?:BPT|breakpoint) trap"
+)
+_SHELL = lines_like(
+    rf"^[ \t]*+(?:[^\n]{{0,200}}?: line \d+: +\d+ |\[\d+\] *[+-]? +\d+ |zsh: |make[^\n]{{0,200}}\] |[^\s:]{{1,40}}: )?"
+    rf"({_WORDS}|(?<=[\d:] )(?:abort|trace trap)(?= ))(?:: \d+|\.)?(?:$| +\(core dumped\)| {{2}}|(?<=: \d\d) )"
+)
+_DUMPED = re.compile(rf"({_WORDS}) +\(core dumped\)")
+_SIGNAL = re.compile(
+    r"(?:ignal|SIGNAL|ied with|illed by|ailed with|rashed with)[:=]? ?[(<'\"]?(?:Signals\.|\d+[,:]? \(?)?"
+    r"(SIG[A-Z]{3,4}\b|SEGV|ABRT|\d{1,2}\b(?![.,]\d)|[Ss]egmentation)"
+)
+_SIGNAL_VERB = re.compile(
+    r"caught|received|got |fatal|terminat|killed|died|exit|crash|fail|stopped|due to|unexpected|\(signal|handl", re.I
+)
+_RUNNER = re.compile(
+    r"\*\*\*(?:Exception: (SegFault|Illegal|Numerical)| (SIG[A-Z]+) )|\((SEGFAULT|Subprocess aborted)\)"
+)
+_STATUS = re.compile(
+    r"(?:xit(?:ed)?|eturn(?:ed)?|rror|xception)(?: with| non-zero exit)?[ _]?(?:[Cc]ode|[Ss]tatus|value)[ :=]{1,3}[`'(]?"
+    r"(-?\d{1,10}\b(?!\.\d)|0x[0-9A-Fa-f]{8})"
+)
+_ECHOED = re.compile(r"echo (?:\$\?|\$status|%errorlevel%|\$LASTEXITCODE)\n(-?\d{1,10})\b", re.IGNORECASE)
+_MEMORY = lines_like(r"^[ \t]*+(?:[^\n]{0,80}: )?(Out of memory: Killed process|Reason: +OOMKilled)")
+
+
+def read(log: Log) -> Iterator[Clue]:
+    for pattern in (_SHELL, _DUMPED, _RUNNER):
+        for line, match in log.find(pattern):
+            if fault := fault_named(match[match.lastindex or 0].replace("Numerical", "FPE")):
+                yield Clue(line, line, Weight.STATUS, *fault)
+    for line, match in log.find(_SIGNAL):
+        fault = fault_numbered(int(match[1])) if match[1].isdigit() else fault_named(match[1])
+        if fault and _SIGNAL_VERB.search(log.lines[line]):
+            yield Clue(line, line, Weight.STATUS, *fault)
+    for pattern in (_STATUS, _ECHOED):
+        for line, match in log.find(pattern):
+            status = int(match[1], 16 if "x" in match[1] else 10)
+            # A library's own "error code -6" is no signal; a launcher's "Error code: -11" follows its banner.
+            own_code = match[0].startswith(("rror", "eturn")) and abs(status) < 256 and status not in (-11, 134, 139)
+            if not own_code and (fault := fault_of_status(status)):
+                yield Clue(line, line, Weight.STATUS, *fault)
+    for line, match in log.find(_MEMORY):
+        yield Clue(line, line, Weight.STATUS, "out-of-memory", match[1])
