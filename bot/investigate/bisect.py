@@ -154,7 +154,7 @@ class _Bisection:
         grounded = self.graph.descendants([self.old, *self.trials.on(Side.BEFORE)])
         if after not in grounded:
             # This branch forked where the crash was not yet as `old` has it, so its runs say nothing of the boundary.
-            for node in (self.graph.descendants(edges) - grounded) & self.graph.inside:
+            for node in (self.graph.descendants([*edges, after]) - grounded) & self.graph.inside:
                 self.trials.sides[node] = Side.UNJUDGED
             return None
         earlier = self.graph.ancestors([after]) & {self.old, *self.trials.on(Side.BEFORE)}

@@ -77,6 +77,22 @@ def test_any_answer_was_run_on_both_sides_and_hides_only_what_cannot_be_judged(m
     assert set(letters[before + 1 : after]) <= set("DUN" if seeking == "fix" else "DUNFG")
 
 
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.data(), st.text("CCPPFGU", min_size=2, max_size=10), st.sampled_from(["cause", "fix"]))
+def test_any_graph_ends_with_an_answer_that_its_runs_support_or_with_none(data, letters, seeking):
+    line = Line(letters)
+    parents = {
+        name: data.draw(st.lists(st.sampled_from(line.names[:place]), max_size=3, unique=True))
+        for place, name in enumerate(line.names)
+        if place
+    }
+    old = data.draw(st.sampled_from(line.names))
+    if found := bisect(parents, old, line.names[-1], line.test, seeking=seeking, crashes=3, runs=3):
+        assert line.runs[found.before] and line.runs[found.after] and found.hidden >= 0
+        sides = letters[int(found.before)] + letters[int(found.after)]
+        assert sides in (("CP", "CF", "CG") if seeking == "fix" else ("PC",))
+
+
 def test_two_hundred_hard_histories():
     endings = Counter(run_one(seed)[0] for seed in range(200))
     assert endings["exact"] + endings["range"] >= 190
