@@ -73,6 +73,7 @@ class Findings:
     reported: Row | None = None
     newest: Row | None = None
     probed: tuple[Row, ...] = ()  # every revision run, oldest first
+    asked: tuple[str, ...] = ()  # revisions that a maintainer named
     builds: int = 0
     cause: Boundary | None = None
     fix: Boundary | None = None
@@ -106,6 +107,12 @@ class Findings:
         return self.reported.outcome.crash if self.reported and self.verdict is Verdict.REPRODUCED else None
 
     @property
+    def located(self) -> Crash | None:
+        """The account of the crash that says most of where it is: the report's if it has a file, else ours."""
+        accounts = [crash for crash in (self.crash, self.observed) if crash]
+        return max(accounts, key=_precision, default=None)
+
+    @property
     def gone(self) -> bool:
         """It was reproduced, and the newest revision, built alike, no longer crashes."""
         if self.verdict is not Verdict.REPRODUCED or self.newest is None:
@@ -130,3 +137,8 @@ class Findings:
     @property
     def flaky(self) -> bool:
         return bool(self.reported and self.observed and self.reported.outcome.crashes < self.reported.outcome.runs)
+
+
+def _precision(crash: Crash) -> tuple[bool, bool, bool]:
+    frame = crash.top_frame
+    return frame is not None, bool(frame and frame.file and frame.line), crash.format != "faulthandler"

@@ -31,7 +31,7 @@ async def list_releases(request: dict[str, Any], gateway: Gateway) -> dict[str, 
     days: dict[str, str | None] = {}
     for records in await gateway.query(CHANNELS, [request["platform"], "noarch"], [request["name"]], recursive=False):
         for record in records:
-            known = [days.get(str(record.version)), record.timestamp and record.timestamp.date().isoformat()]
+            known = [days.get(str(record.version)), record.timestamp.date().isoformat() if record.timestamp else None]
             days[str(record.version)] = min(filter(None, known), default=None)
     return days
 
@@ -64,6 +64,7 @@ async def create(request: dict[str, Any], gateway: Gateway) -> None:
 def main() -> None:
     request = json.load(sys.stdin)
     action = list_releases if "name" in request else create
+    reply: dict[str, object]
     try:
         reply = {"result": asyncio.run(action(request, Gateway(cache_dir=Path(request["index"]))))}
     except Exception as error:  # rattler's errors share no base class

@@ -32,8 +32,9 @@ class Revision:
     day: date | None = None
     exact: bool = False  # it is the reporter's own revision
     yanked: bool = False
+    python: str | None = None  # as "3.10", where the build can choose
     variant: str | None = None
-    untrusted: bool = False  # a pull request's head: built offline, into no shared cache
+    base: str | None = None  # set for a pull request's head, which is built offline from what this commit downloaded
 
     @property
     def short(self) -> str:
@@ -50,7 +51,6 @@ class Outcome:
     detail: str = ""  # the error of a run that fails, or why there is no build
     repairs: tuple[str, ...] = ()
     command: str | None = None  # as it was run
-    python: str | None = None
     unlike: str | None = None  # why this build can't be compared with the reporter's
 
 

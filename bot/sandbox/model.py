@@ -1,7 +1,7 @@
 """The interface that both back ends share."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -64,7 +64,7 @@ class Box(Protocol):
         """Run on the caller's terminal, without a time limit."""
 
 
-class Sandbox(Protocol):
+class Sandbox(Hashable, Protocol):
     name: str
     base: str  # identifies the base system, which shapes every build
 

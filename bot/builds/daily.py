@@ -1,0 +1,40 @@
+"""What a project's source builds share within a day: their count, and which commit is the newest."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from filelock import FileLock
+
+from bot.builds.cache import digest
+from bot.builds.conda_forge import UnavailableError
+from bot.case import Project
+
+
+def count_build(project: Project) -> None:
+    cap = project.config.limits.builds_per_day
+    with _today(project) as state:
+        if state.get("builds", 0) >= cap:
+            raise UnavailableError(f"today's {cap} source builds are used up (`limits: {{builds_per_day: {cap}}}`)")
+        state["builds"] = state.get("builds", 0) + 1
+
+
+def newest_of_the_day(project: Project, tip: str) -> str:
+    """The first tip seen today, so that all of a day's issues share one build."""
+    with _today(project) as state:
+        return str(state.setdefault("newest", tip))
+
+
+@contextmanager
+def _today(project: Project) -> Iterator[dict[str, Any]]:
+    path = project.cache / "daily" / f"{digest(project.scope)}.json"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    state: dict[str, Any] = {"day": datetime.now(UTC).date().isoformat()}
+    with FileLock(f"{path}.lock"):
+        with suppress(OSError, ValueError):
+            saved = json.loads(path.read_text())
+            state = saved if saved["day"] == state["day"] else state
+        yield state
+        path.write_text(json.dumps(state))

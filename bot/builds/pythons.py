@@ -1,0 +1,55 @@
+"""Which Pythons a release's wheels fit, and which one to take."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.tags import Tag
+
+from bot.builds.conda_forge import ARCH
+
+_OLDEST_MINOR = 6  # uv installs for none older
+_YEAR_OF_3_0 = 2011  # as the yearly October releases count back: 3.11 came out in 2022
+
+
+def fitting_pythons(wheels: Iterable[tuple[Tag, str | None]]) -> list[str]:
+    """From each wheel's tag and Requires-Python. A pure wheel beside compiled ones lacks the code that crashes."""
+    linux = [(tag, needs) for tag, needs in wheels if tag.platform == "any" or _is_ours(tag.platform)]
+    usable = [(tag, needs) for tag, needs in linux if tag.platform != "any"] or linux
+    minors = range(_OLDEST_MINOR, date.today().year - _YEAR_OF_3_0 + 1)
+    return [
+        f"3.{minor}" for minor in minors if any(_fits(tag, minor) and _allows(needs, minor) for tag, needs in usable)
+    ]
+
+
+def python_of(day: date | None) -> str:
+    """The newest Python that had been out for half a year."""
+    return f"3.{max(8, ((day or date.today()) - timedelta(days=105)).year - _YEAR_OF_3_0 - 1)}"
+
+
+def nearest(wanted: str, offered: Sequence[str]) -> str:
+    return min(offered, key=lambda version: abs(_minor(version) - _minor(wanted)))
+
+
+def _minor(version: str) -> int:
+    return int(version.split(".")[1])
+
+
+def _is_ours(platform: str) -> bool:
+    return platform.startswith(("manylinux", "linux")) and platform.endswith(ARCH)
+
+
+def _fits(tag: Tag, minor: int) -> bool:
+    family, built_for = tag.interpreter[:3], tag.interpreter[3:] or "0"
+    if family not in ("py3", "cp3") or not built_for.isdecimal():
+        return False
+    if tag.abi == "abi3" or (family, tag.abi) == ("py3", "none"):
+        return int(built_for) <= minor
+    return int(built_for) == minor and tag.abi in ("none", f"cp3{minor}", f"cp3{minor}m")
+
+
+def _allows(requires_python: str | None, minor: int) -> bool:
+    with suppress(InvalidSpecifier):
+        return SpecifierSet(requires_python or "").contains(f"3.{minor}.99")
+    return True

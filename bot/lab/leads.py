@@ -1,0 +1,53 @@
+"""Adds what history says to the findings: the crash's site, likely fixes and suspects."""
+
+from dataclasses import replace
+from datetime import date
+
+from bot.builds.tags import Tags
+from bot.case import Case
+from bot.findings import Findings, Verdict
+from bot.history.fixes import likely_fixes
+from bot.history.git import Repository
+from bot.history.suspects import suspects
+from bot.investigate.model import Revision
+
+
+def add_history(case: Case, findings: Findings) -> Findings:
+    project, crash = case.project, findings.located
+    if not project.git or not crash:
+        return findings
+    case.watcher.step("Reading the history")
+    repository, tags = Repository(project.git), Tags(project)
+
+    def commit_of(revision: Revision) -> str | None:
+        return repository.resolve(revision.id) if revision.is_commit else tags.commit_of(revision.id)
+
+    reported = _reported_commit(case, repository, tags)
+    start = reported or repository.commit_at(case.day or date.today())
+    since: str | date | None = reported or case.day
+    within = None
+    if findings.fix and (old := commit_of(findings.fix.before)) and (new := commit_of(findings.fix.after)):
+        since, within = old, (old, new)
+    elif findings.newest and findings.verdict is Verdict.REPRODUCED and findings.newest.outcome.crashes:
+        since = commit_of(findings.newest.revision) or findings.newest.revision.day or since  # nothing before fixed it
+    related = likely_fixes(
+        project, case.report, since=since, crash=findings.observed, number=case.number, within=within
+    )
+
+    is_new = not findings.gone and not any(candidate.confident for candidate in related)
+    explained = findings.cause and findings.cause.after.is_commit and not findings.cause.hidden
+    last_good = commit_of(findings.cause.before) if findings.cause else None
+    first_bad = (commit_of(findings.cause.after) if findings.cause else None) or start
+    guesses = suspects(project, crash, at=first_bad, after=last_good) if first_bad and is_new and not explained else ()
+
+    file = crash.top_frame.file if crash.top_frame else None
+    site = repository.find_path(start, file) if start and file else None
+    return replace(findings, related=related, suspects=guesses, site=site, site_commit=start if site else None)
+
+
+def _reported_commit(case: Case, repository: Repository, tags: Tags) -> str | None:
+    report = case.report
+    if report.commit and repository.is_reachable(report.commit):
+        return repository.resolve(report.commit)
+    versions = filter(None, (report.version, *report.other_versions))
+    return next(filter(None, map(tags.commit_of, versions)), None)

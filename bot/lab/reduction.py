@@ -1,0 +1,78 @@
+"""Shrinks a repro in one warm sandbox, with the project's own reducer first if the config names one."""
+
+import shlex
+import time
+from dataclasses import replace
+
+from bot.investigate.luck import runs_needed
+from bot.investigate.model import Result
+from bot.investigate.reduce import reduce
+from bot.investigate.repairs import spellings
+from bot.lab.session import Session
+from bot.report.model import Crash, Repro, ReproFile
+from bot.sandbox.model import Mount, hand_over
+from bot.scratch import scratch_folder
+
+_RUNS_A_CANDIDATE = 8  # a missed flaky crash costs only a smaller result
+
+
+def reduce_in(session: Session) -> Repro:
+    revision, rate = session.reported.revision, session.reported.outcome
+    config, bench = session.case.project.config, session.bench
+    deadline = time.monotonic() + config.limits.reduce_seconds
+    runs = 1 if rate.crashes == rate.runs else min(_RUNS_A_CANDIDATE, runs_needed(rate.crashes, rate.runs))
+    bench.recording = False
+
+    def still_crashes(candidate: Repro) -> bool:
+        outcome = bench(revision, candidate, runs)
+        as_written = outcome.repairs == candidate.repairs
+        return outcome.result is Result.SAME_CRASH and as_written and (outcome.compared or not rate.compared)
+
+    repro = next(each for each in spellings(session.repro, config.renames) if each.repairs == rate.repairs)
+    if config.reducer and repro.files:
+        smaller = _by_own_reducer(session, repro, config.reducer, config.limits.reduce_seconds / 2)
+        repro = smaller if smaller and still_crashes(smaller) else repro
+    return reduce(
+        repro, still_crashes, seconds=deadline - time.monotonic(), improved=lambda best: session.update(reduced=best)
+    )
+
+
+def _by_own_reducer(session: Session, repro: Repro, reducer: str, seconds: float) -> Repro | None:
+    """Its test can only grep, so its result is kept only if our own judge agrees."""
+    target = max(repro.files, key=lambda file: len(file.content))
+    name, output = shlex.quote(target.name), f"/reduced/{target.name.rpartition('/')[2]}"
+    assert session.reported.outcome.crash
+    test = f"""#!/bin/sh
+folder=$(mktemp -d); trap 'rm -rf "$folder"' EXIT
+cp -R /input/files/. "$folder"; cp "${{1:-{name}}}" "$folder"/{name}; cd "$folder"
+said=$("$(command -v bash || command -v sh)" .crashbot-command 2>&1) && exit 1
+printf %s "$said" | grep -qF -e {shlex.quote(_telltale(session.reported.outcome.crash))}
+"""
+    files = repro.contents | {
+        ".crashbot-test": test.encode(),
+        ".crashbot-command": f"{repro.command}\nexit $?\n".encode(),
+    }
+    script = (
+        reducer.replace("{test}", "/work/.crashbot-test")
+        .replace("{file}", name)
+        .replace("{output}", shlex.quote(output))
+    )
+    with scratch_folder(session.case.project.cache) as scratch:
+        mount = Mount(hand_over(scratch / "reduced"), "/reduced", writable=True)
+        with session.bench.special_box(session.reported.revision, seconds=seconds, mounts=(mount,)) as box:
+            box.run(script, files)
+        result = mount.source / output.removeprefix("/reduced/")
+        if result.is_symlink() or not result.is_file() or result.stat().st_size >= len(target.data):
+            return None
+        content = result.read_bytes().decode("utf-8", "surrogateescape")
+    return replace(
+        repro, files=tuple(ReproFile(file.name, content) if file is target else file for file in repro.files)
+    )
+
+
+def _telltale(crash: Crash) -> str:
+    """Words that a plain run of the same crash prints."""
+    frame = crash.top_frame
+    if frame and frame.function and crash.format != "gdb":
+        return frame.function.partition("(")[0].rpartition("::")[2] or frame.function
+    return (crash.message or "").partition("\n")[0].removeprefix("SIGSEGV, ")[:60]
