@@ -63,6 +63,10 @@ class Repro:
     inferred: bool = False  # the thread gave no command; this one comes from the file's ending
     repairs: tuple[str, ...] = ()  # what was changed, each a phrase such as "restored the indentation of `a.py`"
 
+    @property
+    def contents(self) -> dict[str, bytes]:
+        return {file.name: file.data for file in self.files}
+
 
 @dataclass(frozen=True)
 class Report:

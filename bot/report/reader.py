@@ -1,0 +1,145 @@
+"""From a thread to a report."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from types import MappingProxyType
+
+from bot.report.cleaning import MAX_CHARACTERS, clean, head_and_tail, log_lines
+from bot.report.crashes import Sighting, best, sightings
+from bot.report.identity import Identity
+from bot.report.intent import reported_crash
+from bot.report.links import find_links, linked_name, may_be_input, unpacked_name
+from bot.report.markdown import with_plain_fences
+from bot.report.model import Crash, Report, ReproFile, Thread
+from bot.report.repro.assembly import assemble
+from bot.report.repro.languages import SOURCES, ending_of
+from bot.report.repro.model import Command, Offer
+from bot.report.repro.offers import read_offer
+from bot.report.revision.commits import find_commit
+from bot.report.revision.mentions import lines_of
+from bot.report.revision.platform import find_arch, find_python, find_system
+from bot.report.revision.versions import find_versions
+from bot.report.traces import find_clues
+from bot.report.traces.clue import Log, Weight
+from config.schema import RepoConfig
+
+MAX_COMMENTS = 200  # later ones are not read, nor any that would take the thread past twice MAX_CHARACTERS
+MAX_LOGS = 5  # attached ones
+
+
+@dataclass(frozen=True)
+class _Post:
+    text: str
+    offer: Offer
+    sightings: list[Sighting]
+    statements: list[str]  # the lines that may name a revision: neither frames, nor code, nor quotations
+
+
+def read_report(
+    thread: Thread,
+    config: RepoConfig,
+    repo: str | None,
+    *,
+    fetched: Mapping[str, Sequence[ReproFile]] = MappingProxyType({}),
+    assume_crash: bool = False,
+) -> Report:
+    """`fetched` holds the files behind the report's `links`. With `assume_crash`, a maintainer has said that it is one."""
+    project = Identity.of(config, repo)
+    title = clean(thread.title[:1000])
+    posts = [_read_post(text, project) for text in _within_limits(thread)]
+    text = "\n\n".join([title, *(post.text for post in posts)])
+    links = find_links(text, project)
+    attached, logs, scripts = _sort_attachments([file for files in fetched.values() for file in files], project)
+
+    found = best(sighting for post in (*posts, *logs) for sighting in post.sightings)
+    if found is None or found.weight < Weight.EXCEPTION:  # the title may quote the message
+        in_title = [sighting for sighting in _read_post(title, project).sightings if sighting.weight == Weight.CAUSE]
+        found = best([*in_title, found]) if found and found.crash.frames else best(in_title) or found
+    crash = reported_crash(title, "\n".join(posts[0].offer.prose), found, posts[0].text, project)
+    if crash is None and assume_crash:
+        crash = found.crash if found else Crash("signal", format="prose")
+
+    repro, missing = assemble(title, [*(post.offer for post in posts), scripts], attached, crash, project)
+    if not repro.files and not missing:
+        names = (linked_name(link) for link in links if link not in fetched)
+        missing = tuple(unpacked_name(name) for name in names if name and may_be_input(name))
+
+    lines = lines_of(title, [post.statements for post in (*posts, *logs)])
+    versions, trace = find_versions(lines, project), crash.text if crash else ""
+    return Report(
+        title=title,
+        text=text,
+        crash=crash,
+        repro=repro,
+        missing=missing,
+        links=links,
+        commit=find_commit(lines, project),
+        version=next(iter(versions.crashing), None),
+        other_versions=versions.crashing[1:],
+        good_version=versions.good,
+        python=find_python(lines, trace),
+        os=find_system(lines, trace, posts[0].text),
+        arch=find_arch(lines, trace),
+    )
+
+
+def replace_repro(report: Report, comment: str, config: RepoConfig) -> Report:
+    """A `/repro` comment's code takes the place of the thread's. Files alone keep the command, and the reverse."""
+    project = Identity.of(config)
+    offer = _read_post(comment, project).offer
+    old = report.repro
+    # Whatever the words around them say, these blocks are the repro.
+    offer.snippets = [replace(snippet, lead="repro", heading="") for snippet in offer.snippets]
+    offer.commands = [replace(command, lead="", crashed=True) for command in offer.commands]
+    if not offer.snippets and not offer.commands:
+        return report
+    earlier = Offer(commands=[Command(old.command)] if old.command and not old.inferred and not offer.commands else [])
+    repro, missing = assemble(report.title, [earlier, offer], old.files, None, project)
+    return replace(report, repro=repro, missing=missing) if repro.files or repro.command else report
+
+
+def _within_limits(thread: Thread) -> list[str]:
+    texts, room = [], 2 * MAX_CHARACTERS
+    for text in (thread.body, *thread.comments[:MAX_COMMENTS]):
+        text = head_and_tail(text, MAX_CHARACTERS)
+        if len(text) <= room:
+            texts.append(text)
+            room -= len(text)
+    return texts
+
+
+def _read_post(text: str, project: Identity) -> _Post:
+    text = with_plain_fences(clean(text))
+    log = Log(log_lines(text))
+    # A checklist quotes other issues' crashes.
+    clues = [clue for clue in find_clues(log) if not log.line(clue.start).lstrip().startswith(("- [", "* ["))]
+    crash_lines = {line for clue in clues for line in range(clue.start, clue.end + 1)}
+    offer = read_offer(text, log.lines, crash_lines, project)
+    clues = [clue for clue in clues if clue.start not in offer.source_lines]
+    frames = {
+        line for clue in clues if clue.frames and clue.format != "macos" for line in range(clue.start + 1, clue.end)
+    }
+    statements = [
+        line
+        for number, (line, raw) in enumerate(zip(log.lines, text.split("\n"), strict=True))
+        if number not in frames
+        and not raw.startswith("> ")
+        and (number not in offer.source_lines or line.startswith(("#", "//")))
+    ]
+    return _Post(text, offer, sightings(log, clues, project), statements)
+
+
+def _sort_attachments(files: Sequence[ReproFile], project: Identity) -> tuple[list[ReproFile], list[_Post], Offer]:
+    """Inputs, logs, and the commands in shell scripts."""
+    inputs, logs, scripts = [], [], Offer()
+    for file in files:
+        ending = ending_of(file.name)
+        if ending == ".sh":
+            scripts.commands += _read_post(f"```sh\n{file.content[:100_000]}\n```", project).offer.commands
+        is_log = ending not in SOURCES and ending != ".sh" and "\0" not in file.content[:4000] and len(logs) < MAX_LOGS
+        if is_log and (post := _read_post(file.content, project)).sightings:
+            logs.append(post)
+            scripts.commands += post.offer.commands
+        else:
+            inputs.append(file)
+    return inputs, logs, scripts

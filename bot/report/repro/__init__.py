@@ -1,0 +1,1 @@
+"""Finds the repro in a thread: its files, and the command that runs them."""

@@ -1,0 +1,77 @@
+"""What one line of a post is: a prompt with a command, a program's output, or prose."""
+
+import re
+
+from bot.report.identity import Identity
+
+PROMPT = re.compile(
+    r"""^[ \t]*+(?:\([\w .:/-]{1,40}\)[ ]?){0,2}(?:
+        \[?[\w.-]{1,40}@[\w.-]{1,60}(?:[: ][^$#%\n]{0,160})?[$#%]       # user@host:~/src$
+      | (?:ba|z)?sh-[\d.]+[$#] | [~/][^\s$#]{0,160}[ ]?[$#] | [\w.-]{1,40}:[^\s$]{0,100}(?:[ ]\w+)?\$
+      | (?:PS[ ])?[A-Z]:\\[^>\n]{0,200}>[ ]?(?=\S) | PS[ ]?>
+      | ➜[ ]+\S+(?:[ ]git:\(\S+\))?(?:[ ]✗)? | [$❯»λ] | %(?=[ ][a-zA-Z./~][^=\n]*$|[ ][\w./~-]+[ ][^=])
+    )(?:(?<=[> ])|[ ]+|$|(?<=\$)(?=\./))""",
+    re.VERBOSE,
+)
+OUTPUT = re.compile(
+    r"""[ \t]*+(?:
+        (?:[A-Za-z]:)?[^\s:]{1,300}+[:(]\d+(?:[:,]\d+)?\)?:[ ](?:fatal[ ])?(?:error|warning|note|remark)\b
+      | (?:error|warning|ERROR|WARNING)(?:\[\w+\])?:[ ] | Traceback[ ]\(most | \((?:gdb|lldb)\) | ={5,}
+      | \[(?:New[ ]Thread|Thread[ ]debugging) | \#\d+[ ]+0x | File[ ]"[^"\n]+",[ ]line[ ]\d | [\w.]+(?:Error|Exception):[ ]
+      | PLEASE[ ]submit | \d+\.\s+Program[ ]arguments | -{20,}$ | \[\d\d:\d\d:\d\d\]
+    )""",
+    re.VERBOSE,
+)
+_WORDS = re.compile(r"[A-Za-z][a-z']*[,.:;?!]? ")
+_SENTENCE = re.compile(
+    r"(?:[A-Za-z][a-z']*,? ){3}[A-Za-z]|[A-Z][a-z]+(?: [A-Za-z][a-z]*){0,3}[:.?!]?$|\*\*\w|#{2,6} \w|</?\w+>|[-*] \[?\w|\[[^\]\n]+\]\(|https?://"
+)
+_KEYWORD = re.compile(
+    r"(?:for|if|elif|else|while|with|assert|return|raise|from|import|del|try|except|finally|pass|break|continue|yield|await|global"
+    r"|define|declare|static|const|unsigned|extern|pub|ret|br|store|call|unreachable)\b"
+)
+
+TOOLS = re.compile(
+    r"(?:python[\d.]*t?|py|pypy3?|pytest|node|deno|bun|ruby|perl|php|lua|luajit|julia|Rscript|java|javac|go|cargo|rustc|swiftc?|zig"
+    r"|gcc|g\+\+|cc|c\+\+|clang(?:\+\+|-cl|-tidy|-format)?|gfortran|nvcc|opt|llc|lli|[\w-]+-(?:opt|translate)|cython|cythonize|tsc"
+    r"|gdb|lldb|valgrind|uvx?|poetry|pipenv|pixi|npx|bazel|torchrun)(?:-\d+(?:\.\d+)?)?"
+)
+_COMMAND = re.compile(
+    r"(?:[A-Z_][A-Z0-9_]*=\S* +){0,10}(?:sudo |time )?\"?((?:[A-Za-z]:)?[\w./\\~${}+-]{1,300}+)\"?(?: +(\S.*))?$"
+)
+_ARGUMENT = re.compile(r"(?:^| )(?:--?[A-Za-z]|[\w./\\~:-]*\w\.[a-z]\w{0,6}(?: |$)|< ?\w)")
+
+
+def program_of(word: str) -> str:
+    """`C:\\bin\\clang-17.exe` gives `clang`."""
+    name = re.split(r"[\\/]", word.strip("\"'"))[-1].removesuffix(".exe").removesuffix(".EXE")
+    return "python" if re.fullmatch(r"python[\d.]*[dt]?|py", name) else re.sub(r"(?<=[a-z+])-\d+(?:\.\d+)?$", "", name)
+
+
+def is_command(line: str, project: Identity, *, any_program: bool = False) -> bool:
+    """Whether a line without a prompt is a command. `any_program` where it stands in a code block."""
+    found = _COMMAND.match(line.strip())
+    if not found or not re.search(r"[a-z]", found[1]):
+        return False
+    program, arguments = program_of(found[1]), found[2] or ""
+    known = project.is_program(program) or TOOLS.fullmatch(program)
+    if re.match(r"[=:(+*]|- |version\b|v?\d+\.\d", arguments) or re.match(r"(?:[a-z']+,? ){4}", arguments):
+        return False
+    if not arguments:
+        return any_program and found[1].startswith("./")
+    if not _ARGUMENT.search(arguments):
+        return any_program and bool(known or found[1].startswith("./")) and not is_prose(line)
+    return bool(known) or (
+        any_program and program.islower() and not _KEYWORD.fullmatch(program) and not line.endswith((";", "{"))
+    )
+
+
+def is_prose(line: str) -> bool:
+    text = line.strip()
+    if text.endswith((";", "{", "}", "(")) or (
+        _KEYWORD.match(text) and (re.search(r"[(\[=%@]", text) or len(text.split()) < 7)
+    ):
+        return False
+    if text.startswith(("//", "# ", ";", "/*")):
+        return False
+    return bool(_SENTENCE.match(text)) or len(_WORDS.findall(re.sub(r"\"[^\"]*\"|(?:#|//).*", "", text))) >= 6

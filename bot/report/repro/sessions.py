@@ -1,0 +1,30 @@
+"""Interactive sessions (Python, IPython, SQL shells) as the script that was typed."""
+
+import re
+from collections.abc import Sequence
+
+_PROMPTS = (
+    (".py", re.compile(r"\s*>>>(?: |$)"), re.compile(r"\s*\.\.\.(?: |$)")),
+    (".py", re.compile(r"\s*In \[\d+\]:(?: |$)"), re.compile(r"\s*\.\.\.+:(?: |$)")),
+    (".sql", re.compile(r"(?:D|sqlite>|mysql>|\w+=[#>]|\S* ?:\)) (?=[A-Za-z.])"), re.compile(r"(?:\s*(?:\.\.\.|-)>|\w+-[#>]|[·‣>]) |  (?=\S)")),
+    (".jl", re.compile(r"julia> "), re.compile(r" {7}")),
+)  # fmt: skip
+
+
+def starts_session(line: str) -> bool:
+    return any(first.match(line) for _, first, _ in _PROMPTS) and (not line.startswith("D ") or line.endswith(";"))
+
+
+def script_of(lines: Sequence[str]) -> tuple[str, str] | None:
+    """The typed lines and their language; None if this is no session."""
+    opening = next(filter(starts_session, lines), None)
+    if opening is None:
+        return None
+    ending, first, further = next(prompts for prompts in _PROMPTS if prompts[1].match(opening))
+    typed, is_typing = [], False
+    for line in lines:
+        prompt = first.match(line) or (further.match(line) if is_typing else None)
+        is_typing = prompt is not None
+        if prompt:
+            typed.append(line[prompt.end() :])
+    return "\n".join(typed).strip("\n") + "\n", ending

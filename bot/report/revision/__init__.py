@@ -1,0 +1,1 @@
+"""Finds what the reporter ran: the version, the commit and the platform."""

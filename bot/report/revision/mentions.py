@@ -1,0 +1,65 @@
+"""The context in which a thread names a version or a commit."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+MAX_LINES = 5_000  # of one thread; stack frames are not counted
+
+_HEADING = re.compile(
+    r"\s*(?:#{1,6} +(.+)|\*\*([^*]+)\*\*:?\s*$|<summary>(.+)|([\w ()`/-]{3,50}):\s*$|(?:\S*[$%❯>] )(.*(?:version|-[vV]\b).*))"
+)
+_CLAUSE_END = re.compile(r"[.;!?] |, (?=[a-z]+ )(?!and )| (?:but|while|whereas|now|although|though) |\|")
+_WORKED = re.compile(
+    r"(?i)\b(?:works|worked|working|fine|OK|okay|good|passes|passed|succeeds|green|correctly|cures|cured|silent|unaffected|clean|ran for|built\b(?! (?:from|at|with|today|on|it|myself|this))"
+    r"|(?:no|without(?: any)?) (?:trouble|problem|crash|issue|complaint|error)s?|never (?:seen|saw|happen\w*)|(?:n't|not|never) (?:crash|happen|occur|reproduc|affect|segfault|panic|see|have this)\w*"
+    r"|go(?:ing)? back|downgrad\w+|revert\w* to|roll\w* back|pinn\w+|compiles (?:your|it|this)|so did|last version|we got|used to)\b"
+)
+_NOT_WORKED = re.compile(
+    r"(?i)(?:n't|not|no longer|stopped|never) (?:work|pass|succeed|build|built)|working (?:on|with|dir)|clean (?:build|install|checkout|venv|env)|--clean"
+)
+_ELSEWHERE = re.compile(
+    r"(?i)\bfix(?:ed|es)?\b|\brevert|\bintroduc|\bbisect|\bcaused by|\bculprit|\bregress\w+ (?:by|from|in|since)|first bad|\bsince\b|\bbefore\b|\bprior to|\bmerged\b|\bsuspect|cherry|\blanded|come in with|\bstart(?:ed|ing) (?:with|at|in|from)"
+)
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    post: int  # -1 for the title
+    heading: str  # the heading or command of which this line is the first answer, if any
+    previous: str
+
+
+def lines_of(title: str, posts: Sequence[Sequence[str]]) -> list[Line]:
+    return [Line(title, -1, "", ""), *(line for number, post in enumerate(posts) for line in _lines(number, post))][
+        :MAX_LINES
+    ]
+
+
+def _lines(post: int, texts: Sequence[str]) -> Iterator[Line]:
+    heading = previous = ""
+    for text in texts:
+        if not text.strip() or text.lstrip().startswith(("```", "<details", "</details")):
+            continue
+        yield Line(text[:1000], post, heading, previous)
+        found = _HEADING.match(text[:200])
+        heading, previous = found[found.lastindex or 0] if found else "", text[:1000]
+
+
+def clause(text: str, start: int, end: int) -> tuple[str, str]:
+    """The words before and after a mention, as far as they speak of it."""
+    return _CLAUSE_END.split(text[max(start - 160, 0) : start])[-1], _CLAUSE_END.split(text[end : end + 100])[0]
+
+
+def worked(before: str, after: str) -> bool:
+    words = f"{before} {after}"
+    return bool(_WORKED.search(words)) and not _NOT_WORKED.search(words)
+
+
+def is_history(before: str, after: str) -> bool:
+    """A fix, or the change that brought the bug in."""
+    return bool(
+        _ELSEWHERE.search(before[-60:])
+        or re.match(r"\W*(?:\w+ ){0,3}(?:fix|introduc|caus|is the (?:first|culprit))", after)
+    )

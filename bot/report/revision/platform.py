@@ -1,0 +1,76 @@
+"""Where it crashed: the system, the processor and the Python. Never the compile target, nor where it works."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Literal
+
+from bot.report.revision.mentions import Line, clause, worked
+
+System = Literal["linux", "macos", "windows"]
+
+_TRACES: dict[System, re.Pattern[str]] = {
+    "windows": re.compile(r"\b[A-Z]:\\|\.(?:dll|DLL|pyd|exe)\b|0xC0000|Windows fatal|\b[A-Z]:/\w"),
+    "macos": re.compile(r"(?<![:\w])/Users/|\.dylib|/opt/homebrew|/Library/|/Applications/|EXC_[BC]|-darwin\.so|(?:fault|error|trap): \d+$|/private/(?:var|tmp)|/var/folders/|platform darwin|libc\+\+abi|\), function \w", re.M),
+    "linux": re.compile(r"/home/|\.so\b(?<!darwin\.so)|-linux-gnu/|/sysdeps/|\(core dumped\)|/usr/lib/(?!system|lib\w+\.dylib|dyld)|/root/|platform linux|dist-packages|/__w/|/opt/conda|/mnt/|/proc/"),
+}  # fmt: skip
+_NAMES: dict[System, re.Pattern[str]] = {
+    "linux": re.compile(r"(?i)linux|ubuntu|debian|fedora|centos|\brhel|red hat|alpine|\bwsl|nixos|manjaro|gentoo|suse\b|\brocky|colab"),
+    "macos": re.compile(r"(?i)mac ?os|\bos ?x\b|darwin|\bmac(?:book)?\b|apple silicon|homebrew|sonoma|ventura|sequoia"),
+    "windows": re.compile(r"\bWindows\b|(?i:\bwin(?:dows)?[ -]?(?:1[01]|32|64)\b|\bon windows|: *windows|windows[/_-]|-windows|\bmsvc\b|visual studio(?! code)|mingw|msys)"),
+}  # fmt: skip
+_ANY_NAME = re.compile(
+    r"inux|INUX|buntu|ebian|edora|ent[oO][sS]|RHEL|Red Hat|lpine|WSL|wsl|[Nn]ix[Oo]|anjaro|entoo|SUSE|ocky|olab|[Mm]ac|OS ?X|osx|arwin|pple|omebrew|onoma|entura|equoia|[Ww]in|MSVC|msvc|Visual|[Mm]in[Gg]|MSYS"
+)
+_TARGET = re.compile(r"(?i)target|triple|cross.?compil|GOOS=|- \[ \]")
+_FIELD = re.compile(r"(?i)\b(?:os|operating system|platform|system|host|uname|distro\w*|GOHOSTOS)\b")
+_ARCH = re.compile(
+    r"(?i)\b(?:(x86[_-]64|amd64|x64)|(aarch64|arm-?64|apple (?:silicon|m\d))|(ppc64le|s390x|riscv64))(?![a-z0-9])"
+)
+_PYTHON_FIELD = re.compile(r"(?i)(?<![\w/.-])c?python(?:[ _-]?version)?(?: used)?[\s:=*`|\"'(-]*v?(3\.\d{1,2})(?!\d)")
+_PYTHON_PATH = re.compile(
+    r"[/\\]python(3)\.(\d{1,2})t?[/\\]|[Pp]ython(3)(\d{1,2})[\\.]|cpython-(3)(\d{1,2})|\bpython(3)\.(\d{1,2}) "
+)
+
+
+def find_system(lines: Sequence[Line], trace: str, text: str) -> System | None:
+    """The crash's own paths tell best; then what the reporter says; then any path in the first post."""
+    votes: Counter[System] = Counter()
+    for system, marks in _TRACES.items():
+        votes[system] += min(len(marks.findall(trace)), 3) * 3 + min(len(marks.findall(text[:50_000])), 2)
+    for line in lines:
+        if not _ANY_NAME.search(line.text):
+            continue
+        for system, names in _NAMES.items():
+            if found := names.search(line.text):
+                before, after = clause(line.text, found.start(), found.end())
+                if _TARGET.search(before) and "Default target" not in before:
+                    votes[system] += line.text.startswith("Target: ")  # a compiler's default is its host
+                elif not (worked(before, after) or re.search(r"(?i)\bnever\b|\bmay\b|\bnot on\b", before + after)):
+                    first = not any(other.search(before) for other in _NAMES.values()) or "WSL" in found[0].upper()
+                    stated = _FIELD.search(f"{line.heading} {before}")
+                    votes[system] += (
+                        (4 if stated else 2) * first + 3 * ("WSL" in found[0].upper()) - (line.post > 0) * first
+                    )
+    system, count = votes.most_common(1)[0]
+    return system if count > 0 else None
+
+
+def find_arch(lines: Sequence[Line], trace: str) -> str | None:
+    for text in (trace, *(line.text for line in lines if not _TARGET.search(line.text) and line.post >= 0)):
+        found = _ARCH.search(text) if text is not trace else re.search(r"/(?:(x86_64)|(aarch64))-linux-gnu/()", text)
+        if found:
+            return "x86_64" if found[1] else "aarch64" if found[2] else found[3].lower()
+    return None
+
+
+def find_python(lines: Sequence[Line], trace: str) -> str | None:
+    if path := _PYTHON_PATH.search(trace):
+        return ".".join(filter(None, path.groups()))
+    for line in sorted(lines, key=lambda line: line.post < 0):
+        answer = re.match(r"\W*(3\.\d{1,2})(?!\d)", line.text) if re.search(r"(?i)python", line.heading) else None
+        for found in [answer] if answer else _PYTHON_FIELD.finditer(line.text):
+            if not worked(*clause(line.text, found.start(), found.end())):
+                return found[1]
+    paths = (_PYTHON_PATH.search(line.text) for line in lines)
+    return next((".".join(filter(None, path.groups())) for path in paths if path), None)
