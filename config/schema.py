@@ -25,6 +25,12 @@ def _no_option(name: str) -> str:
     return name
 
 
+def _names_a_revision(url: str) -> str:
+    if "{commit}" not in url and "{version}" not in url:
+        raise ValueError("the URL must hold {commit} or {version}")
+    return url
+
+
 Name = Annotated[str, AfterValidator(_no_option)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(_listed)]
 Strings = Annotated[tuple[str, ...], BeforeValidator(_listed)]
@@ -62,7 +68,7 @@ class CondaBuild(Section):
 
 
 class DownloadBuild(Section):
-    download: Annotated[Url, Field(pattern=r"^https?://\S*\{(commit|version)\}\S*$")]
+    download: Annotated[Url, AfterValidator(_names_a_revision)]
     hosts: Names = ()  # where the URL may redirect to
 
 

@@ -30,7 +30,7 @@ class Conda(Builder):
 
     def install(self, revision: Revision, shop: Workshop) -> Environment:
         specs, cache = self._specs(revision), self.project.cache
-        constraints = [f"python={self.python}.*"] if self.python else []
+        constraints = [f"python={self.python}"] if self.python else []
 
         def make(folder: Path) -> None:
             if revision.day:

@@ -65,7 +65,7 @@ class Workshop:
         return Environment((Mount(folder, target),))
 
     def python(self, version: str) -> Environment:
-        return self.conda(PYTHON, f"python={version}.*")
+        return self.conda(PYTHON, f"python={version}")
 
     def program(self, name: str) -> Environment:
         """Nothing if the base system has it."""

@@ -5,7 +5,7 @@ import re
 _BREAK = "\N{ZERO WIDTH SPACE}"
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[-+=/]|(?<=^\d)[.)](?= )")
-_LINKING = re.compile(r"@|#|:(?=//)|\bwww(?=\.)|\bgh-(?=\d)", re.IGNORECASE)  # GitHub links these even if escaped
+_LINKING = re.compile(r"@|#|:(?=//)|www(?=\.)|gh-(?=\d)", re.IGNORECASE)  # GitHub links these even if escaped
 _RECORD = re.compile(r"<(?=!--\s*crashbot)", re.IGNORECASE)
 _COMMAND = re.compile(r"^([ \t]*)(?=/[a-z][\w-]*(?:\s|$))", re.MULTILINE | re.IGNORECASE)
 

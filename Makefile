@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: demo test test-published test-soak lint bench lock
+
+$(READY): pyproject.toml requirements.lock
+	$(PYTHON) scripts/make_venv.py
+	@touch $@
+
+demo: $(READY)
+	$(BIN)/python -m demo
+
+test: $(READY)
+	$(BIN)/pytest -q -n 3 --dist loadfile
+
+test-published: $(READY)
+	$(BIN)/pytest -q -m published
+
+test-soak: $(READY)
+	$(BIN)/pytest -q -s -m soak
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(BENCH)
+
+lock:
+	$(BIN)/uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 --group dev pyproject.toml -o requirements.lock

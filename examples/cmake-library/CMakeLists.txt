@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(ring C)
+add_library(ring SHARED ring.c)
+install(TARGETS ring)
+install(FILES ring.h TYPE INCLUDE)

@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import pytest
+
+from bot.text import read_text
+from config.errors import ConfigError
+from config.loading import load_config
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("bulds: []", "unknown key `bulds`; the nearest known key is `builds`"),
+        ("builds: [{pipy: a}]", "unknown key `pipy`; the nearest known key is `pypi`"),
+        ("limits: {second: 5}", "limits: unknown key `second`; the nearest known key is `seconds`"),
+        ("builds: [{requirements: [a]}]", "needs one of the keys"),
+        ("builds: [{pypi: --index-url}]", "must start with a letter"),
+        ("builds: [{download: 'https://example.org/a.tgz'}]", "{commit} or {version}"),
+        ("mode: auto\nmode: dry-run", "line 2: not valid YAML: the key `mode` is given twice"),
+        ("mode: [", "not valid YAML"),
+        ("- a", "found a list"),
+        ("skip_frames: ['(']", "not a regular expression"),
+    ],
+)
+def test_a_wrong_config_names_its_fault(text, said):
+    with pytest.raises(ConfigError) as raised:
+        load_config(text)
+    assert said in str(raised.value)
+
+
+def test_a_key_replaces_that_key_of_the_profile_only():
+    config = load_config("builds: [{source: make, python: 3.10}]\ntools:\n", "IREE-org/iree")
+    assert ([build.python for build in config.builds], config.tools) == (["3.10"], ())
+    assert config.renames == load_config("", "iree-org/iree").renames != ()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_config_saved_on_windows_reads_the_same(tmp_path, encoding):
+    text = "# Café’s config\nbuilds:\n  - source: |\n      make\n      make install\n"
+    (tmp_path / "crashbot.yml").write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    assert load_config(read_text(tmp_path / "crashbot.yml")) == load_config(text)
+
+
+def test_every_profile_and_example_is_a_valid_config():
+    paths = [*ROOT.glob("config/profiles/*.yml"), *ROOT.glob("examples/*/crashbot.yml")]
+    assert len(paths) >= 7
+    assert all(load_config(path.read_text()).builds for path in paths)

@@ -1,0 +1,48 @@
+import pytest
+
+from bot.investigate.judge import Judge
+from bot.report.model import Crash, Repro, ReproFile
+from bot.report.output import read_output
+from config.schema import RepoConfig
+
+REPRO = Repro((ReproFile("repro.py", "import shelf\n"),), "python repro.py")
+
+
+def traceback(function, source, error, file="/opt/env/lib/python3.11/site-packages/shelf/core.py"):
+    return (
+        'Traceback (most recent call last):\n  File "/work/repro.py", line 2, in <module>\n    shelf.load()\n'
+        f'  File "{file}", line 40, in {function}\n    {source}\n{error}\n'
+    )
+
+
+INDEX_ERROR = traceback("load", "return rows[0]", "IndexError: list index out of range")
+SEGFAULT = Crash("segfault")
+EXCEPTION = read_output(INDEX_ERROR, RepoConfig())
+
+
+@pytest.mark.parametrize(
+    ("reported", "status", "output", "result"),
+    [
+        (SEGFAULT, 139, "", "same-crash"),
+        (SEGFAULT, 245, "", "same-crash"),
+        (SEGFAULT, 0, "no segmentation fault here\n", "passes"),
+        (SEGFAULT, 0, "USAGE: tool [options]\n", "fails"),
+        (SEGFAULT, 1, INDEX_ERROR, "fails"),
+        (SEGFAULT, 127, "/input/script: line 1: tool: command not found\n", "unavailable"),
+        (SEGFAULT, 1, traceback("load", "import torch", "ModuleNotFoundError: No module named 'torch'"), "unavailable"),
+        (SEGFAULT, 1, traceback("load", "import a.b", "ModuleNotFoundError: No module named 'shelf.old'"), "fails"),
+        (EXCEPTION, 1, INDEX_ERROR, "same-crash"),
+        (EXCEPTION, 0, INDEX_ERROR, "passes"),
+        (EXCEPTION, 1, traceback("load", 'raise ValueError("no rows")', "ValueError: no rows"), "fails"),
+        (EXCEPTION, 1, traceback("go", "shelf.old()", "AttributeError: no old", file="/work/repro.py"), "fails"),
+        (EXCEPTION, 1, traceback("sort", "return keys[name]", "KeyError: 'a'"), "different-crash"),
+        (EXCEPTION, 139, "", "different-crash"),
+    ],
+)
+def test_a_run_is_judged_by_its_output_and_its_status(reported, status, output, result):
+    assert Judge(reported, RepoConfig()).outcome(REPRO, status, output, None).result == result
+
+
+@pytest.mark.parametrize(("limit", "result"), [("time", "timeout"), ("memory", "out-of-memory")])
+def test_a_limit_is_no_crash(limit, result):
+    assert Judge(SEGFAULT, RepoConfig()).outcome(REPRO, 137, "Killed", limit).result == result
