@@ -72,7 +72,8 @@ class _PostReader:
                 if is_command(text, self.project, any_program=text.startswith("./") or code[0] == line.strip()):
                     around = line[max(code.start() - 60, 0) : code.start()] + "`" + line[code.end() : code.end() + 30]
                     self.offer.commands.append(Command(text, number, lead=around))
-            self.lead = (line if paragraph_ended else f"{self.lead}\n{line}")[-400:]
+            before = "" if paragraph_ended else self.lead.rpartition("\n")[2]
+            self.lead = f"{before}\n{line}"[-400:].strip()
             paragraph_ended = False
 
     def block(self, part: Part) -> None:

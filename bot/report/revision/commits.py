@@ -15,8 +15,8 @@ _REPOSITORY = re.compile(
 )
 _IN_A_VERSION = re.compile(r"(\d+\.\d+[\w.+-]*?)(?:[+.-]g|[+.-]git\.?|\+|[-.](?=\Z)| \(| )$")
 _CUE = re.compile(
-    r"(?i)(?:commit|revision|\brev\b|\bsha1?\b|\bhash\b|\bgit\b|\bHEAD\b|\bmain\b|\bmaster\b|\btrunk\b|\bToT\b|checkout|checked out|buil[dt]\b|\bversion\b|source_?id)"
-    r"(?:[\W_]|\b(?:id|hash|sha|is|was|at|now|from|on|of|today|branch|source|it|myself|used|this morning)\b|(?<=_)hash)*$"
+    r"(?i)(?:commit(?:_hash)?|revision|\brev\b|\bsha1?\b|\bhash\b|\bgit\b|\bHEAD\b|\bmain\b|\bmaster\b|\btrunk\b|\bToT\b|checkout|checked out|buil[dt]\b|\bversion\b|source_?id)"
+    r"(?:[\W_]|(?<![a-z])(?:id|hash|sha|is|was|at|now|from|on|of|today|branch|source|it|myself|used|this morning)\b)*+$"
 )
 _NO_COMMIT = re.compile(
     r"(?i)build ?id|sha256|sha512|md5|digest|uuid|checksum|^index |\bimage\b|container|action|address|0x$|\bpid\b|tags/|\bseed\b|\brun\b\W*$|job"

@@ -46,7 +46,10 @@ def find_system(lines: Sequence[Line], trace: str, text: str) -> System | None:
                 before, after = clause(line.text, found.start(), found.end())
                 if _TARGET.search(before) and "Default target" not in before:
                     votes[system] += line.text.startswith("Target: ")  # a compiler's default is its host
-                elif not (worked(before, after) or re.search(r"(?i)\bnever\b|\bmay\b|\bnot on\b", before + after)):
+                elif not (
+                    worked(before, after)
+                    or re.search(r"(?i)\b(?:never|may|not on)\b", before + after.partition("(")[0])
+                ):
                     first = not any(other.search(before) for other in _NAMES.values()) or "WSL" in found[0].upper()
                     stated = _FIELD.search(f"{line.heading} {before}")
                     votes[system] += (

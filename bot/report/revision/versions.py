@@ -69,7 +69,7 @@ def _ownership(line: Line, found: re.Match[str], before: str, project: Identity)
     """How surely the number is a version of this project; 0 if it is something else's."""
     text = line.text[: found.start()]
     if (
-        re.search(r"[<>~^]=? ?$|^\s*[+-] \S+==$|FIRRTL version $|https?://\S*$", text[-200:])
+        re.search(r"[<>~^]=? ?$|^\s*[+-] \S+==$|\b(?:uv add|poetry add) .*|FIRRTL version $|https?://\S*$", text[-200:])
         and "/releases/" not in text
     ):
         return 0

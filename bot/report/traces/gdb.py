@@ -19,7 +19,9 @@ _FRAME = lines_like(
 _STOP = re.compile(r"(?:0x[0-9a-f]+ in )?(\S[^\n]* \([^\n]*\) (?:at \S+:\d+|from \S+))$|0x[0-9a-f]+ in ([^\n]+ \(\))$")
 _PLACE = re.compile(r"\)\s+(?:at ((?:[A-Za-z]:)?[^:\n]{1,400}):(\d+)|from (\S+))$")
 _ARGUMENTS = re.compile(r" \((?:\)|[\w#@]+=|\s|\.\.\.)")
-_COREDUMP = lines_like(r"^[ \t]*+#(?P<number>\d{1,9}) +0x[0-9a-f]{16} (\S+) \((\S+)(?: \+ 0x[0-9a-f]+)?\)$")
+_COREDUMP = lines_like(
+    r"^[ \t]*+#(?P<number>\d{1,9}) +0x[0-9a-f]{16} (\S+) \(([^\s+]+(?:\+\+[^\s+]*)?)(?: \+ 0x[0-9a-f]+)?\)$"
+)
 _ANDROID = lines_like(
     r"#(?P<number>\d\d) pc [0-9a-f]{8,16} +(\S+)(?: \(offset \w+\))?(?: \((?!BuildId)([^\n]+)\+\d+\))?"
 )

@@ -1,0 +1,4 @@
+names: [ruff]
+run:
+  .py: ruff check {file}
+  .pyi: ruff check {file}

@@ -1,0 +1,4 @@
+names: [cython]
+programs: [cythonize]
+run:
+  .pyx: cython {file}

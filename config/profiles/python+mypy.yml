@@ -1,0 +1,5 @@
+names: [mypy]
+programs: [dmypy, stubgen, stubtest]
+run:
+  .py: mypy --show-traceback {file}
+  .pyi: mypy --show-traceback {file}

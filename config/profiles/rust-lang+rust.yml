@@ -1,0 +1,4 @@
+names: [rust, rustc]
+programs: [rustdoc]
+run:
+  .rs: rustc {file}
