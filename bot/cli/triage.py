@@ -37,7 +37,7 @@ def triage(
     if findings.crash and not case.project.git:
         print("Skipped likely fixes and suspects: they need a clone (--git DIR).", file=sys.stderr)
     if post and case.number:
-        from bot.github.public import post_findings
+        from bot.conversation.by_hand import post_findings
 
         post_findings(case.project, case.number, findings)
     if as_json:

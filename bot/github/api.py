@@ -51,7 +51,7 @@ class Api:
             seconds_between_writes=None,
         ).requester
 
-    def get(self, path: str, **query: Any) -> Any:
+    def get(self, path: str, /, **query: Any) -> Any:
         return self.request("GET", path, query=query).data
 
     def pages(self, path: str, key: str | None = None, **query: Any) -> Iterator[Any]:

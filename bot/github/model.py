@@ -1,6 +1,7 @@
 """The parts of GitHub's objects that the bot reads, alike in replies and in webhooks."""
 
 from datetime import datetime
+from hashlib import sha256
 from typing import Annotated, Any, Literal
 
 from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict, Field
@@ -87,6 +88,10 @@ class Comment(Part):
     html_url: str = ""
     created_at: datetime | None = None
     submitted_at: datetime | None = None  # a review has this instead
+
+    @property
+    def digest(self) -> str:
+        return sha256(ascii(self.body).encode()).hexdigest()[:16]
 
     @property
     def written(self) -> float:

@@ -1,0 +1,34 @@
+"""`/bisect [GOOD..BAD]`"""
+
+import re
+
+from bot.commands.base import REVISION, Answer, Command, Request
+from bot.commands.parsing import Order
+from bot.comment.quoting import code
+from bot.investigate.model import Boundary
+from bot.lab.requests import bisect_range
+
+_RANGE = rf"(?:({REVISION}) ?\.\.\.? ?({REVISION}))?"
+
+
+def _run(order: Order, request: Request) -> Answer:
+    ends = re.fullmatch(_RANGE, order.arguments)
+    assert ends
+    findings = bisect_range(request.case(), request.findings(), ends[1], ends[2])
+    found = [
+        _describe(verb, boundary)
+        for verb, boundary in (("starts", findings.cause), ("stops", findings.fix))
+        if boundary
+    ]
+    return Answer(" ".join(found) or "The bisection found no revision at which the crash starts or stops.", findings)
+
+
+def _describe(verb: str, boundary: Boundary) -> str:
+    before, after = code(boundary.before.short), code(boundary.after.short)
+    if boundary.hidden:
+        return f"The crash {verb} between {before} and {after}; {boundary.hidden} between them could not be judged."
+    subject = f" ({code(boundary.subject)})" if boundary.subject else ""
+    return f"The crash {verb} at {after}{subject}, after {before}."
+
+
+COMMAND = Command("bisect", "[GOOD..BAD]", "Finds the change that caused the crash, or fixed it.", _run, _RANGE)

@@ -1,0 +1,12 @@
+"""`/cancel`"""
+
+from bot.commands.base import Answer, Command, Request
+from bot.commands.parsing import Order
+
+
+def _run(order: Order, request: Request) -> Answer:
+    request.cancel()
+    return Answer()
+
+
+COMMAND = Command("cancel", "", "Stops this thread's running and waiting work.", _run, effort="none")

@@ -1,0 +1,14 @@
+"""`/crashbot help`"""
+
+from collections.abc import Sequence
+
+from bot.commands.base import Answer, Command
+
+
+def help_for(commands: Sequence[Command]) -> Command:
+    rows = "\n".join(f"| `{command.synopsis}` | {command.summary} |" for command in commands)
+    text = (
+        f"| Command | What it does |\n|---|---|\n{rows}\n\n"
+        "`/crashbot repro` and so on work too. Commands need triage permission; an issue's author may use `/repro`."
+    )
+    return Command("help", "", "Lists the commands.", lambda order, request: Answer(text), ".*", effort="none")

@@ -1,0 +1,15 @@
+"""`/not-a-crash`"""
+
+from dataclasses import replace
+
+from bot.commands import cancel
+from bot.commands.base import Command
+
+COMMAND = Command(
+    "not-a-crash",
+    "",
+    "Takes back the comment and the labels, and leaves the thread alone.",
+    cancel.COMMAND.run,
+    effort="none",
+    amend=lambda order, standing: replace(standing, is_crash=False),
+)

@@ -1,0 +1,42 @@
+"""`/repro [REV…] [--with PKG]`"""
+
+import re
+from dataclasses import replace
+
+from bot.commands.base import REVISION, Answer, Command, Request, Standing
+from bot.commands.parsing import Order, has_code_block
+from bot.comment.quoting import code
+from bot.comment.render import headline
+from bot.lab.requests import run_at
+
+# A name and perhaps a version; never a URL, a path or an option.
+_WITH = r"--with[ =](\w[\w.-]*(?:\[[\w,-]+\])?(?:[=<>~!]=?[\w.*+!]+(?:,[=<>~!]=?[\w.*+!]+)*)?)"
+
+
+def _amend(order: Order, standing: Standing) -> Standing:
+    wheels = tuple(dict.fromkeys([*standing.wheels, *re.findall(_WITH, order.arguments)]))
+    replacement = order.comment.body if has_code_block(order.comment.body) else standing.replacement
+    return replace(standing, wheels=wheels, replacement=replacement)
+
+
+def _run(order: Order, request: Request) -> Answer:
+    case = request.case()
+    revisions = re.sub(_WITH, "", order.arguments).replace(",", " ").split()
+    if not revisions:
+        findings = request.triage()
+        return Answer(headline(findings, case.project), findings, repeats_comment=True)
+    findings = run_at(case, request.findings(), revisions)
+    rows = [row for row in findings.probed if row.revision.id in findings.asked]
+    results = "; ".join(f"{code(row.revision.short)}: {row.outcome.result.replace('-', ' ')}" for row in rows)
+    return Answer(f"Ran the repro. {results}." if rows else headline(findings, case.project), findings)
+
+
+COMMAND = Command(
+    "repro",
+    "[REV…] [--with PKG]",
+    "Runs the repro again, at those revisions. A code block in the same comment replaces it.",
+    _run,
+    grammar=rf"(?:(?:{_WITH}|{REVISION})(?:,? |$)){{0,10}}",
+    amend=_amend,
+    open_to_author=lambda order: "--with" not in order.arguments,
+)

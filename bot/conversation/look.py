@@ -1,0 +1,116 @@
+"""Decides what a thread needs, now that it has changed."""
+
+import time
+from dataclasses import replace
+from hashlib import sha256
+
+from bot.conversation.desk import Desk
+from bot.conversation.neighbours import Signatures, with_neighbours
+from bot.conversation.publish import publish
+from bot.conversation.rechecks import check_closing
+from bot.conversation.record import Record, load_record
+from bot.conversation.thread import Conversation
+from bot.conversation.watch_list import WatchList
+from bot.conversation.work import queue_for
+from bot.github.model import Issue
+from bot.triage import first_look
+from config.schema import RepoConfig
+
+
+def look(desk: Desk) -> None:
+    if desk.job.label is None or desk.job.label.lower() in map(str.lower, desk.config.trigger_labels):
+        look_at(Conversation(desk, desk.job.number))
+
+
+def look_at(talk: Conversation) -> None:
+    desk, issue = talk.desk, talk.issue
+    desk.forget(f"state:{issue.number}")
+    if issue.locked:
+        del talk.state["seen"]
+    elif not issue.is_open:
+        del talk.state["seen"]
+        WatchList(desk).remove(issue.number)
+        check_closing(talk)
+    else:
+        del talk.state["closed"]
+        if _is_ours_to_triage(talk):
+            _start_triage(talk)
+        elif desk.job.fresh and not issue.is_pull_request and talk.standing.is_crash is not False:
+            Signatures(desk).add_report(issue.number, talk.report.crash)
+        if _is_out_of_line(talk):
+            desk.submit(desk.job.then("publish"))
+    talk.state["looked"] = outline(issue, desk.config)
+
+
+def outline(issue: Issue, config: RepoConfig) -> str:
+    """What a list of issues shows of a change that calls for a look. Our own writes leave it as it is."""
+    facts = (issue.title, issue.body, issue.state, issue.locked, _has_trigger_label(issue, config))
+    return sha256(ascii(facts).encode()).hexdigest()[:16]
+
+
+def preview(desk: Desk) -> None:
+    """The runs take long, or have not begun: say what reading alone can tell."""
+    state = desk.thread_state(desk.job.number)
+    draft = load_record(state.get("draft"))
+    if "shown" in state or (draft and draft.findings.progress is None):
+        return
+    if draft:
+        publish(desk)
+        return
+    talk = Conversation(desk, desk.job.number)
+    if talk.record or desk.job.asked < float(state.get("cancelled", 0)):
+        return
+    project = desk.project(with_git=desk.has_mirror())
+    findings = with_neighbours(desk, project, first_look(talk.open_case(project)))
+    if findings.crash:
+        waiting = replace(findings, progress="Waiting to run")
+        publish(
+            desk, Record(1, desk.job.repository, talk.issue.id, talk.basis, desk.job.asked, waiting, complete=False)
+        )
+
+
+def _has_trigger_label(issue: Issue, config: RepoConfig) -> bool:
+    return any(map(issue.has_label, config.trigger_labels))
+
+
+def _is_ours_to_triage(talk: Conversation) -> bool:
+    """Other people's activity on an issue from before our time does not make it ours."""
+    if talk.standing.is_crash is False:
+        return False
+    if talk.record or talk.standing.is_crash or _has_trigger_label(talk.issue, talk.desk.config):
+        return True
+    unasked = talk.desk.config.mode != "on-command" and not talk.issue.is_pull_request
+    return unasked and (talk.desk.job.fresh or "basis" in talk.state)
+
+
+def _start_triage(talk: Conversation) -> None:
+    desk, job = talk.desk, talk.desk.job
+    talk.state["basis"] = talk.basis
+    if talk.is_current:
+        assert talk.record
+        if not talk.record.findings.fixed and talk.record.findings.observed and not talk.issue.is_pull_request:
+            WatchList(desk).add(talk.number)
+    elif talk.state.get("seen") != talk.basis and (talk.report.is_crash or talk.record):
+        triage = job.then(
+            "triage",
+            id=f"triage-{job.repository}-{talk.number}-{talk.basis}",
+            queue=queue_for(desk.config, if_mixed="run"),
+            sender=job.sender or talk.issue.user.login,
+        )
+        if not talk.issue.is_pull_request:
+            Signatures(desk).add_report(talk.number, talk.report.crash)
+        desk.submit(triage)
+        if not talk.record and desk.within_quota(triage):
+            wait = job.asked + desk.settings.first_answer_seconds - time.time()
+            desk.submit(job.then("preview", id=f"preview-{job.repository}-{talk.number}"), max(wait, 0))
+            desk.writer.react_to_issue(talk.number)
+    talk.state["seen"] = talk.basis
+
+
+def _is_out_of_line(talk: Conversation) -> bool:
+    """A double, a correction that came or went, or a result that was found while the thread was locked."""
+    if len(talk.main_comments) > 1 or talk.outbox.waiting():
+        return True
+    if talk.posted:
+        return talk.standing.is_crash is False or talk.posted.findings.duplicate_of != talk.standing.duplicate_of
+    return talk.is_current and "shown" not in talk.state and talk.standing.is_crash is not False

@@ -1,0 +1,136 @@
+"""An issue's neighbours: those with the same signature, and open pull requests that touch its crash site."""
+
+import json
+import logging
+from dataclasses import replace
+from functools import partial
+
+from bot.case import Project
+from bot.conversation.desk import Desk
+from bot.duplicates import DuplicateIndex
+from bot.findings import Duplicate, Findings, OpenPullRequest
+from bot.github.errors import GitHubError, GoneError
+from bot.history.git import Repository
+from bot.report.model import Crash
+from bot.report.signature import VERSION, signature_of
+
+log = logging.getLogger(__name__)
+
+MAX_SHOWN = 3
+
+
+class _Buckets:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+
+    def get(self, name: str) -> dict[str, str]:
+        return self._desk.bucket(f"duplicates:{name}").snapshot()
+
+    def put(self, name: str, field: str, value: str) -> None:
+        self._desk.bucket(f"duplicates:{name}")[field] = value
+
+    def delete(self, name: str, field: str) -> None:
+        del self._desk.bucket(f"duplicates:{name}")[field]
+
+
+class Signatures:
+    """One repository's index. An issue has an entry for its report and one for our run: they may not be comparable."""
+
+    INDEXED = f"signatures-{VERSION}"
+
+    def __init__(self, desk: Desk) -> None:
+        self._index = DuplicateIndex(_Buckets(desk))
+
+    def add_report(self, number: int, crash: Crash | None) -> None:
+        self._set(f"{number}", crash)
+
+    def add(self, number: int, findings: Findings) -> None:
+        self._set(f"{number}", findings.crash)
+        self._set(f"{number}:run", findings.observed)
+
+    def remove(self, number: int) -> None:
+        self.add(number, Findings())
+
+    def matches(self, number: int, findings: Findings) -> list[int]:
+        """Other issues, oldest first."""
+        for crash in (findings.observed, findings.crash):
+            signature = crash and signature_of(crash)
+            keys = self._index.matches(signature) if signature else []
+            if others := {int(key.partition(":")[0]) for key in keys} - {number}:
+                return sorted(others)
+        return []
+
+    def _set(self, key: str, crash: Crash | None) -> None:
+        if signature := crash and signature_of(crash):
+            self._index.add(key, signature)
+        else:
+            self._index.remove(key)
+
+
+def with_neighbours(desk: Desk, project: Project, findings: Findings) -> Findings:
+    return replace(
+        findings,
+        duplicates=_duplicates(desk, project, findings),
+        open_pull_requests=() if findings.gone else _open_pull_requests(desk, findings.site),
+    )
+
+
+def closing_commit(desk: Desk, number: int) -> str | None:
+    try:
+        return desk.reader.closing_commit(number)
+    except GitHubError as error:
+        log.warning("can't tell what closed issue %d: %s", number, error)
+        return None
+
+
+def _duplicates(desk: Desk, project: Project, findings: Findings) -> tuple[Duplicate, ...]:
+    signatures = Signatures(desk)
+    found = []
+    for number in signatures.matches(desk.job.number, findings):
+        try:
+            is_open, fixed_by = json.loads(desk.remember(f"state:{number}", partial(_state, desk, number)))
+        except GoneError:
+            signatures.remove(number)
+            continue
+        found.append(
+            Duplicate(number, is_open, fixed_by, bool(fixed_by) and _crashes_after(fixed_by, project, findings))
+        )
+        if len(found) == MAX_SHOWN:
+            break
+    return tuple(found)
+
+
+def _state(desk: Desk, number: int) -> str:
+    is_open = desk.reader.issue(number).is_open
+    return json.dumps([is_open, None if is_open else closing_commit(desk, number)])
+
+
+def _crashes_after(fix: str, project: Project, findings: Findings) -> bool:
+    """Whether we saw the crash on a revision that holds that commit."""
+    if not (project.git and findings.observed and findings.reported):
+        return False
+    repository, revision = Repository(project.git), findings.reported.revision
+    if not repository.resolve(fix):
+        return False
+    if revision.is_commit:
+        return repository.is_ancestor(fix, revision.id)
+    tags = {pattern.replace("{version}", revision.id) for pattern in project.config.tags}
+    return bool(tags & repository.tags_holding(fix))
+
+
+def _open_pull_requests(desk: Desk, site: str | None) -> tuple[OpenPullRequest, ...]:
+    if site is None:
+        return ()
+
+    def listed() -> str:
+        try:
+            return json.dumps(desk.reader.open_pull_requests())
+        except GitHubError as error:
+            log.warning("can't list the open pull requests: %s", error)
+            return "[]"
+
+    pulls = json.loads(desk.remember("pull-requests", listed))
+    touching = sorted(
+        (pull for pull in pulls if site in pull[2] and pull[0] != desk.job.number), key=lambda pull: len(pull[2])
+    )
+    return tuple(OpenPullRequest(number, title, f"changes `{site}`") for number, title, _ in touching[:MAX_SHOWN])

@@ -1,0 +1,107 @@
+"""The one step that writes a thread's comment, labels and replies, under a lease."""
+
+import logging
+import time
+from dataclasses import replace
+
+from bot.comment.render import render, worth_saying
+from bot.conversation.desk import Desk
+from bot.conversation.jobs import LaterError
+from bot.conversation.labels import set_labels
+from bot.conversation.measures import note_first_answer
+from bot.conversation.record import MAIN_MARKER, MAX_COMMENT_CHARACTERS, Record, comment_body
+from bot.conversation.replies import key_of, reply_body
+from bot.conversation.thread import Conversation
+from bot.findings import Findings
+
+log = logging.getLogger(__name__)
+
+PROGRESS_SHARE = 0.5  # of the write budget; the rest is kept for results
+
+
+def publish(desk: Desk, preview: Record | None = None) -> None:
+    """`preview` is shown if nothing else is known yet."""
+    number = desk.job.number
+    with desk.store.lease(f"publish:{desk.job.repository}:{number}") as is_held:
+
+        def about_to_post() -> None:
+            if not is_held():
+                raise LaterError("the lease on the thread lapsed", 0)
+            talk.state["wrote"] = "yes"
+
+        talk = Conversation(desk, number)
+        if talk.issue.locked:
+            log.info("the thread is locked")
+            return
+        _delete_doubles(talk)
+        waiting = talk.outbox.waiting()
+        answered = set(talk.replied)
+        record = talk.record or preview
+        if talk.standing.is_crash is False or (record and record.complete and record.findings.crash is None):
+            _withdraw(talk)
+        elif record and _may_show(talk, record):
+            findings = replace(record.findings, duplicate_of=talk.standing.duplicate_of)
+            if talk.main_comments:
+                _edit(talk, record, findings)
+            elif worth_saying(findings) or talk.standing.asked:
+                instead = tuple(key for key, _, repeats in waiting if repeats and not findings.progress)
+                about_to_post()
+                desk.writer.comment(number, _body(talk, replace(record, answered=instead), findings))
+                answered.update(instead)
+                if "shown" not in talk.state:
+                    note_first_answer(desk.store, time.time() - desk.job.asked)
+                talk.state["shown"] = str(record.stamp)
+            set_labels(talk, findings)
+        elif not record and talk.standing.duplicate_of:
+            set_labels(talk, Findings(crash=talk.report.crash, duplicate_of=talk.standing.duplicate_of))
+        for key, text, _ in waiting:
+            if key not in answered:
+                about_to_post()
+                desk.writer.comment(number, reply_body(key, text)[:MAX_COMMENT_CHARACTERS])
+            talk.outbox.settle(key)
+
+
+def _may_show(talk: Conversation, record: Record) -> bool:
+    running = record.findings.progress is not None
+    if not talk.main_comments:
+        shown = talk.state.get("shown")
+        if shown and (running or shown == str(record.stamp)):
+            return False  # somebody deleted it, and nothing new has been asked or found
+        if not (talk.issue.is_open or talk.standing.asked) or record.basis != talk.basis:
+            return False
+        return not running or time.time() >= record.due
+    return not running or talk.desk.may_write(PROGRESS_SHARE)
+
+
+def _edit(talk: Conversation, record: Record, findings: Findings) -> None:
+    comment = talk.main_comments[0]
+    if record is talk.posted:
+        if findings == record.findings:
+            return
+        # The comment's own record lacks the bulky parts; the thread still has these.
+        findings = replace(findings, crash=talk.report.crash or findings.crash, repro=talk.report.repro)
+    body = _body(talk, replace(record, answered=talk.posted.answered if talk.posted else ()), findings)
+    if body != comment.body:
+        talk.desk.writer.edit_comment(comment, body)
+    talk.state["shown"] = str(record.stamp)
+
+
+def _body(talk: Conversation, record: Record, findings: Findings) -> str:
+    visible = render(findings, talk.desk.project(with_git=False), talk.number)
+    return comment_body(visible, replace(record, findings=findings))
+
+
+def _withdraw(talk: Conversation) -> None:
+    for comment in talk.main_comments[:1]:
+        talk.desk.writer.delete_comment(comment)
+    del talk.state["shown"]
+    set_labels(talk, None)
+
+
+def _delete_doubles(talk: Conversation) -> None:
+    seen = set()
+    for comment in talk.ours:
+        key = MAIN_MARKER if comment.body.startswith(MAIN_MARKER) else key_of(comment.body)
+        if key and key in seen:
+            talk.desk.writer.delete_comment(comment)
+        seen.add(key)

@@ -1,0 +1,96 @@
+"""Runs reproduced issues again: after a release, on a schedule, and when a commit closes one."""
+
+from bot.commands.base import Answer
+from bot.comment.quoting import code
+from bot.comment.render import headline
+from bot.conversation.desk import Desk
+from bot.conversation.jobs import Job
+from bot.conversation.neighbours import Signatures, closing_commit
+from bot.conversation.session import Session
+from bot.conversation.store import DAY
+from bot.conversation.thread import Conversation, ThreadGoneError
+from bot.conversation.watch_list import WatchList
+from bot.conversation.work import queue_for, work_on_thread
+from bot.findings import Findings, Verdict
+from bot.investigate.model import Result
+from bot.lab.requests import recheck
+from bot.triage import add_history
+from config.errors import InputError
+
+MAX_DUPLICATES = 10
+RANKED_PER_RECHECK = 3  # how many issues are searched for a new likely fix, for each that the budget lets run
+
+
+def plan_rechecks(desk: Desk) -> None:
+    watch_list, budget = WatchList(desk), desk.config.limits.rechecks_per_day
+    jobs = [_job(desk, number, commit) for number, commit in watch_list.awaiting_build().items()]
+    if numbers := watch_list.longest_unchecked()[: budget * RANKED_PER_RECHECK]:
+        project = desk.project(with_git=True)
+
+        def has_new_fix(number: int) -> bool:
+            try:
+                session = Session(Conversation(desk, number))
+            except ThreadGoneError:
+                return False
+            session.project = project
+            old = session.known()
+            return bool(old and _likely_fixes(add_history(session.any_case, old)) - _likely_fixes(old))
+
+        if len(numbers) > 1:
+            numbers.sort(key=lambda number: not has_new_fix(number))
+        jobs += [_job(desk, number, None) for number in numbers]
+    for job in jobs:
+        if not desk.store.admit(f"rechecks:{job.repository}", f"{desk.job.id}:{job.id}", budget, DAY):
+            break
+        desk.submit(job)
+
+
+def check_closing(talk: Conversation) -> None:
+    """When a commit has closed a reproduced issue, its repro and its duplicates' must no longer crash."""
+    desk, record = talk.desk, talk.record
+    if not record or record.findings.verdict is not Verdict.REPRODUCED or "closed" in talk.state:
+        return
+    if commit := closing_commit(desk, talk.number):
+        marked = desk.bucket("duplicate-of").snapshot()
+        others = [int(number) for number, original in marked.items() if original == str(talk.number)]
+        others += Signatures(desk).matches(talk.number, record.findings)
+        for number in [talk.number, *list(dict.fromkeys(others))[:MAX_DUPLICATES]]:
+            desk.submit(_job(desk, number, commit))
+    talk.state["closed"] = commit or ""
+
+
+def run_recheck(desk: Desk) -> None:
+    commit, number, watch_list = desk.job.commit, desk.job.number, WatchList(desk)
+
+    def run_again(session: Session) -> Answer | None:
+        old = session.known() if session.talk.standing.is_crash is not False else None
+        watch_list.stop_awaiting(number)
+        if old is None or old.verdict is not Verdict.REPRODUCED or not (commit or session.issue.is_open):
+            watch_list.remove(number)
+            return None
+        try:
+            new = recheck(session.any_case, old, commit)
+        except InputError:  # the commit lies in a fork, say
+            return None
+        if commit is None:
+            is_news = new.fixed and not old.fixed
+            return Answer(headline(new, session.project) if is_news else None, add_history(session.any_case, new))
+        if new is old or new.newest is None:
+            watch_list.await_build(number, commit)
+            return None
+        if new.newest.outcome.result is not Result.SAME_CRASH:
+            return Answer(findings=new)
+        build = new.newest.revision
+        where = code(build.short) if build.id == commit else f"{code(build.short)}, which holds {code(commit[:10])}"
+        return Answer(f"The repro still crashes on {where}, the commit that was to fix this crash.", new)
+
+    work_on_thread(desk, run_again, reply_key=f"still-{commit[:16]}" if commit else "fixed")
+
+
+def _job(desk: Desk, number: int, commit: str | None) -> Job:
+    name = f"recheck-{desk.job.repository}-{number}-{commit or 'newest'}"
+    return desk.job.then("recheck", id=name, number=number, commit=commit, queue=queue_for(desk.config))
+
+
+def _likely_fixes(findings: Findings) -> set[str]:
+    return {candidate.commit for candidate in findings.related if candidate.confident}

@@ -1,0 +1,85 @@
+"""Follows one job's long work: stores what it finds, and stops it when it is no longer wanted."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from bot.case import CancelledError, Watcher
+from bot.conversation.jobs import LaterError
+from bot.conversation.record import Record, dump_record
+from bot.conversation.store import DAY, StoreOutageError
+from bot.conversation.thread import Conversation
+from bot.findings import Findings
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 0.25
+
+
+class ThreadWatcher(Watcher):
+    def __init__(self, talk: Conversation, is_held: Callable[[], bool]) -> None:
+        desk, job = talk.desk, talk.desk.job
+        super().__init__(desk.bucket(f"probes:{job.id}:{talk.basis}", 7 * DAY))
+        self._talk, self._is_held = talk, is_held
+        self._polled = self._published = 0.0
+        self.quiet = job.kind == "recheck"  # it shows no progress
+        self.draft = Record(
+            version=1,
+            repository=job.repository,
+            issue=talk.issue.id,
+            basis=talk.basis,
+            stamp=talk.record.stamp if self.quiet and talk.record else time.time(),
+            findings=Findings(),
+            complete=False,
+            due=job.asked + desk.settings.first_answer_seconds,
+        )
+        self.is_stored = False
+
+    def step(self, text: str) -> None:
+        log.info("step: %s", text)
+        self._progress(replace(self.draft.findings, progress=text))
+
+    def found(self, findings: Findings) -> None:
+        self._progress(replace(findings, progress=findings.progress or self.draft.findings.progress or "Running"))
+
+    def check(self) -> None:
+        if time.monotonic() - self._polled >= POLL_SECONDS:
+            self._polled = time.monotonic()
+            with suppress(StoreOutageError):  # an hour's build outlasts a restart of the store
+                self.check_now()
+
+    def check_now(self) -> None:
+        talk = self._talk
+        talk.desk.services.check()
+        if not self._is_held():
+            raise LaterError("another worker has taken over this thread", talk.desk.settings.retry_seconds)
+        if talk.desk.job.asked < float(talk.state.get("cancelled", 0)):
+            raise CancelledError
+        if talk.state.get("basis", talk.basis) != talk.basis:
+            raise LaterError("the report has changed", 0)
+
+    def store(self, findings: Findings, *, complete: bool) -> None:
+        if not self._is_held():
+            raise LaterError("another worker has taken over this thread", self._talk.desk.settings.retry_seconds)
+        self.draft = replace(self.draft, findings=findings, complete=complete)
+        self._talk.state["draft"] = dump_record(self.draft)
+        self.is_stored = True
+
+    def _progress(self, findings: Findings) -> None:
+        if self.quiet:
+            return
+        if findings.crash is None:  # nothing to show yet
+            self.draft = replace(self.draft, findings=findings)
+            return
+        desk = self._talk.desk
+        with suppress(StoreOutageError):
+            self.store(findings, complete=self.draft.complete)
+            now = time.time()
+            self._published = self._published or now  # work that ends soon shows only its result
+            if now - self._published >= desk.settings.progress_seconds and (
+                self._talk.main_comments or now >= self.draft.due
+            ):
+                self._published = now
+                desk.submit(desk.job.then("publish"))

@@ -1,0 +1,125 @@
+"""Long jobs. One runs in a thread at a time; it stores its result, and leaves GitHub to the publish step."""
+
+import logging
+import shutil
+from collections.abc import Callable
+from dataclasses import replace
+
+from bot.case import CancelledError
+from bot.commands.base import Answer
+from bot.commands.registry import COMMANDS
+from bot.comment.quoting import prose
+from bot.conversation.desk import Desk
+from bot.conversation.jobs import LaterError, QueueName
+from bot.conversation.session import Session
+from bot.conversation.thread import Conversation
+from bot.conversation.watch_list import WatchList
+from bot.conversation.watcher import ThreadWatcher
+from bot.findings import Findings
+from bot.triage import needs_compiling
+from config.cache import cache_folder
+from config.errors import InputError
+from config.schema import RepoConfig, SourceBuild
+
+log = logging.getLogger(__name__)
+
+
+def queue_for(config: RepoConfig, *, if_mixed: QueueName = "build") -> QueueName:
+    """Where work belongs, going by whether the config's builds are compiled."""
+    compiled = {isinstance(build, SourceBuild) for build in config.builds}
+    return if_mixed if len(compiled) == 2 else "build" if True in compiled else "run"
+
+
+def run_triage(desk: Desk) -> None:
+    def triage(session: Session) -> Answer | None:
+        talk = session.talk
+        if talk.is_current or talk.standing.is_crash is False:
+            return None
+        if not talk.issue.is_open:
+            del talk.state["seen"]  # so that reopening starts it anew
+            return None
+        job = desk.job
+        if job.queue != queue_for(desk.config) == "build" and needs_compiling(session.any_case):
+            desk.submit(job.model_copy(update={"id": f"{job.id}-compiled", "queue": "build"}))
+            return None
+        return Answer(findings=session.triage())
+
+    work_on_thread(desk, triage)
+
+
+def run_command(desk: Desk) -> None:
+    order = desk.job.order
+    assert order
+
+    def obey(session: Session) -> Answer | None:
+        if desk.job.id in session.talk.answered:
+            return None
+        try:
+            return COMMANDS[order.name].run(order, session)
+        except InputError as error:
+            return Answer(refusal(error))
+
+    work_on_thread(desk, obey, reply_key=desk.job.id)
+
+
+def refusal(error: InputError) -> str:
+    """One line, as a sentence. The message may quote the report."""
+    text = str(error).strip()
+    first_is_word = text.partition(" ")[0].isalpha()
+    return prose((text[0].upper() if first_is_word else text[0]) + text[1:] + ("" if text[-1] in ".`" else "."))
+
+
+def work_on_thread(desk: Desk, work: Callable[[Session], Answer | None], reply_key: str | None = None) -> None:
+    job = desk.job
+    if job.kind != "recheck" and not desk.within_quota(job):
+        raise LaterError("over the quota of runs", desk.settings.retry_seconds * 12)
+    _require_room(desk)
+    with desk.store.lease(f"work:{job.repository}:{job.number}") as is_held:
+        talk = Conversation(desk, job.number)
+        if talk.issue.locked:
+            del talk.state["seen"]
+            return
+        talk.state["basis"] = talk.basis
+        watcher = ThreadWatcher(talk, is_held)
+        try:
+            watcher.check_now()
+            answer = work(Session(talk, watcher))
+            watcher.check_now()
+        except CancelledError:
+            log.info("cancelled")
+            answer = Answer(f"Cancelled `/{job.order.name}`." if job.order else None, _stopped(watcher, talk))
+        try:
+            _require_room(desk)  # what was found while the disk was full may be the disk's doing
+        finally:
+            watcher.probes.clear()
+        if answer is None:
+            return
+        findings = answer.findings or (watcher.draft.findings if watcher.is_stored else None)
+        if findings is not None:
+            watcher.store(replace(findings, progress=None), complete=True)
+            WatchList(desk).update(talk.issue, findings)
+            for obstacle in findings.obstacles:
+                log.warning("could not run: %s", obstacle)
+        if answer.text:
+            talk.outbox.offer(reply_key or job.id, answer.text, repeats_comment=answer.repeats_comment)
+        if findings is not None or answer.text:
+            desk.submit(job.then("publish"))
+
+
+def _stopped(watcher: ThreadWatcher, talk: Conversation) -> Findings | None:
+    """What was found until then, perhaps by an earlier attempt or the preview."""
+    record = watcher.draft if watcher.is_stored else talk.record
+    if record is None or record.findings.progress is None or record.basis != talk.basis:
+        return None
+    if record.complete:
+        return record.findings
+    return replace(record.findings, notes=(*record.findings.notes, "The triage was cancelled; `/repro` runs it again."))
+
+
+def _require_room(desk: Desk) -> None:
+    cache = cache_folder()
+    cache.mkdir(parents=True, exist_ok=True)
+    if shutil.disk_usage(cache).free < desk.settings.min_free_mb << 20:
+        raise LaterError(
+            f"less than {desk.settings.min_free_mb} MB are free in {cache}", desk.settings.retry_seconds * 6
+        )

@@ -1,0 +1,129 @@
+"""The conversation's store, in Redis."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+from uuid import uuid4
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from bot.conversation.jobs import LaterError
+from bot.conversation.store import StoreOutageError
+from config.settings import Settings
+
+PREFIX = "crashbot:1:"  # the number is the version of every key and value
+SERVED = "repositories"  # the hash of repository id -> installation id
+MISSED_BEATS = 3  # after which a lease lapses
+
+# Times in Redis come from its own clock, so the workers' need not agree.
+NOW = "local time = redis.call('TIME'); local now = time[1] + time[2] / 1e6;"
+
+_ADMIT = f"""{NOW}
+redis.call('ZREMRANGEBYSCORE', KEYS[1], '-inf', now - ARGV[3])
+if redis.call('ZSCORE', KEYS[1], ARGV[1]) then return 1 end
+if redis.call('ZCARD', KEYS[1]) >= tonumber(ARGV[2]) then return 0 end
+redis.call('ZADD', KEYS[1], now, ARGV[1])
+return redis.call('PEXPIRE', KEYS[1], math.ceil(ARGV[3] * 1000))"""
+
+# It also takes back a lease that lapsed while Redis was away, if nobody else has taken it.
+_HOLD = """
+local holder = redis.call('GET', KEYS[1])
+if holder and holder ~= ARGV[1] then return 0 end
+redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
+return 1"""
+
+_RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
+
+_PUT = """
+redis.call('HSET', KEYS[1], ARGV[1], ARGV[2])
+if ARGV[3] ~= '0' then redis.call('PEXPIRE', KEYS[1], ARGV[3]) end"""
+
+
+class _Redis(redis.Redis):
+    def execute_command(self, *args: Any, **options: Any) -> Any:
+        try:
+            return super().execute_command(*args, **options)  # type: ignore[no-untyped-call]
+        except (redis.ConnectionError, redis.TimeoutError, redis.OutOfMemoryError, redis.ReadOnlyError) as error:
+            raise StoreOutageError(f"Redis: {error}") from None
+        except redis.ResponseError as error:
+            if "MISCONF" in str(error):  # its disk is full
+                raise StoreOutageError(f"Redis: {error}") from None
+            raise
+
+
+def connect(settings: Settings, timeout: float = 10) -> Any:
+    """The one retry replaces a connection that a restart of Redis has closed."""
+    return _Redis.from_url(
+        settings.require_redis_url(),
+        decode_responses=True,
+        encoding_errors="surrogatepass",
+        socket_timeout=timeout,
+        socket_connect_timeout=timeout,
+        retry=Retry(NoBackoff(), 1, (redis.ConnectionError,)),
+    )
+
+
+def lease_key(name: str) -> str:
+    return f"{PREFIX}lease:{name}"
+
+
+class RedisStore:
+    def __init__(self, client: Any, settings: Settings) -> None:
+        self._redis, self._settings = client, settings
+        self._admit, self._hold, self._release, self._put = map(client.register_script, (_ADMIT, _HOLD, _RELEASE, _PUT))
+
+    def get(self, name: str, field: str) -> str | None:
+        value: str | None = self._redis.hget(PREFIX + name, field)
+        return value
+
+    def fields(self, name: str) -> dict[str, str]:
+        return dict(self._redis.hgetall(PREFIX + name))
+
+    def put(self, name: str, field: str, value: str, seconds: float | None = None) -> None:
+        self._put([PREFIX + name], [field, value, int((seconds or 0) * 1000)])
+
+    def delete(self, name: str, field: str) -> None:
+        self._redis.hdel(PREFIX + name, field)
+
+    def drop(self, name: str) -> None:
+        self._redis.delete(PREFIX + name)
+
+    def drop_all(self, prefix: str) -> None:
+        for key in self._redis.scan_iter(f"{PREFIX}{prefix}*", count=1000):
+            self._redis.delete(key)
+
+    def increase(self, name: str, field: str, amount: float = 1) -> float:
+        return float(self._redis.hincrbyfloat(PREFIX + name, field, amount))
+
+    def admit(self, name: str, member: str, limit: int, seconds: float) -> bool:
+        return bool(self._admit([f"{PREFIX}window:{name}"], [member, limit, seconds]))
+
+    @contextmanager
+    def lease(self, name: str) -> Iterator[Callable[[], bool]]:
+        key, token, beat = lease_key(name), uuid4().hex, self._settings.heartbeat_seconds
+        lost, ended = threading.Event(), threading.Event()
+
+        def is_held() -> bool:
+            if not lost.is_set() and not self._hold([key], [token, int(beat * MISSED_BEATS * 1000)]):
+                lost.set()
+            return not lost.is_set()
+
+        def keep() -> None:
+            while not ended.wait(beat):
+                with suppress(StoreOutageError):
+                    is_held()
+
+        if not is_held():
+            raise LaterError(f"another job holds {name}", self._settings.retry_seconds / 2)
+        heartbeat = threading.Thread(target=keep, daemon=True)
+        heartbeat.start()
+        try:
+            yield is_held
+        finally:
+            ended.set()
+            heartbeat.join()
+            with suppress(StoreOutageError):
+                self._release([key], [token])

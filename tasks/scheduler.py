@@ -1,0 +1,53 @@
+"""`python -m tasks.scheduler`: the sweeper, and the clock for recurring jobs. Running two is harmless."""
+
+import logging
+import signal
+import threading
+from uuid import uuid4
+
+from bot.conversation.jobs import Job
+from bot.conversation.store import Store, StoreOutageError
+from config.settings import Settings
+from tasks.processes import run_service
+from tasks.redis_store import SERVED, RedisStore, connect
+from tasks.unfinished import UnfinishedJobs
+
+log = logging.getLogger(__name__)
+
+CATCH_UPS_PER_DISCOVERY = 30  # installations announce themselves; listing them only mends what was missed
+
+
+def schedule(settings: Settings) -> int:
+    client = connect(settings)
+    store, jobs = RedisStore(client, settings), UnfinishedJobs(client, settings)
+    stopping = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stopping.set())
+    while not stopping.is_set():
+        try:
+            jobs.sweep()
+            _start_recurring(settings, store, jobs)
+        except StoreOutageError as error:
+            log.warning("%s", error)
+        stopping.wait(settings.sweep_seconds)
+    return 0
+
+
+def _start_recurring(settings: Settings, store: Store, jobs: UnfinishedJobs) -> None:
+    def is_due(name: str, seconds: float) -> bool:
+        return store.admit(f"clock:{name}", uuid4().hex, 1, seconds)
+
+    if is_due("discover", settings.catch_up_seconds * CATCH_UPS_PER_DISCOVERY):
+        jobs.submit(Job(kind="discover", id="discover"))
+    if is_due("catch-up", settings.catch_up_seconds):
+        for repository, installation in store.fields(SERVED).items():
+            job = Job(
+                kind="catch_up", id=f"catch-up-{repository}", repository=int(repository), installation=int(installation)
+            )
+            jobs.submit(job)
+            if is_due(f"recheck:{repository}", settings.recheck_seconds):
+                jobs.submit(job.then("plan_rechecks", queue="run"))
+
+
+if __name__ == "__main__":
+    run_service(schedule)
