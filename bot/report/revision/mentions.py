@@ -11,7 +11,7 @@ _HEADING = re.compile(
 )
 _CLAUSE_END = re.compile(r"[.;!?] |, (?=[a-z]+ )(?!and )| (?:but|while|whereas|now|although|though) |\|")
 _WORKED = re.compile(
-    r"(?i)\b(?:works|worked|working|fine|OK|okay|good|passes|passed|succeeds|green|correctly|cures|cured|silent|unaffected|clean|ran for|built\b(?! (?:from|at|with|today|on|it|myself|this))"
+    r"(?i)\b(?:works|worked|working|fine|OK|okay|good|passes|passed|succeeds|green|correctly|cures|cured|silent|unaffected|clean|ran for|(?<!\bI )(?<!\bwe )built\b(?! (?:from|at|with|today|on|it|myself|this|commit|main|master|the))"
     r"|(?:no|without(?: any)?) (?:trouble|problem|crash|issue|complaint|error)s?|never (?:seen|saw|happen\w*)|(?:n't|not|never) (?:crash|happen|occur|reproduc|affect|segfault|panic|see|have this)\w*"
     r"|go(?:ing)? back|downgrad\w+|revert\w* to|roll\w* back|pinn\w+|compiles (?:your|it|this)|so did|last version|we got|used to)\b"
 )
