@@ -1,6 +1,7 @@
 """Questions to a git repository. None of them uses the network, even in a partial clone."""
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, date, datetime
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from bot.history.process import GitError, environment, run_git
 from config.errors import InputError
 
 _TRUSTED_REFS = ("--branches", "--tags", "--exclude=*/pr/*", "--exclude=*/pull/*", "--remotes")
+_PLAIN_OUTPUT = {"core.quotePath": "false", "i18n.logOutputEncoding": "UTF-8", "diff.suppressBlankEmpty": "false"}
 _PULL_REQUEST = re.compile(r"^Merge pull request #(\d+)|\(#(\d+)\)\s*$")
 
 
@@ -21,11 +23,11 @@ def pull_request_in(subject: str) -> int | None:
 class Repository:
     """A clone or a bare repository. A revision may be any text: it is never read as an option."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, settings: Mapping[str, str] | None = None) -> None:
         self.path = Path(path).resolve()
         self.is_bare = not (self.path / ".git").exists()
         self.git_dir = self.path if self.is_bare else self.path / ".git"
-        self.environment = environment({"core.quotePath": "false", "i18n.logOutputEncoding": "UTF-8"})
+        self.environment = environment({**_PLAIN_OUTPUT, **(settings or {})})
         try:
             self.run("rev-parse", "--git-dir")
         except GitError:

@@ -1,0 +1,82 @@
+"""Finds whether a commit was reverted, and whether it landed again."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.history.commits import Commit
+from bot.history.git import pull_request_in
+
+_ABOUT_ANOTHER = re.compile(r"\b(?:revert|re-?land|re-?appl|re-?commit|roll(?:ing)?[ -]?(?:back|forward))", re.I)
+_AGAIN = re.compile(r"\b(?:re-?land|re-?appl|re-?commit|roll(?:ing)?[ -]?forward)|revert\W+revert", re.IGNORECASE)
+_NUMBERS = re.compile(r"\s*\(#\d+\)")
+
+
+@dataclass(frozen=True)
+class Fate:
+    reverted_by: str
+    relanded_by: str | None = None
+
+
+class Fates:
+    def __init__(self, commits: Sequence[Commit]) -> None:
+        """`commits` is oldest first."""
+        self._commits = commits
+        self._places = {commit.hash: place for place, commit in enumerate(commits)}
+        self._markers = [
+            commit
+            for commit in commits
+            if not commit.is_merge and (_ABOUT_ANOTHER.search(commit.subject) or "This reverts" in commit.body)
+        ]
+
+    def of(self, commit: Commit) -> Fate | None:
+        """The last word on it: a commit that landed again and was reverted again counts as reverted."""
+        fate, family = None, [commit]
+        while revert := self._revert_of(family):
+            again = self._return_of(commit, revert)
+            fate = Fate(revert.hash, again.hash if again else None)
+            if not again:
+                break
+            family.append(again)
+        return fate
+
+    def _revert_of(self, family: list[Commit]) -> Commit | None:
+        last = family[-1]
+        for marker in self._after(last, self._markers):
+            if _reverts_hash(marker, last) or (not _AGAIN.search(marker.subject) and _names(marker, last)):
+                return marker
+        return None
+
+    def _return_of(self, original: Commit, revert: Commit) -> Commit | None:
+        for later in self._after(revert, self._commits):
+            if not later.is_merge and (
+                (later.subject[:8] == original.subject[:8] and _title(later) == _title(original))
+                or _reverts_hash(later, revert)
+                or (_AGAIN.search(later.subject) and (_names(later, original) or original.hash[:7] in later.body))
+            ):
+                return later
+        return None
+
+    def _after(self, commit: Commit, others: Sequence[Commit]) -> list[Commit]:
+        return [other for other in others if self._places[other.hash] > self._places[commit.hash]]
+
+
+def _title(commit: Commit) -> str:
+    return _NUMBERS.sub("", commit.subject).strip()
+
+
+def _reverts_hash(marker: Commit, commit: Commit) -> bool:
+    short = commit.hash[:7]
+    return short in marker.body and bool(re.search(rf"(?i)\breverts\s+(?:commits?\s+)?\S*{short}", marker.body))
+
+
+def _names(marker: Commit, commit: Commit) -> bool:
+    """By its title in quotes, its pull request or its hash."""
+    title, number = _title(commit), pull_request_in(commit.subject)
+    names = [commit.hash[:7], *([rf"(?:#|/pull/){number}\b"] if number else [])]
+    return (
+        f'"{title}"' in _title(marker)
+        or (len(title) > 20 and _title(marker).endswith(title))
+        or bool(re.search("|".join(names), marker.subject))
+        or bool(number and re.search(rf"(?im)^(?:this )?re(?:verts?|lands?) \S*(?:#|/pull/){number}\b", marker.body))
+    )
