@@ -152,6 +152,7 @@ class RepoConfig(Section):
     names: Strings = ()  # what reports call the project, beside its repository's and packages' names
     programs: Strings = ()  # globs for the project's own executables
     tags: Strings = ("v{version}", "{version}")
+    trace_flags: dict[str, str] = {}  # program -> the option without which it prints no trace
     skip_frames: tuple[Pattern, ...] = ()  # functions or files never to blame
     renames: tuple[Rename, ...] = ()
     submodules: dict[str, str] = {}  # path -> OWNER/NAME upstream

@@ -15,8 +15,10 @@ MAX_UNNAMED = 2  # below more frames without a name than this, a named one is on
 def blame(frames: Sequence[Frame], site: Frame | None, project: Identity) -> Frame | None:
     """The innermost frame that is no support code. `site` is the place that the failure's message gives."""
     top = _innermost(frames, project)
-    if site is None or not site.file or _is_skipped(site, project):
+    if site is None or _is_skipped(site, project):
         return top
+    if not site.file:
+        return top or (site if site.function else None)
     at_site = [frame for frame in frames if frame.file and base_name(frame.file) == base_name(site.file)]
     exact = next((frame for frame in at_site if frame.line == site.line), None)
     if exact:

@@ -1,141 +1,89 @@
 """Whether a thread reports a crash, whatever words it uses."""
 
 import re
-from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+from bot.report import wording
 from bot.report.crashes import Sighting
 from bot.report.identity import Identity
-from bot.report.model import Crash, Kind
-from bot.report.noise import language_of
+from bot.report.model import Crash
 from bot.report.traces.clue import Weight
+from bot.report.wording import UNMISTAKABLE, says_crash, spoken_crash
+
+_ORDINARY_ERROR = re.compile(r"(?:^|: )(?:fatal )?error(?:\[\w+\])?: |^[\w.]*Error: ", re.MULTILINE)
+_BUILD_TOOL = re.compile(r"setup\.py|setuptools|distutils|/pip/|_in_process|scikit_build")
 
 
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE | re.MULTILINE)
+@dataclass(frozen=True)
+class Words:
+    title: str
+    prose: str  # the first post without its code
+    body: str  # all of the first post
+    replies: str  # the comments' prose
 
 
-_TAGS = r"^(?:\[[^\]\n]{1,40}\] ?|[\w/., -]{1,30}: ){0,3}"
-_LABELLED = _words(
-    r"(?:^|\[|: )(?:proposal|rfc|feature(?: request)?|feat|fr|enh|enhancement|idea|tracking(?: issue)?|tracker|meta|umbrella|epic|roadmap"
-    r"|docs?|documentation|discussion)(?:\]|:|\()|^(?:feature request|tracking issue|release checklist)\b"
-)
-_WISH = _words(
-    _TAGS
-    + r"(?:please )?(?:add|support|allow|provide|expose|document|print|show|include|offer|improve|introduce|consider|implement|option to"
-    r"|it would be|would be nice|make it|better|clarify)\b"
-)
-_WISH_FORM = _words(
-    r"^\W*(?:is your feature request related|describe the (?:solution|feature)|proposal details|feature description|.{0,4}the feature, motivation)"
-)
-_QUESTION = _words(
-    _TAGS
-    + r"(?:how|where|what|which|when should|is (?:it|there)|are there|can (?:i|we)|could|should|does|do)\b|\bquestion\b"
-)
-_STAGED = _words(
-    r"nothing(?: is|'s) (?:broken|wrong|crashing)|not (?:a bug report|reporting a (?:bug|crash))|(?:imaginary|hypothetical|made-up|invented) (?:program|crash|example|trace)"
-    r"|(?:crash|abort|panic|kill|segfault)\w*(?: \w+){0,3} (?:on purpose|deliberately|intentionally)|(?:deliberately|intentionally|purposely) (?:crash|abort|panic|kill|segfault|trigger)"
-)
-_WRONG_RESULT = _words(
-    r"(?:wrong|incorrect|bad|invalid|different|inconsistent) (?:result|output|code|value|answer)|\bis (?:wrong|incorrect)|miscompil|false[ -](?:positive|negative|warning)"
-    r"|^\W*(?:\[[^\]\n]*\] ?)*(?:false|wrong|incorrect)\b|(?:result|output|accuracy|numerical) mismatch"
-)
-_BUILD_FAILURE = _words(
-    r"(?:build|install\w*|link\w*|cmake|wheel)\b[^.\n]{0,30}\b(?:fail|error|broken|crash)|fail\w* to (?:build|install|link)|(?:can'?t|cannot|unable to) (?:build|install)"
-    r"|static.assert|undefined (?:reference|symbol)"
-)
-_ORDINARY_ERROR = re.compile(r"(?:^|: )(?:fatal )?error(?:\[\w+\])?: |^\w*Error: ", re.MULTILINE)
-_HANG = _words(r"\bhangs?\b|\bdeadlock|\bfreez|\bstuck\b|infinite loop|never (?:returns|finishes|ends)|\bslow")
-_DENIED = _words(
-    r"(?:\bno|\bnot|n't|\bnever|\bwithout|\bnor|\bif|\bwhether|instead of|rather than|\bused to|\bwould|\bcould|\bmight)\b[^.,;:\n]{0,30}$"
-)
-_SPOKEN: tuple[tuple[Kind, re.Pattern[str]], ...] = (
-    ("stack-overflow", _words(r"stack[ -]overflow(?!\.com| (?:question|post|answer))(?<!on stack overflow)|overflows? (?:the|its) stack")),
-    ("memory-error", _words(r"use[ -]after[ -]free|double[ -]free|(?:heap|buffer)[ -](?:buffer-)?(?:overflow|corruption)")),
-    ("segfault", _words(r"seg(?:mentation)?[ -]?(?:fault|violation)\w*|\b(?:sig)?segv\b|access violation|EXC_BAD_ACCESS|null(?:ptr| pointer) deref\w*|(?:code|status) (?:139|-11)\b|0xC0000005")),
-    ("assertion", _words(r"(?<!static )assert(?:ion)?\b[^.\n]{0,80}\b(?:fail\w*|error|fires|triggered)|(?:fail\w*|hits?|trips?|triggers?) (?:an? |the )?assert\w*|\basserts (?:on|in|when|with)\b|check failed|UNREACHABLE executed")),
-    ("panic", _words(r"\bpanic(?:s|ked|king|Exception)?\b")),
-    ("fatal-error", _words(r"internal compiler error|(?-i:\bICE\b|INTERNAL ERROR)|LLVM ERROR")),
-    ("signal", _words(r"\bSIG(?:BUS|FPE|ILL|TRAP)\b|bus error|illegal instruction|floating point exception")),
-    ("abort", _words(r"\bSIGABRT\b|\baborts\b|core dump(?:ed|s)|dumps core|(?:code|status) 134\b")),
-    ("race", _words(r"\bdata race\b")),
-)  # fmt: skip
-_CRASH = _words(
-    r"\bcrash(?:es|ed|ing)?\b(?! (?:report|log|handler|dump|reproducer|recovery))|kernel (?:dies|died)|\b(?:interpreter|process|python) (?:dies|quits)"
-)
-_HAPPENS = _words(r"\b(?:crash(?:es|ed)|segfault(?:s|ed)|panic(?:s|ked)|aborts|asserts|fails|failed|dies)\b")
-
-
-def reported_crash(title: str, prose: str, found: Sighting | None, text: str, project: Identity) -> Crash | None:
-    """`prose` is the first post without its code; `found` the best crash in all the thread's logs."""
-    wish = _WISH.match(title) and not _HAPPENS.search(title)
-    if _LABELLED.search(title) and not (found and _HAPPENS.search(title)):
+def reported_crash(words: Words, found: Sighting | None, project: Identity) -> Crash | None:
+    """`found` is the best crash in all the thread's logs."""
+    happens = wording.HAPPENS.search(words.title)
+    if wording.LABELLED.search(words.title) and not (found and happens):
         return None
-    if _WISH_FORM.search(prose) or _STAGED.search(prose):
+    if wording.WISH_FORM.search(words.prose) or wording.STAGED.search(words.prose):
         return None
-    if found and not found.deliberate and _is_own_exception(found.crash, project):
-        if found.weight >= Weight.EXCEPTION or (found.weight > Weight.STACK and found.crash.frames):
-            plain_error = found.crash.kind == "exception" and not found.crash.internal
-            return (
-                None
-                if (wish or _BUILD_FAILURE.search(title)) and plain_error and _is_tooling(found.crash, bool(wish))
-                else found.crash
-            )
-        if found.weight > Weight.STACK:
-            return (
-                None
-                if wish or _WRONG_RESULT.search(title) or (_QUESTION.match(title) and not _HAPPENS.search(prose))
-                else found.crash
-            )
-    if wish or _QUESTION.match(title) or _WRONG_RESULT.search(f"{title}\n{prose}") or _BUILD_FAILURE.search(title):
+    wish = bool(wording.WISH.match(words.title) and not happens)
+    if found and found.weight > Weight.STACK and not found.deliberate and _passed_through(found.crash, project):
+        return None if _is_beside_the_point(found, words, wish, project) else found.crash
+    other_matter = wording.QUESTION.match(words.title) or wording.BUILD_FAILURE.search(words.title)
+    if wish or other_matter or wording.WRONG_RESULT.search(f"{words.title}\n{words.prose}"):
         return None
-    spoken = _spoken(title) or _spoken(prose, _SPOKEN[:4] if not _HANG.search(title) else ())
-    explained = (found is not None and found.weight > Weight.STACK) or _ORDINARY_ERROR.search(text)
-    if spoken is None and not explained and _affirmed(_CRASH, title):
-        spoken = _spoken(prose) or Crash("signal", format="prose")
-    if spoken and found and found.weight == Weight.STACK:  # a backtrace without its signal
-        kind = spoken.kind if found.guessed else found.crash.kind
-        return Crash(
-            kind, spoken.message, found.crash.frames, found.crash.top_frame, found.crash.format, text=found.crash.text
+    return _from_words(words, found)
+
+
+def _is_beside_the_point(found: Sighting, words: Words, wish: bool, project: Identity) -> bool:
+    """A trace may be an example, the reporter's own doing, or what a wrong result leads to."""
+    crash, title = found.crash, words.title
+    wrong_result = wording.WRONG_RESULT.search(title)
+    if found.weight < Weight.EXCEPTION and not crash.frames:  # no more than a signal
+        asks = wording.QUESTION.match(title) and not (
+            wording.HAPPENS.search(words.prose) or found.weight == Weight.BANNER
         )
-    if found and found.weight == Weight.EXCEPTION and spoken and not _spoken(title, _SPOKEN[:3]):
-        return None  # the words describe that error, which is no crash
+        return bool(wish or asks or (wrong_result and not crash.internal))
+    if wish and wording.ABOUT_REPORTING.search(title):
+        return True
+    if wrong_result and not crash.internal and not (says_crash(title) or spoken_crash(title)):
+        return True
+    building = wording.BUILD_FAILURE.search(title)
+    if crash.kind == "exception" and not crash.internal:
+        in_build_tool = building and any(_BUILD_TOOL.search(frame.file or "") for frame in crash.frames)
+        return bool(wish or in_build_tool or wording.INTENDED.search(words.replies))
+    # The compiler that builds the project crashed, not the project.
+    return bool(building and "submit a full bug report" in words.body and project.names and not project.is_name("gcc"))
+
+
+def _from_words(words: Words, found: Sighting | None) -> Crash | None:
+    in_title = spoken_crash(words.title)
+    if (found and found.weight > Weight.STACK) or (not in_title and wording.HANG.search(words.title)):
+        return spoken_crash(words.title, UNMISTAKABLE)  # other words describe that error or hang, which is no crash
+    spoken = in_title or spoken_crash(words.prose, UNMISTAKABLE)
+    if not spoken and not _ORDINARY_ERROR.search(words.body):
+        unspecified = (
+            Crash("signal", format="prose") if says_crash(words.title) or (found and says_crash(words.prose)) else None
+        )
+        spoken = (
+            spoken_crash(words.prose, ("assertion", "panic", "fatal-error", "abort") if unspecified else ())
+            or unspecified
+        )
+    if spoken and found:  # a backtrace without its signal
+        return replace(found.crash, kind=spoken.kind) if found.guessed else found.crash
     return spoken
 
 
-def _spoken(text: str, kinds: Sequence[tuple[Kind, re.Pattern[str]]] = _SPOKEN) -> Crash | None:
-    for kind, pattern in kinds:
-        if words := _affirmed(pattern, text):
-            return Crash(kind, "Segmentation fault" if kind == "segfault" else words, format="prose")
-    return None
-
-
-def _affirmed(pattern: re.Pattern[str], text: str) -> str | None:
-    found = (
-        match
-        for match in pattern.finditer(text[:20_000])
-        if not _DENIED.search(text[max(match.start() - 45, 0) : match.start()])
-    )
-    return next((match[0] for match in found), None)
-
-
-def _is_own_exception(crash: Crash, project: Identity) -> bool:
-    """False for an exception that never passed through the project's code."""
+def _passed_through(crash: Crash, project: Identity) -> bool:
+    """False for an exception in the reporter's own script, which never was in the project's code."""
     if crash.kind != "exception" or crash.internal or crash.format != "python" or not project.names:
         return True
-    files = [frame.file or "" for frame in crash.frames]
-    if any(map(project.owns_path, files)):
+    if any(project.owns_path(frame.file or "") for frame in crash.frames):
         return True
     top = crash.top_frame
-    script = (
-        top is None
-        or (top.file or "").startswith("<")
-        or (top.file == files[-1] and crash.frames[-1].function == "<module>")
-    )
-    return not script and language_of(crash.frames[0]) == "python"
-
-
-def _is_tooling(crash: Crash, wish: bool) -> bool:
-    return wish or any(
-        re.search(r"setup\.py|setuptools|distutils|/pip/|_in_process|scikit_build", frame.file or "")
-        for frame in crash.frames
-    )
+    if top is None or (top.file or "").startswith("<"):
+        return False
+    return not (top.file == crash.frames[-1].file and crash.frames[-1].function == "<module>")

@@ -46,7 +46,7 @@ _SYSTEM_FUNCTION = _any(
     r"^_*(?:GI_|libc_|pthread_|interceptor_|[almt]san_|ubsan_|sanitizer_|cxa_|gxx_|Unwind_|platform_|rust_|rdl_|nl_load|dl_|IO_|chk_fail|fortify_fail|stack_chk|CxxThrow|scrt_|cgo_)",
     r"^(?:_*wrap_|__)?(?:(?:str|mem|wcs|wmem)(?:n?(?:len|cpy|cmp|cat|dup|casecmp)|r?chr|move|set|str|tol)|bcmp|bzero|v?[fs]?n?printf|f?puts|fwrite|fread|fclose)(?:_(?:avx|sse|ssse|evex|erms|chk|internal|generic)\w*)?$",
     r"^_*(?:c?free|[mc]alloc|realloc|malloc_\w+|int_(?:free|malloc|realloc)\w*|tcache_\w+|unlink_chunk|munmap_chunk|posix_memalign|aligned_alloc|operator (?:new|delete)(?:\[\])?)$",
-    r"^_*(?:raise|gsignal|kill|killpg|tgkill|abort|exit|run_exit_handlers|start|start_thread|thread_start|clone3?|call_init|w?assert\w*|qsort\w*|msort\w*|clang_call_terminate|M_\w+|invoke\w*_impl|RaiseException)$",
+    r"^_*(?:raise|gsignal|kill|killpg|tgkill|abort|exit|run_exit_handlers|start|start_thread|thread_start|clone3?|call_init|w?assert\w*|qsort\w*|msort\w*|clang_call_terminate|M_\w+|invoke\w*_impl|RaiseException|BaseThreadInitThunk|RtlUserThreadStart)$",
     r"^(?:usize|isize|[iu](?:8|16|32|64|128)|str|bool|char|[A-Z])::\w+$",  # Rust's traits on built-in types
     r"^llvm::(?:sys::|CrashRecoveryContext|(?:dyn_)?cast|isa|unique_dyn_cast|Cast(?:Info|Is)|\w+Cast(?:Failed)?::|simplify_type|function_ref|unique_function|detail::|adl_detail|install_\w+_handler)",
     r"^llvm::(?:Small\w+|(?:Mutable)?ArrayRef|Dense(?:Map|Set)\w*|String(?:Ref|Map\w*)|Pointer(?:Union|IntPair)\w*|Optional|Expected|\w*ilist\w*|iplist\w*|iterator_\w+|TypeSwitch|SetVector|MapVector|BitVector|raw_\w+|Twine)::",
@@ -54,11 +54,11 @@ _SYSTEM_FUNCTION = _any(
     r"^(?:c10::(?:Error|detail::torch|Enforce|ArrayRef|intrusive_ptr|SmallVector|optional)|tvm::(?:runtime|ffi)::(?:detail|Backtrace|Downcast|Array|Optional|Object(?:Ref|Ptr)|Map|Any)|tvm::Downcast|TVMFFI)",
     r"^(?:v8::(?:api_internal|Utils|base|internal::V8::Fatal)|V8_(?:Fatal|Dcheck)|node::(?:Abort|Assert|On?FatalError|FatalError|OOMErrorHandler|DumpNative)|napi_fatal_error)",
     r"^(?:runtime(?:/debug)?|internal/[\w/]+|reflect|testing|sync(?:/atomic)?)\.|^(?:java|javax|jdk|sun|kotlin|scala)\.|^(?:org\.junit|com\.google\.common\.base)\.",
-    r"^rustc_(?:errors::|middle::(?:util::bug|ty::context::tls)|driver_impl::install_ice_hook)",
+    r"^rustc_(?:errors::|interface::callbacks::|middle::(?:util::bug|ty::context::tls)|driver_impl::install_ice_hook)",
 )
 # The project's own ways to die or to check. These are matched against a name's last part, in snake case.
 _HELPER = _any(
-    r"^(?:\w+_)?(?:die|panic[fn]?|fatal(?:f|f_at|_error\w*)?|abort|unreachable(?:_internal)?|bug(?:_fmt)?|terminate|ice)$",
+    r"^(?:\w+_)?(?:die|panic[fn]?|fatal(?:f|f_at|_error\w*)?|unreachable(?:_internal)?|bug(?:_fmt)?)$|^(?:(?:fancy|do|log|real|v8|[a-z]{1,3})_)?(?:abort|terminate)$",
     r"^(?:\w+_)?(?:assert(?:ion)?|d?check|verify|require|ensure|expect|invariant|precondition|contract|bounds)_(?:fail\w*|violat\w+|error|handler)$",
     r"^(?:assertf?|d?check|ensure|require|expect|invariant|must|fail|failf|unwrap|throw|crash)(?:_(?:eq|equal|ne|not_equal|lt|le|gt|ge|true|false|that|op|impl|not_null|ok|with|msg|if|unless))?$|^assert_",
     r"(?:sig(?:nal|segv|abrt)?|segv|seg_?fault|crash|fault|fatal|exception|terminate|panic|abort)_?(?:handler|hook|action|callback)s?$",

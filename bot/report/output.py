@@ -22,7 +22,7 @@ def read_output(text: str, config: RepoConfig, own_files: Collection[str] = ()) 
         return None
     # An exception that the repro caught and printed must not hide the death that followed it.
     fatal = [sighting for sighting in found if sighting.crash.kind != "exception" or sighting.crash.internal]
-    crash = max(fatal, key=lambda sighting: sighting.quality).crash if fatal else found[-1].crash
+    crash = max(fatal or reversed(found), key=lambda sighting: sighting.quality).crash
     top = crash.top_frame
     if (
         top

@@ -7,14 +7,16 @@ from types import MappingProxyType
 from bot.report.cleaning import MAX_CHARACTERS, clean, head_and_tail, log_lines
 from bot.report.crashes import Sighting, best, sightings
 from bot.report.identity import Identity
-from bot.report.intent import reported_crash
+from bot.report.intent import Words, reported_crash
 from bot.report.links import find_links, linked_name, may_be_input, unpacked_name
 from bot.report.markdown import with_plain_fences
 from bot.report.model import Crash, Report, ReproFile, Thread
 from bot.report.repro.assembly import assemble
 from bot.report.repro.languages import SOURCES, ending_of
+from bot.report.repro.lines import QUOTES_A_CRASH
 from bot.report.repro.model import Command, Offer
 from bot.report.repro.offers import read_offer
+from bot.report.repro.steps import PLACEHOLDER
 from bot.report.revision.commits import find_commit
 from bot.report.revision.mentions import lines_of
 from bot.report.revision.platform import find_arch, find_python, find_system
@@ -52,17 +54,17 @@ def read_report(
     attached, logs, scripts = _sort_attachments([file for files in fetched.values() for file in files], project)
 
     found = best(sighting for post in (*posts, *logs) for sighting in post.sightings)
-    if found is None or found.weight < Weight.EXCEPTION:  # the title may quote the message
-        in_title = [sighting for sighting in _read_post(title, project).sightings if sighting.weight == Weight.CAUSE]
-        found = best([*in_title, found]) if found and found.crash.frames else best(in_title) or found
-    crash = reported_crash(title, "\n".join(posts[0].offer.prose), found, posts[0].text, project)
+    if found is None or (found.weight < Weight.EXCEPTION and not found.crash.frames):
+        found = _quoted_in(title, project) or found
+    prose = ["\n".join(post.offer.prose) for post in posts]
+    crash = reported_crash(Words(title, prose[0], posts[0].text, "\n".join(prose[1:])), found, project)
     if crash is None and assume_crash:
         crash = found.crash if found else Crash("signal", format="prose")
 
     repro, missing = assemble(title, [*(post.offer for post in posts), scripts], attached, crash, project)
-    if not repro.files and not missing:
+    if not repro.files and missing in ((), (PLACEHOLDER,)):
         names = (linked_name(link) for link in links if link not in fetched)
-        missing = tuple(unpacked_name(name) for name in names if name and may_be_input(name))
+        missing = tuple(unpacked_name(name) for name in names if name and may_be_input(name)) or missing
 
     lines = lines_of(title, [post.statements for post in (*posts, *logs)])
     versions, trace = find_versions(lines, project), crash.text if crash else ""
@@ -98,6 +100,12 @@ def replace_repro(report: Report, comment: str, config: RepoConfig) -> Report:
     return replace(report, repro=repro, missing=missing) if repro.files or repro.command else report
 
 
+def _quoted_in(title: str, project: Identity) -> Sighting | None:
+    """A title may quote the message, but with the reporter's own words around it."""
+    found = best(sighting for sighting in _read_post(title, project).sightings if sighting.weight == Weight.CAUSE)
+    return found and replace(found, crash=replace(found.crash, format="prose"))
+
+
 def _within_limits(thread: Thread) -> list[str]:
     texts, room = [], 2 * MAX_CHARACTERS
     for text in (thread.body, *thread.comments[:MAX_COMMENTS]):
@@ -113,7 +121,8 @@ def _read_post(text: str, project: Identity) -> _Post:
     log = Log(log_lines(text))
     # A checklist quotes other issues' crashes.
     clues = [clue for clue in find_clues(log) if not log.line(clue.start).lstrip().startswith(("- [", "* ["))]
-    crash_lines = {line for clue in clues for line in range(clue.start, clue.end + 1)}
+    printed = [clue for clue in clues if clue.frames or not QUOTES_A_CRASH.match(log.line(clue.start))]
+    crash_lines = {line for clue in printed for line in range(clue.start, clue.end + 1)}
     offer = read_offer(text, log.lines, crash_lines, project)
     clues = [clue for clue in clues if clue.start not in offer.source_lines]
     frames = {

@@ -32,7 +32,7 @@ def function_name(symbol: str) -> str | None:
     operators = _OPERATOR.findall(symbol)
     symbol = _OPERATOR.sub(lambda _, places=iter(range(len(operators))): f"operator\0{next(places)}", symbol)  # type: ignore[misc]
     name = _QUALIFIERS.sub("", _outside_brackets(symbol))
-    if owner := _RUST_IMPL.match(symbol):
+    if name.startswith("::") and (owner := _RUST_IMPL.match(symbol)):
         name = owner[1] + name
     name = re.sub(r"::(?=::\w+$)(?!::operator)", "", name)  # what was `a::<impl T>::b`
     words = [word for word in _CLOSURE.sub("", name).split() if word.strip("*&.")]

@@ -2,3 +2,4 @@ names: [cython]
 programs: [cythonize]
 run:
   .pyx: cython {file}
+  .py: cython {file}

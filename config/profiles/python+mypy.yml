@@ -3,3 +3,4 @@ programs: [dmypy, stubgen, stubtest]
 run:
   .py: mypy --show-traceback {file}
   .pyi: mypy --show-traceback {file}
+trace_flags: {mypy: --show-traceback}

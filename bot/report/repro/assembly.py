@@ -31,6 +31,9 @@ def assemble(
     made = {name for step in steps for name in step.outputs}
     inputs = list(dict.fromkeys(name for step in steps for name in step.inputs if name not in made))
     held = {base_name(file.name): file for file in attached}
+    if len(inputs) == len(attached) == 1 and not snippets:  # whatever it was called when it was attached
+        attached = [replace(attached[0], name=inputs[0])]
+        held = {inputs[0]: attached[0]}
     if post == 0 and inputs and all(name in held for name in inputs):
         snippets = [snippet for snippet in snippets if snippet.name]  # an unnamed one is an excerpt of the attachment
     files = _named(snippets, inputs, [snippet for offer in offers for snippet in offer.snippets])
@@ -144,7 +147,7 @@ def _command(steps: Sequence[Step], files: dict[str, Snippet], main: str | None,
     if not steps:
         return None
     paths = {base_name(name): name for name in files}
-    texts = [" ".join(paths.get(word, word) if " " not in word else word for word in step.words) for step in steps]
+    texts = [" ".join(paths.get(word, word) for word in _with_trace_flags(step, project)) for step in steps]
     inputs = [name for step in steps for name in step.inputs]
     if main and not any(name in paths for name in inputs):
         last = steps[-1]
@@ -155,6 +158,14 @@ def _command(steps: Sequence[Step], files: dict[str, Snippet], main: str | None,
                 return None if ending_of(main) in project.config.run else " && ".join(texts)
             texts[-1] = texts[-1].removesuffix(" .") + (" < " if main.endswith(".sql") else " ") + shlex.quote(main)
     return " && ".join(texts)
+
+
+def _with_trace_flags(step: Step, project: Identity) -> list[str]:
+    words = list(step.words)
+    for program, flag in project.config.trace_flags.items():
+        if program in words and flag not in words:
+            words.insert(words.index(program) + 1, flag)
+    return words
 
 
 def _imports(snippet: Snippet, project: Identity) -> bool:

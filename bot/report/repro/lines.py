@@ -7,6 +7,7 @@ from bot.report.identity import Identity
 PROMPT = re.compile(
     r"""^[ \t]*+(?:\([\w .:/-]{1,40}\)[ ]?){0,2}(?:
         \[?[\w.-]{1,40}@[\w.-]{1,60}(?:[: ][^$#%\n]{0,160})?[$#%]       # user@host:~/src$
+      | \[[^\]\n]{1,100}\][ ]?[$%#]
       | (?:ba|z)?sh-[\d.]+[$#] | [~/][^\s$#]{0,160}[ ]?[$#] | [\w.-]{1,40}:[^\s$]{0,100}(?:[ ]\w+)?\$
       | (?:PS[ ])?[A-Z]:\\[^>\n]{0,200}>[ ]?(?=\S) | PS[ ]?>
       | ➜[ ]+\S+(?:[ ]git:\(\S+\))?(?:[ ]✗)? | [$❯»λ] | %(?=[ ][a-zA-Z./~][^=\n]*$|[ ][\w./~-]+[ ][^=])
@@ -18,10 +19,13 @@ OUTPUT = re.compile(
         (?:[A-Za-z]:)?[^\s:]{1,300}+[:(]\d+(?:[:,]\d+)?\)?:[ ](?:fatal[ ])?(?:error|warning|note|remark)\b
       | (?:error|warning|ERROR|WARNING)(?:\[\w+\])?:[ ] | Traceback[ ]\(most | \((?:gdb|lldb)\) | ={5,}
       | \[(?:New[ ]Thread|Thread[ ]debugging) | \#\d+[ ]+0x | File[ ]"[^"\n]+",[ ]line[ ]\d | [\w.]+(?:Error|Exception):[ ]
-      | PLEASE[ ]submit | \d+\.\s+Program[ ]arguments | -{20,}$ | \[\d\d:\d\d:\d\d\]
+      | PLEASE[ ](?:submit|ATTACH) | [~^]*\^[~^]*$ | \S+\.[cm]?js:\d+$ | [\w+-]+:[ ](?:note|error|warning):[ ] | Target:[ ]\w+-\w+-
+      | \d+\.\s+Program[ ]arguments | -{20,}$ | \[\d\d:\d\d:\d\d\]
     )""",
     re.VERBOSE,
 )
+# A comment or a string in source code.
+QUOTES_A_CRASH = re.compile(r"\s*(?://|# (?! |\|)|; |/?\* |assert\b|raise\b|print)|.*(?:[\"']\)?;|\S  ?(?:#|//) .*)$")
 _WORDS = re.compile(r"[A-Za-z][a-z']*[,.:;?!]? ")
 _SENTENCE = re.compile(
     r"(?:[A-Za-z][a-z']*,? ){3}[A-Za-z]|[A-Z][a-z]+(?: [A-Za-z][a-z]*){0,3}[:.?!]?$|\*\*\w|#{2,6} \w|</?\w+>|[-*] \[?\w|\[[^\]\n]+\]\(|https?://"
@@ -60,8 +64,8 @@ def is_command(line: str, project: Identity, *, any_program: bool = False) -> bo
     if not arguments:
         return any_program and found[1].startswith("./")
     if not _ARGUMENT.search(arguments):
-        return any_program and bool(known or found[1].startswith("./")) and not is_prose(line)
-    return bool(known) or (
+        return (found[1].startswith("./") or (any_program and bool(known))) and not is_prose(line)
+    return bool(known or found[1].startswith("./")) or (
         any_program and program.islower() and not _KEYWORD.fullmatch(program) and not line.endswith((";", "{"))
     )
 

@@ -23,9 +23,6 @@ _INLINE_CODE = re.compile(r"(?<!`)(`{1,3})([^`\n]{4,})\1(?!`)|(?<=\s)\$ (\S.+)")
 _NAME_COMMENT = re.compile(r"\s*(?://-*|#-*|;-*|--|/\*)\s*(?:[Ff]ile(?:name)?: *)?([\w./+-]+\.\w{1,8}):?\s*(?:\*/|-*)$")
 _LOGGED = re.compile(r"(?:Program arguments|# executed command|RUN: at line \d+|== Command|Invoked with): +(\S.*)")
 _RUN_LINE = re.compile(r"^\s*(?://|;|#|!) *RUN: *((?:.*\\\n)*.+)", re.MULTILINE)
-_QUOTES_A_CRASH = re.compile(
-    r"\s*(?://|# (?!C  |\|)|; |/?\*|assert\b|raise\b|print)|.*(?:[;{]|[\"']\),?|\s(?:#|//) .*)$"
-)
 _SHELLS = ("sh", "bash", "shell", "zsh", "console", "shell-session", "powershell", "pwsh", "cmd", "bat")
 
 
@@ -95,6 +92,8 @@ class _PostReader:
 
     def _is_shell(self, filled: list[str], tag: str) -> bool:
         first = next((line for line in filled if not line.startswith("#")), "")
+        if any(PROMPT.match(line) and " cat " in line for line in filled) and not starts_code(first):
+            return True
         if PROMPT.match(first) or re.match(r"(?:cat|echo|printf|export|cd|git|pip3?) [^=(]", first):
             return True
         return not starts_code(first) and is_command(first, self.project, any_program=tag in _SHELLS or len(filled) < 4)
@@ -104,6 +103,8 @@ class _PostReader:
         end = next((at for at, line in enumerate(lines) if self._is_output(line, part.start + at)), len(lines))
         content = "\n".join(lines[:end]).strip("\n")
         ending = language_of(content, part.tag)
+        if end < len(lines) and re.fullmatch(r"[\s~^]+", lines[end]):  # a diagnostic's excerpt, with its caret
+            return 0
         if (
             not content.strip()
             or (end < len(lines) and not language_of(content, ""))
@@ -123,9 +124,7 @@ class _PostReader:
         return end if ending else 0
 
     def _is_output(self, line: str, number: int) -> bool:
-        if number in self.crash_lines or OUTPUT.match(line):
-            return not _QUOTES_A_CRASH.match(line)
-        return line.startswith(("$ ", "❯ "))
+        return number in self.crash_lines or bool(OUTPUT.match(line)) or line.startswith(("$ ", "❯ "))
 
     def _name_in_lead(self, ending: str | None) -> str | None:
         lead = re.sub(r"https?://\S+", "", self.lead)

@@ -8,6 +8,9 @@ from bot.report.repro.languages import DATA, SOURCES, ending_of
 from bot.report.repro.lines import TOOLS, program_of
 from bot.report.symbols import base_name
 
+PLACEHOLDER = "poc"  # for an input that the command only hints at
+
+_HINT = re.compile(r"(?i)@@|\$\{?(?:poc|file|input|crash|testcase)\w*\}?")
 _WORD = re.compile(
     r"""&&|\|\||\|&?|;|[12&]?>>?(?:&[12])?|<(?![<(])|(?:'[^']*'|"(?:[^"\\]|\\.)*+"|\$\([^)]*\)|[^\s|;<>&]|<[<(]+)++""",
     re.DOTALL,
@@ -32,6 +35,7 @@ _WRAPPER = re.compile(
 _OUTPUT_FLAG = re.compile(
     r"-o|-M[FT]|>>?|1>|/Fo|--?[\w-]*(?:out(?:put)?|dump|save|log|reproducer|report|emit|export|-to)(?:[-_](?:file|path|dir|name))?"
 )
+_FUZZED = re.compile(r"(?i)(?:\S*/)?(?:poc|crash-|id[:_]\d|testcase|clusterfuzz-)[\w:,+-]*")
 _FILE = re.compile(r"[\w./\\~:$%{}+@ -]*\w\.[A-Za-z][A-Za-z0-9]{0,10}")
 
 
@@ -96,6 +100,8 @@ def _simple(words: list[str], project: Identity) -> Step | None:
             if "&1" not in word:
                 next(arguments, None)
             continue
+        if _HINT.fullmatch(word):
+            word = f"./{PLACEHOLDER}"
         flag, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
         path = value.strip("\"'").lstrip("@").split("=")[-1].lstrip("@").partition("::")[0]
         if flag and path.lower().endswith((".exe", ".dll")):
@@ -118,7 +124,7 @@ def _simple(words: list[str], project: Identity) -> Step | None:
 
 def _is_input(path: str, flag: str, previous: str, program: str) -> bool:
     if (
-        not _FILE.fullmatch(path)
+        not (_FILE.fullmatch(path) or (not flag and _FUZZED.fullmatch(path)))
         or "://" in path
         or previous in ("-m", "-I", "-L", "-isystem", "-include-pch", "-main-file-name", "-e")
     ):

@@ -10,17 +10,17 @@ from bot.report.revision.mentions import Line, clause, worked
 System = Literal["linux", "macos", "windows"]
 
 _TRACES: dict[System, re.Pattern[str]] = {
-    "windows": re.compile(r"\b[A-Z]:\\|\.(?:dll|DLL|pyd|exe)\b|0xC0000|Windows fatal|\b[A-Z]:/\w"),
+    "windows": re.compile(r"\b[A-Z]:\\|\.(?:dll|DLL|pyd|exe)\b|0xC0000|Windows fatal|\b[A-Z]:/\w|\b[c-z]:\\\w|\w\\\w+\.(?:rs|py|c|cpp):\d"),
     "macos": re.compile(r"(?<![:\w])/Users/|\.dylib|/opt/homebrew|/Library/|/Applications/|EXC_[BC]|-darwin\.so|(?:fault|error|trap): \d+$|/private/(?:var|tmp)|/var/folders/|platform darwin|libc\+\+abi|\), function \w", re.M),
     "linux": re.compile(r"/home/|\.so\b(?<!darwin\.so)|-linux-gnu/|/sysdeps/|\(core dumped\)|/usr/lib/(?!system|lib\w+\.dylib|dyld)|/root/|platform linux|dist-packages|/__w/|/opt/conda|/mnt/|/proc/"),
 }  # fmt: skip
 _NAMES: dict[System, re.Pattern[str]] = {
-    "linux": re.compile(r"(?i)linux|ubuntu|debian|fedora|centos|\brhel|red hat|alpine|\bwsl|nixos|manjaro|gentoo|suse\b|\brocky|colab"),
+    "linux": re.compile(r"(?i)linux|ubuntu|debian|fedora|centos|\brhel|red hat|alpine|\bwsl|nixos|manjaro|gentoo|raspbian|suse\b|\brocky|colab"),
     "macos": re.compile(r"(?i)mac ?os|\bos ?x\b|darwin|\bmac(?:book)?\b|apple silicon|homebrew|sonoma|ventura|sequoia"),
     "windows": re.compile(r"\bWindows\b|(?i:\bwin(?:dows)?[ -]?(?:1[01]|32|64)\b|\bon windows|: *windows|windows[/_-]|-windows|\bmsvc\b|visual studio(?! code)|mingw|msys)"),
 }  # fmt: skip
 _ANY_NAME = re.compile(
-    r"inux|INUX|buntu|ebian|edora|ent[oO][sS]|RHEL|Red Hat|lpine|WSL|wsl|[Nn]ix[Oo]|anjaro|entoo|SUSE|ocky|olab|[Mm]ac|OS ?X|osx|arwin|pple|omebrew|onoma|entura|equoia|[Ww]in|MSVC|msvc|Visual|[Mm]in[Gg]|MSYS"
+    r"inux|INUX|buntu|ebian|edora|ent[oO][sS]|RHEL|Red Hat|lpine|WSL|wsl|[Nn]ix[Oo]|anjaro|entoo|aspbian|SUSE|ocky|olab|[Mm]ac|OS ?X|osx|arwin|pple|omebrew|onoma|entura|equoia|[Ww]in|MSVC|msvc|Visual|[Mm]in[Gg]|MSYS"
 )
 _TARGET = re.compile(r"(?i)target|triple|cross.?compil|GOOS=|- \[ \]")
 _FIELD = re.compile(r"(?i)\b(?:os|operating system|platform|system|host|uname|distro\w*|GOHOSTOS)\b")

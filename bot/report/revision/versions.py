@@ -12,13 +12,13 @@ _VERSION = re.compile(
     r"(?:\+[\w.]*\w)?)(?![\w%]|\.[\dx*]| ?(?:[KMG]i?B|ms|s|seconds|GHz)\b)"
 )
 _FILLER = re.compile(
-    r"(?i)(?:[\s:=*`'\"|()\[\],@/_>.-]|(?<![a-z])(?:versions?|ver|v|release|used|is|was|of|at|the|and|or|commit|id|tag|nightly|stable|latest|installed|devel|from|number|info|package|wheel|library|it|calls|to)(?![a-z]))*+"
+    r"(?i)(?:[\s:=*`'\"|()\[\],@/_>.-]|(?<![a-z])(?:versions?|ver|v|release|used|is|was|of|at|the|and|or|commit|id|tag|nightly|stable|latest|installed|devel|from|number|info|package|wheel|library|it|calls|to|compiler|runtime|cli|build|candidate)(?![a-z]))*+"
 )
 _ABOUT_A_VERSION = re.compile(
     r"(?i)(?:^|\b(?:on|in|with|using|to|at|under|running|is|it's|tried|tested|affects))\W*(?:the )?(?:(?:latest|current|stable|nightly) )?(?:(?:version|release|tag)\W*)?v?$"
 )
 _VERSION_FIELD = re.compile(
-    r"(?i)\W*(?:(?:what|which|affected|your|package|library|software|release|program|installed) )*(?:versions?|release)\b(?: (?:are you using|used|number|info\w*|affected|or commit\w*|\(s\)))?\W*v?$"
+    r"(?i)\W*(?:(?:what|which|affected|your|package|library|software|release|program|installed) )*(?:versions?|release|build(?= info))\b(?: (?:are you using|used|number|info\w*|affected|or commit\w*|\(s\)))?\W*v?$"
 )
 
 
@@ -136,7 +136,7 @@ def is_own(name: str, project: Identity) -> bool:
         project.is_name(name)
         or project.is_name(core)
         or by_glob
-        or bool(re.search(r"-(?:opt|compile)$", name) and project.is_program(name))
+        or bool(re.search(r"-(?:opt|compile|runtime)$", name) and project.is_program(name))
     )
 
 

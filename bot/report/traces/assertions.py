@@ -44,6 +44,8 @@ def read(log: Log) -> Iterator[Clue]:
                     found |= place.groupdict()
                 elif form:  # only glibc's wording is unmistakable without a place
                     continue
+                elif "(" in lead and re.search(r"[)\]t]: $", lead):
+                    found |= {"function": lead.removesuffix(": ").rpartition(": ")[2], "file": None}
             site = frame(found.get("function"), found.get("file"), found.get("line")) if "file" in found else None
             message = f"Assertion `{found['test'].strip()}' failed"
             yield Clue(line, line + match[0].count("\n"), Weight.CAUSE, "assertion", message, site)

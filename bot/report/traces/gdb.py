@@ -66,4 +66,6 @@ def _frame(text: str) -> Frame:
     place = _PLACE.search(text)
     arguments = _ARGUMENTS.search(text)
     symbol = text[: arguments.start()] if arguments else text[: place.start() + 1] if place else text
+    if re.match(r"[\w.-]+!", symbol):  # on Windows, the nearest export of that module
+        symbol = ""
     return frame(symbol, *(place.groups() if place else ()))

@@ -33,9 +33,8 @@ _ACCIDENTS = re.compile(
     r"NullPointer|IndexOutOf|ClassCast|Arithmetic|Assertion|ConcurrentModif|NoSuchElement|NegativeArray|ArrayStore"
     r"|IllegalState|NumberFormat|Internal|StackOverflow|OutOfMemory|MatchError|Verify|EmptyStack|Buffer(?:Und|Ov)er"
 )
-_MISUSE = re.compile(
-    r"IllegalArgument|Unsupported|NotFound|NoClassDef|Unsatisfied|Config|Validation|Parse|Syntax|Timeout|Connect|Usage|Build"
-)
+_SURROUNDINGS = re.compile(r"NotFound|NoSuchFile|NoClassDef|Unsatisfied|Timeout|Connect|UnknownHost|AccessDenied|Build")
+_MISUSE = re.compile(rf"IllegalArgument|Unsupported|Config|Validation|Parse|Syntax|Usage|{_SURROUNDINGS.pattern}")
 
 
 def read(log: Log) -> Iterator[Clue]:
@@ -60,8 +59,11 @@ def _exceptions(log: Log) -> Iterator[Clue]:
         for line in range(stack.start - 1, max(stack.start - 12, previous_end), -1):
             if thrown := _THROWN.search(log.lines[line][:500]):
                 clue = replace(_exception(line, thrown[0]), end=stack.end, frames=stack.frames)
+                if (stack.frames[0].function or "").startswith(("java.", "jdk.")):  # the JDK refused what it was given
+                    clue = replace(clue, deliberate=bool(_SURROUNDINGS.search(thrown[1])))
                 if clues and "Caused by" in log.lines[line]:
-                    clues[-1] = replace(clue, start=clues[-1].start)
+                    deliberate = clue.deliberate and bool(_SURROUNDINGS.search(thrown[1]))  # it got this far unhandled
+                    clues[-1] = replace(clue, start=clues[-1].start, deliberate=deliberate)
                 elif "Suppressed:" not in log.lines[line]:
                     clues.append(clue)
                 break

@@ -23,6 +23,11 @@ _ACCIDENT = re.compile(
 )
 
 
+_SURROUNDINGS = re.compile(
+    r"\bE[A-Z]{4,}\b|Cannot find (?:module|package)|ERR_(?:REQUIRE|MODULE|UNKNOWN|DLOPEN|OSSL)|Command failed"
+)
+
+
 def read(log: Log) -> Iterator[Clue]:
     stacks = list(log.stacks(_NATIVE, _native_frame))
     for line, match in log.find(_FATAL):
@@ -35,7 +40,8 @@ def read(log: Log) -> Iterator[Clue]:
         if found := next(((line, thrown) for line in lines if (thrown := _THROWN.search(log.line(line)))), None):
             message = found[1][1]
             kind = "stack-overflow" if "Maximum call stack" in message else "exception"
-            deliberate = not _ACCIDENT.search(message) or "ERR_INVALID_ARG" in message
+            from_builtin = (stack.frames[0].file or "node:").startswith("node:") and not _SURROUNDINGS.search(message)
+            deliberate = not (from_builtin or _ACCIDENT.search(message))
             yield Clue(found[0], stack.end, Weight.EXCEPTION, kind, message, None, stack.frames, deliberate=deliberate)
 
 

@@ -37,7 +37,9 @@ def read(log: Log) -> Iterator[Clue]:
     for clue in _tracebacks(log):
         last = clues[-1] if clues else None
         between = log.between(last.end + 1, clue.start) if last and clue.start - last.end < 60 else ""
-        if last and (_CHAINED.search(between) or "+---------------- 1 ---" in between):
+        if last and "+---------------- 1 ---" in between:  # nobody raises a group to tell the caller off
+            clues[-1] = replace(clue, start=last.start, deliberate=False)
+        elif last and _CHAINED.search(between):
             clues[-1] = _of_chain(last, clue)
         elif not re.search(r"\+---------------- \d+ ---", between):
             clues.append(clue)

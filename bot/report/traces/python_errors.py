@@ -16,10 +16,16 @@ _SURROUNDINGS = re.compile(
 )
 _INTERNAL = re.compile(
     r"^[\w.]*(?:Panic|Internal|CompilerCrash|SystemError)|internal (?:compiler )?error|please (?:report|file|open)|this is a bug"
-    r"|should (?:never|not) (?:happen|be reached|get here)|unreachable",
+    r"|should (?:never|not) (?:happen|be reached|get here)|unreachable|\b(?:std|basic_string(?:_view)?|vector|(?:unordered_)?map)::\w",
     re.IGNORECASE,
 )
-_BY_THE_INTERPRETER = re.compile(r"changed size during|generator raised|recursion depth|mutated during")
+_UNFORESEEN = re.compile(
+    r"changed size during|generator raised|recursion depth|mutated during|^NotImplementedError$"
+    r"|^(?:Runtime|Value|Type)?(?:Error|Exception): (?:[Uu]nhandled|[Ii]mpossible|[Ii]nvariant|[Uu]nexpected (?:node|state))"
+)
+_ADVICE = re.compile(
+    r"^ValueError: (?!not enough|too many|invalid literal).*\b(?:must|should|expected|only|supported|please)\b"
+)
 _COMPARISON = re.compile(r"/testing/|unittest/|_pytest/|(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$")
 
 
@@ -27,16 +33,10 @@ def exception_clue(start: int, end: int, message: str, frames: tuple[Frame, ...]
     """`source` is the line of code in the innermost frame, where the traceback shows it."""
     name = message.partition(":")[0]
     internal = bool(_INTERNAL.search(message))
-    kinds: dict[str, Kind] = {
-        "PanicException": "panic",
-        "RecursionError": "stack-overflow",
-        "MemoryError": "out-of-memory",
-    }
+    kinds: dict[str, Kind] = {"PanicException": "panic", "MemoryError": "out-of-memory"}
     kind = next((kind for word, kind in kinds.items() if name.endswith(word)), "exception")
     if kind == "panic":
         message = message.partition(": ")[2] or message
-    elif kind == "stack-overflow":
-        kind = "exception"  # Python catches it: the process is in no danger
     deliberate = not internal and _is_deliberate(name, message, frames, source)
     return Clue(start, end, Weight.EXCEPTION, kind, message, None, frames, internal, deliberate)
 
@@ -47,8 +47,8 @@ def _is_deliberate(name: str, message: str, frames: tuple[Frame, ...], source: s
         return True
     if name == "AssertionError":
         return bool(_COMPARISON.search(file))
-    if _BY_THE_INTERPRETER.search(message):
+    if _UNFORESEEN.search(message):
         return False
     if PYTHON_LIBRARY.search(file):  # the project handed the standard library something that it refuses
         return False
-    return bool(re.match(r"raise\b", source)) or not _ACCIDENTS.search(name)
+    return bool(re.match(r"raise\b", source) or _ADVICE.match(message)) or not _ACCIDENTS.search(name)
