@@ -93,11 +93,12 @@ def verify_head(case: Case, head: str, *, target: str | None = None, pull_reques
     return Verification(commit, base, results, pull_request)
 
 
-def recheck(case: Case, findings: Findings, holding: str | None = None) -> Findings:
+def recheck(case: Case, findings: Findings, holding: str | None = None, *, at_tip: bool = False) -> Findings:
+    """`at_tip` passes over the commit that stands for the newest all day, as a new release must."""
     forget_listings(case.project.cache)
     with _reproduced(case, findings) as session:
         if not holding:
-            session.run_newest()
+            session.run_newest(shared=not at_tip)
         elif revision := _build_holding(session, holding):
             session.update(newest=session.settle(session.alike(revision)))
         else:
