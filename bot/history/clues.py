@@ -14,7 +14,7 @@ MAX_FRAMES_AS_TEXT = 4
 # Any crash report may have these, so sharing one with a commit says nothing of this crash.
 _COMMONPLACE = terms_of(
     "bug crash segfault segmentation fault assert assertion abort fail failure error internal check compile trip "
-    "give make cannot false not no after because only also should seems try"
+    "give make cannot false not no after because only also should seems try up"
 )
 # A frame's words come from the parsed crash, which leaves out support code and the reporter's folders.
 _TRACE_LINE = re.compile(

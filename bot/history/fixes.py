@@ -8,7 +8,7 @@ from bot.history.evidence import Evidence, Survey, survey
 from bot.history.git import Repository, pull_request_in
 from bot.history.index import Index
 from bot.history.model import Candidate
-from bot.history.reasons import reasons_for
+from bot.history.reasons import is_pointed, reasons_for
 from bot.history.reverts import Fate, Fates
 from bot.history.scoring import CONFIDENT, probabilities, speaks_of_fixing
 from bot.history.stretch import Stretch, start_of, stretch_after
@@ -39,10 +39,10 @@ def likely_fixes(
     fates = _fates(found, stretch, ranked[:MAX_TRACED], chances)
     # A revert and a second landing resemble the report as the fix does, and would split its probability.
     together = dict(chances)
-    for commit, fate in fates.items():
-        for echo in filter(None, (fate.reverted_by, fate.relanded_by)):
-            together[commit] += together.get(echo, 0.0)
-            together[echo] = 0.0
+    for original, fate in fates.items():
+        for turn in fate.turns:
+            together[original] += together.get(turn, 0.0)
+            together[turn] = 0.0
     ranked.sort(key=lambda evidence: -together[evidence.commit.hash])
 
     listed = ranked[:limit]
@@ -55,10 +55,10 @@ def likely_fixes(
         commit, reasons = evidence.commit, reasons_for(evidence, found)
         # Where the report can't be placed in history, a commit that resembles it may as well be older than it.
         is_later = stretch.offset is not None or evidence.is_named or evidence.cites == "fixes"
-        confident = bool(reasons) and is_later and together[commit.hash] >= CONFIDENT
+        confident = together[commit.hash] >= CONFIDENT and is_later and is_pointed(evidence, found)
         if within:
             reasons.append("lies between the last revision that crashes and the first that does not")
-        fate = fates.get(commit.hash)
+        fate = fates.get(commit.hash, Fate())
         candidates.append(
             Candidate(
                 commit.hash,
@@ -67,8 +67,8 @@ def likely_fixes(
                 confident=confident,
                 probability=chances[commit.hash],
                 pull_request=repository.pull_request_of(commit.hash) if confident else pull_request_in(commit.subject),
-                reverted_by=fate.reverted_by if fate else None,
-                relanded_by=fate.relanded_by if fate else None,
+                reverted_by=fate.reverted_by,
+                relanded_by=fate.relanded_by,
                 upstream=upstream_of(commit, found.clues.submodule, project.config.submodules),
             )
         )
@@ -93,10 +93,9 @@ def _fates(found: Survey, stretch: Stretch, best: list[Evidence], chances: dict[
     fates: dict[str, Fate] = {}
     for evidence in sorted(best, key=lambda evidence: evidence.distance):
         commit = evidence.commit
-        is_echo = any(commit.hash in (fate.reverted_by, fate.relanded_by) for fate in fates.values())
-        if not is_echo and (fate := history.of(commit)):
-            if speaks_of_fixing(commit) or chances[commit.hash] >= chances.get(fate.reverted_by, 0.0):
-                fates[commit.hash] = fate
+        fate = Fate() if any(commit.hash in known.turns for known in fates.values()) else history.of(commit)
+        if fate.turns and (speaks_of_fixing(commit) or chances[commit.hash] >= chances.get(fate.turns[0], 0.0)):
+            fates[commit.hash] = fate
     return fates
 
 

@@ -9,7 +9,6 @@ from bot.history.words import NAME, terms_of_name
 from bot.report.symbols import base_name, name_parts
 
 RARE = 0.45  # of a term's rarity: about one commit in fifty has it
-NEARBY_LINES = 15
 MAX_WORDS = 3
 
 _PARTS = (
@@ -38,6 +37,12 @@ def reasons_for(evidence: Evidence, survey: Survey) -> list[str]:
     return reasons
 
 
+def is_pointed(evidence: Evidence, survey: Survey) -> bool:
+    """More speaks for it than a change somewhere else in a file of the trace."""
+    at_site = any(touch.in_function or touch.is_near for touch in evidence.touches)
+    return at_site or len(reasons_for(evidence, survey)) > len(site_reasons(evidence.touches))
+
+
 def submodule_reason(path: str | None) -> str:
     return f"moves the submodule `{path}`, in which the crash lies"
 
@@ -53,7 +58,7 @@ def site_reasons(touches: Sequence[Touch]) -> list[str]:
 def _site_reason(touch: Touch) -> str:
     site, file = touch.site, base_name(touch.path)
     role = "in the backtrace" if site.in_trace else "named in the report"
-    if touch.lines_away is not None and touch.lines_away <= NEARBY_LINES:
+    if touch.is_near:
         what = f"{'the code at' if touch.lines_away == 0 else 'lines near'} `{file}:{site.line}`"
         return f"changes {what} ({role})" if not touch.in_function else f"changes `{_function(touch)}`, {what}"
     return f"changes `{_function(touch) if touch.in_function else file}` ({role})"

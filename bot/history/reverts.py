@@ -14,8 +14,17 @@ _NUMBERS = re.compile(r"\s*\(#\d+\)")
 
 @dataclass(frozen=True)
 class Fate:
-    reverted_by: str
-    relanded_by: str | None = None
+    """The commits that took a change out and put it back, by turns. The last of them has the last word."""
+
+    turns: tuple[str, ...] = ()
+
+    @property
+    def reverted_by(self) -> str | None:
+        return self.turns[::2][-1] if self.turns else None
+
+    @property
+    def relanded_by(self) -> str | None:
+        return self.turns[-1] if self.turns and len(self.turns) % 2 == 0 else None
 
 
 class Fates:
@@ -29,21 +38,17 @@ class Fates:
             if not commit.is_merge and (_ABOUT_ANOTHER.search(commit.subject) or "This reverts" in commit.body)
         ]
 
-    def of(self, commit: Commit) -> Fate | None:
-        """The last word on it: a commit that landed again and was reverted again counts as reverted."""
-        fate, family = None, [commit]
-        while revert := self._revert_of(family):
-            again = self._return_of(commit, revert)
-            fate = Fate(revert.hash, again.hash if again else None)
-            if not again:
-                break
-            family.append(again)
-        return fate
+    def of(self, commit: Commit) -> Fate:
+        turns = []
+        landed: Commit | None = commit
+        while landed and (revert := self._revert_of(landed)):
+            landed = self._return_of(commit, revert)
+            turns += [revert.hash, landed.hash] if landed else [revert.hash]
+        return Fate(tuple(turns))
 
-    def _revert_of(self, family: list[Commit]) -> Commit | None:
-        last = family[-1]
-        for marker in self._after(last, self._markers):
-            if _reverts_hash(marker, last) or (not _AGAIN.search(marker.subject) and _names(marker, last)):
+    def _revert_of(self, commit: Commit) -> Commit | None:
+        for marker in self._after(commit, self._markers):
+            if _reverts_hash(marker, commit) or (not _AGAIN.search(marker.subject) and _names(marker, commit)):
                 return marker
         return None
 

@@ -21,8 +21,8 @@ WEIGHTS = {
     "no fix": 6.76,
 }
 # Set by judgement: the pairs used for fitting hold too few of these, and no issue numbers.
-CITATIONS = {"fixes": 7.0, "mentions": 3.0, None: 0.0}
-NAMED_IN_THREAD = 9.0
+CITATIONS = {"fixes": 8.0, "mentions": 3.0, None: 0.0}
+NAMED_IN_THREAD = 11.0
 MOVES_SUBMODULE = 2.0
 
 CONFIDENT = 0.6

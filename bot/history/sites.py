@@ -29,6 +29,12 @@ class Site:
         """As a definition spells it: without its scopes."""
         return name_parts(self.frame.function)[-1] if self.frame.function else None
 
+    @property
+    def owner(self) -> str:
+        """The function's class, going by its capital letter; empty if it has none."""
+        scope = "".join(name_parts(self.frame.function or "")[-2:-1])
+        return scope if scope[:1].isupper() else ""
+
 
 def sites_of(crashes: Sequence[Crash], prose: str, paths: Sequence[str]) -> list[Site]:
     """The frames that may be the project's own, innermost first, then the files that the prose names."""

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from bot.history.commits import Commit
 from bot.history.diffs import Diff, Edit
 from bot.history.sites import Site
+from bot.history.words import terms_of
+
+NEARBY_LINES = 15
+SAME_FUNCTION_LINES = 60
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,10 @@ class Touch:
     path: str
     in_function: bool
     lines_away: int | None
+
+    @property
+    def is_near(self) -> bool:
+        return self.lines_away is not None and self.lines_away <= NEARBY_LINES
 
     @property
     def strength(self) -> float:
@@ -58,13 +66,21 @@ class Trail:
                 continue
             edits = _undone(edits) if self._backwards else edits
             away = min((_lines_between(edit, line) for edit in edits), default=None) if line else None
-            touches.append(Touch(site, path, any(edit.function == site.function for edit in edits), away))
+            touches.append(Touch(site, path, _changes_function(site, line, path, edits, diff), away))
             if line and not commit.is_merge:
                 self._lines[site] = line + sum(e.added - e.removed for e in edits if e.line + e.removed <= line)
         for site in unplaced:
-            paths = [path for path, edits in edits_by_path.items() if any(e.function == site.function for e in edits)]
+            paths = [path for path, edits in edits_by_path.items() if _changes_function(site, None, path, edits, diff)]
             touches += [Touch(site, path, True, None) for path in paths[:1]]
         return sorted(touches, key=lambda touch: -touch.strength)
+
+
+def _changes_function(site: Site, line: int | None, path: str, edits: list[Edit], diff: Diff) -> bool:
+    """Many classes have a method of one name, so the edit must be near the line, or show the class."""
+    inside = [edit for edit in edits if edit.function == site.function]
+    if not inside or (line and any(_lines_between(edit, line) <= SAME_FUNCTION_LINES for edit in inside)):
+        return bool(inside)
+    return terms_of(site.owner) <= terms_of(path).union(diff.context_terms.split(), diff.changed_terms.split())
 
 
 def _undone(edits: list[Edit]) -> list[Edit]:
