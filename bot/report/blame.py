@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bot.report.identity import Identity
 from bot.report.model import Frame
-from bot.report.noise import HANDLER, is_noise, language_of, runtime_of
+from bot.report.noise import HANDLER, RUNTIMES, is_noise, language_of, runtime_of
 from bot.report.symbols import base_name
 
 MAX_UNNAMED = 2  # below more frames without a name than this, a named one is only some entry point
@@ -15,6 +15,8 @@ MAX_UNNAMED = 2  # below more frames without a name than this, a named one is on
 def blame(frames: Sequence[Frame], site: Frame | None, project: Identity) -> Frame | None:
     """The innermost frame that is no support code. `site` is the place that the failure's message gives."""
     top = _innermost(frames, project)
+    if top is None and not project.names:  # whose crash this is was not said, so it may be the runtime's own
+        top = _innermost(frames, replace(project, names=RUNTIMES))
     if site is None or _is_skipped(site, project):
         return top
     if not site.file:

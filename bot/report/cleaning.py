@@ -9,6 +9,7 @@ _COLOUR = re.compile(
     r"(?:\x1b|␛|\ufffd|\^\[|\\x1b|\\033|\\u001b|\\e)\[[0-9;?]{0,20}[mKGHJhl]|\x1b\][^\x07\x1b\n]{0,300}(?:\x07|\x1b\\)"
     r"|\x1b\(B|\x00"
 )
+_COLOUR_STARTS = ("\x1b", "␛", "\ufffd", "^[", "\\x1b", "\\033", "\\u001b", "\\e[", "\0")
 _BARE_COLOUR = re.compile(r"\[(?:\d{1,3};){0,5}\d{1,2}m")
 _SPACES = re.compile("[\xa0\u2007\u2009\u202f]")
 _INVISIBLE = re.compile("[\ufeff\u200b]")
@@ -39,15 +40,15 @@ _LOG_PREFIX = re.compile(
 def clean(text: str) -> str:
     """The text with plain line ends, spaces and quotes, and without colour codes."""
     text = head_and_tail(text, MAX_CHARACTERS).replace("\r\n", "\n").replace("\r", "\n")
-    text = _COLOUR.sub("", text)
+    if any(start in text for start in _COLOUR_STARTS):
+        text = _COLOUR.sub("", text)
     if "[0m" in text:  # the escape character itself was lost in the paste
         text = _BARE_COLOUR.sub("", text)
     if text.isascii():
         return text
     # Odd characters that stand only inside string literals may be what sets off the crash.
-    outside_strings = _STRING.sub("", text)
     for odd, plain in ((_SPACES, " "), (_INVISIBLE, ""), (_SINGLE_QUOTES, "'"), (_DOUBLE_QUOTES, '"')):
-        if odd.search(outside_strings):
+        if odd.search(text) and odd.search(_STRING.sub("", text)):
             text = odd.sub(plain, text)
     return text
 

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from fnmatch import translate
+from functools import cached_property
 
 from config.schema import RepoConfig
 
 
 def plain_name(name: str) -> str:
-    return re.sub(r"[-_. ]", "", name.lower())
+    return name.lower().replace("-", "").replace("_", "").replace(".", "").replace(" ", "")
 
 
 @dataclass(frozen=True)
@@ -26,18 +27,25 @@ class Identity:
             names += [name, core]
         return cls(config, repo, tuple(dict.fromkeys(filter(None, names))))
 
+    @cached_property
+    def _plain_names(self) -> set[str]:
+        return set(map(plain_name, self.names))
+
+    @cached_property
+    def _programs(self) -> re.Pattern[str]:
+        named = [rf"{re.escape(name)}(?:c?$|[-_])" for name in self.names]
+        return re.compile("|".join([*map(translate, self.config.programs), *named, "(?!)"]))
+
     def is_name(self, word: str) -> bool:
-        return plain_name(word) in map(plain_name, self.names)
+        return plain_name(word) in self._plain_names
 
     def is_repo(self, repo: str) -> bool:
         """Also true of a fork, and of the repository before it moved to another owner."""
         return self.is_name(repo.removesuffix(".git").rpartition("/")[2])
 
     def is_program(self, program: str) -> bool:
-        return any(fnmatchcase(program, glob) for glob in self.config.programs) or any(
-            program in (name, f"{name}c") or program.startswith((f"{name}-", f"{name}_")) for name in self.names
-        )
+        return bool(self._programs.match(program))
 
     def owns_path(self, path: str) -> bool:
         folders = re.split(r"[\\/]", re.split(r"(?:site|dist)-packages|node_modules", path.lower())[-1])[:-1]
-        return any(plain_name(name) in plain_name(folder) for name in self.names for folder in folders)
+        return any(name in plain_name(folder) for name in self._plain_names for folder in folders)

@@ -85,6 +85,9 @@ _RUNTIMES = {
 }
 
 
+RUNTIMES = tuple(_RUNTIMES)
+
+
 @lru_cache(maxsize=4096)
 def is_noise(frame: Frame) -> bool:
     function = frame.function or ""

@@ -76,6 +76,11 @@ class Signature:
 
 def signature_of(crash: Crash) -> Signature | None:
     """None where the report holds too little to tell this crash from others."""
+    signature = _signature(crash)
+    return signature if signature and signature.matches(signature) else None
+
+
+def _signature(crash: Crash) -> Signature | None:
     found = places(crash, 4)
     if crash.kind == "stack-overflow" or error_type(crash) == "RecursionError":
         found = _cycle(crash) or found

@@ -26,7 +26,7 @@ OUTPUT = re.compile(
 )
 # A comment or a string in source code.
 QUOTES_A_CRASH = re.compile(r"\s*(?://|# (?! |\|)|; |/?\* |assert\b|raise\b|print)|.*(?:[\"']\)?;|\S  ?(?:#|//) .*)$")
-_WORDS = re.compile(r"[A-Za-z][a-z']*[,.:;?!]? ")
+_WORDS = re.compile(r"(?<![A-Za-z'])[A-Za-z][a-z']*+[,.:;?!]? ")
 _SENTENCE = re.compile(
     r"(?:[A-Za-z][a-z']*,? ){3}[A-Za-z]|[A-Z][a-z]+(?: [A-Za-z][a-z]*){0,3}[:.?!]?$|\*\*\w|#{2,6} \w|</?\w+>|[-*] \[?\w|\[[^\]\n]+\]\(|https?://"
 )
@@ -43,7 +43,7 @@ TOOLS = re.compile(
 _COMMAND = re.compile(
     r"(?:[A-Z_][A-Z0-9_]*=\S* +){0,10}(?:sudo |time )?\"?((?:[A-Za-z]:)?[\w./\\~${}+-]{1,300}+)\"?(?: +(\S.*))?$"
 )
-_ARGUMENT = re.compile(r"(?:^| )(?:--?[A-Za-z]|[\w./\\~:-]*\w\.[a-z]\w{0,6}(?: |$)|< ?\w)")
+_ARGUMENT = re.compile(r"(?:^| )(?:--?[A-Za-z]|[\w./\\~:-]*\w\.[a-z]\w{0,6}(?: |$)|<<?-? ?['\"]?\w)")
 
 
 def program_of(word: str) -> str:
@@ -59,7 +59,7 @@ def is_command(line: str, project: Identity, *, any_program: bool = False) -> bo
         return False
     program, arguments = program_of(found[1]), found[2] or ""
     known = project.is_program(program) or TOOLS.fullmatch(program)
-    if re.match(r"[=:(+*]|- |version\b|v?\d+\.\d", arguments) or re.match(r"(?:[a-z']+,? ){4}", arguments):
+    if re.match(r"[=:(+*]|- (?!<)|version\b|v?\d+\.\d", arguments) or re.match(r"(?:[a-z']+,? ){4}", arguments):
         return False
     if not arguments:
         return any_program and found[1].startswith("./")

@@ -11,8 +11,11 @@ _PROMPTS = (
 )  # fmt: skip
 
 
+_ANY_PROMPT = re.compile("|".join(first.pattern for _, first, _ in _PROMPTS))
+
+
 def starts_session(line: str) -> bool:
-    return any(first.match(line) for _, first, _ in _PROMPTS) and (not line.startswith("D ") or line.endswith(";"))
+    return bool(_ANY_PROMPT.match(line)) and (not line.startswith("D ") or line.endswith(";"))
 
 
 def script_of(lines: Sequence[str]) -> tuple[str, str] | None:

@@ -63,7 +63,7 @@ def _continued(text: str, lines: Sequence[str], number: int) -> tuple[str, int]:
                 break
             text += "\n" + following
         elif re.search(r"(?:\\| \^| `|&&|\|)$", text[-3:]) or re.match(r"\s+--?[a-z]", following):
-            text = text.rstrip("\\^` ") + " " + re.sub(r"^\s*> ", "", following).strip()
+            text = text.rstrip("\\^` ") + " " + re.sub(r"^\s*>>? ", "", following).strip()
         else:
             break
         number += 1

@@ -10,6 +10,7 @@ from bot.report.revision.versions import is_own
 # How sure it is that a hash is the commit that crashed.
 FOREIGN, UNKNOWN, SPOKEN, STATED, PRINTED = -1, 0, 3, 5, 7
 
+_HEX = re.compile(r"[0-9a-f][0-9a-f]{6}")  # quick to rule out
 _HASH = re.compile(
     r"(?:(?<![0-9A-Za-z_])|(?<=[+.-]g)|(?<=[+.-]git))([0-9a-f]{7,40})(?![0-9A-Za-z_]|-[0-9a-f]{4}|\.[a-z]{1,4}\b)"
 )
@@ -45,7 +46,7 @@ def find_commit(lines: Sequence[Line], project: Identity) -> str | None:
     for line in lines:
         if "git clone" in line.text and (clone := re.search(r"[/:]([\w.-]+/[\w.-]+)(?:\s|$)", line.text)):
             in_other_clone = not project.is_repo(clone[1])
-        for found in list(_HASH.finditer(line.text))[:20]:
+        for found in list(_HASH.finditer(line.text))[:20] if _HEX.search(line.text) else ():
             before, after = clause(line.text, found.start(), found.end())
             elsewhere = in_other_clone and re.search(r"git (?:checkout|reset)", before)
             score = FOREIGN if elsewhere else _score(line, found, before, project)

@@ -3,16 +3,27 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain, islice
 from typing import Literal
 
 from bot.report.revision.mentions import Line, clause, worked
 
 System = Literal["linux", "macos", "windows"]
 
-_TRACES: dict[System, re.Pattern[str]] = {
-    "windows": re.compile(r"\b[A-Z]:\\|\.(?:dll|DLL|pyd|exe)\b|0xC0000|Windows fatal|\b[A-Z]:/\w|\b[c-z]:\\\w|\w\\\w+\.(?:rs|py|c|cpp):\d"),
-    "macos": re.compile(r"(?<![:\w])/Users/|\.dylib|/opt/homebrew|/Library/|/Applications/|EXC_[BC]|-darwin\.so|(?:fault|error|trap): \d+$|/private/(?:var|tmp)|/var/folders/|platform darwin|libc\+\+abi|\), function \w", re.M),
-    "linux": re.compile(r"/home/|\.so\b(?<!darwin\.so)|-linux-gnu/|/sysdeps/|\(core dumped\)|/usr/lib/(?!system|lib\w+\.dylib|dyld)|/root/|platform linux|dist-packages|/__w/|/opt/conda|/mnt/|/proc/"),
+# Each begins with fixed text, which `re` finds many times faster than one pattern of alternatives.
+_MARKS: dict[System, tuple[str, ...]] = {
+    "windows": (
+        r":\\(?<=\b[A-Za-z]:\\)[\w\\]", r":/(?<=\b[A-Z]:/)\w", r"\.(?:dll|DLL|pyd|exe)\b", "0xC0000", "Windows fatal",
+        r"\\\w+\.(?:rs|py|c|cpp):\d",
+    ),
+    "macos": (
+        r"/Users/(?<![:\w]/Users/)", r"\.dylib", r"/(?:opt/homebrew|Library/|Applications/|private/(?:var|tmp)|var/folders/)",
+        "EXC_[BC]", r"-darwin\.so", "platform darwin", r"libc\+\+abi:", r"\), function \w", r"fault: 11\b", r"trap: \d",
+    ),
+    "linux": (
+        r"/(?:home/|sysdeps/|usr/lib/(?!system|lib\w+\.dylib|dyld)|root/|__w/|opt/conda|mnt/|proc/)", r"\.so\b(?<!darwin\.so)",
+        "-linux-gnu/", r"\(core dumped\)", "platform linux", "dist-packages",
+    ),
 }  # fmt: skip
 _NAMES: dict[System, re.Pattern[str]] = {
     "linux": re.compile(r"(?i)linux|ubuntu|debian|fedora|centos|\brhel|red hat|alpine|\bwsl|nixos|manjaro|gentoo|raspbian|suse\b|\brocky|colab"),
@@ -20,7 +31,8 @@ _NAMES: dict[System, re.Pattern[str]] = {
     "windows": re.compile(r"\bWindows\b|(?i:\bwin(?:dows)?[ -]?(?:1[01]|32|64)\b|\bon windows|: *windows|windows[/_-]|-windows|\bmsvc\b|visual studio(?! code)|mingw|msys)"),
 }  # fmt: skip
 _ANY_NAME = re.compile(
-    r"inux|INUX|buntu|ebian|edora|ent[oO][sS]|RHEL|Red Hat|lpine|WSL|wsl|[Nn]ix[Oo]|anjaro|entoo|aspbian|SUSE|ocky|olab|[Mm]ac|OS ?X|osx|arwin|pple|omebrew|onoma|entura|equoia|[Ww]in|MSVC|msvc|Visual|[Mm]in[Gg]|MSYS"
+    r"linux|ubuntu|debian|fedora|centos|rhel|red hat|alpine|wsl|nixos|manjaro|gentoo|raspbian|suse|rocky|colab"
+    r"|mac|os ?x|apple|homebrew|sonoma|ventura|sequoia|win|msvc|visual|mingw|msys"
 )
 _TARGET = re.compile(r"(?i)target|triple|cross.?compil|GOOS=|- \[ \]")
 _FIELD = re.compile(r"(?i)\b(?:os|operating system|platform|system|host|uname|distro\w*|GOHOSTOS)\b")
@@ -36,10 +48,10 @@ _PYTHON_PATH = re.compile(
 def find_system(lines: Sequence[Line], trace: str, text: str) -> System | None:
     """The crash's own paths tell best; then what the reporter says; then any path in the first post."""
     votes: Counter[System] = Counter()
-    for system, marks in _TRACES.items():
-        votes[system] += min(len(marks.findall(trace)), 3) * 3 + min(len(marks.findall(text[:50_000])), 2)
+    for system, marks in _MARKS.items():
+        votes[system] += _count(marks, trace, 3) * 3 + _count(marks, text[:50_000], 2)
     for line in lines:
-        if not _ANY_NAME.search(line.text):
+        if not _ANY_NAME.search(line.text.lower()):
             continue
         for system, names in _NAMES.items():
             if found := names.search(line.text):
@@ -59,16 +71,26 @@ def find_system(lines: Sequence[Line], trace: str, text: str) -> System | None:
     return system if count > 0 else None
 
 
+def _count(marks: Sequence[str], text: str, most: int) -> int:
+    return len(list(islice(chain.from_iterable(re.finditer(mark, text) for mark in marks), most)))
+
+
 def find_arch(lines: Sequence[Line], trace: str) -> str | None:
-    for text in (trace, *(line.text for line in lines if not _TARGET.search(line.text) and line.post >= 0)):
-        found = _ARCH.search(text) if text is not trace else re.search(r"/(?:(x86_64)|(aarch64))-linux-gnu/()", text)
-        if found:
+    libraries = re.findall(r"/lib/(\w+)-linux-gnu/", trace)[:1]
+    stated = (
+        line.text
+        for line in lines
+        if line.post >= 0 and ("64" in line.text or "pple" in line.text or "s390" in line.text)
+    )
+    for text in (*libraries, *stated):
+        if (found := _ARCH.search(text)) and not _TARGET.search(text):
             return "x86_64" if found[1] else "aarch64" if found[2] else found[3].lower()
     return None
 
 
 def find_python(lines: Sequence[Line], trace: str) -> str | None:
-    if path := _PYTHON_PATH.search(trace):
+    lines = [line for line in lines if "ython" in line.text or "ython" in line.heading]
+    if "ython" in trace and (path := _PYTHON_PATH.search(trace)):
         return ".".join(filter(None, path.groups()))
     for line in sorted(lines, key=lambda line: line.post < 0):
         answer = re.match(r"\W*(3\.\d{1,2})(?!\d)", line.text) if re.search(r"(?i)python", line.heading) else None

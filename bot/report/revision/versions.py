@@ -11,6 +11,7 @@ _VERSION = re.compile(
     r"(?<![\d.])(?<!\d[-+_])(\d{1,8}(?:\.\d{1,8}){1,3}(?:git|[-.]?(?:a|b|rc|alpha|beta|dev|post|nightly|pre|DEV|SNAPSHOT)(?:[.-]?\d+)?(?![a-z])){0,3}"
     r"(?:\+[\w.]*\w)?)(?![\w%]|\.[\dx*]| ?(?:[KMG]i?B|ms|s|seconds|GHz)\b)"
 )
+_DOTTED = re.compile(r"\.\d")  # quick to rule out
 _FILLER = re.compile(
     r"(?i)(?:[\s:=*`'\"|()\[\],@/_>.-]|(?<![a-z])(?:versions?|ver|v|release|used|is|was|of|at|the|and|or|commit|id|tag|nightly|stable|latest|installed|devel|from|number|info|package|wheel|library|it|calls|to|compiler|runtime|cli|build|candidate)(?![a-z]))*+"
 )
@@ -47,7 +48,7 @@ def find_versions(lines: Sequence[Line], project: Identity) -> Versions:
 
 def _mentions(lines: Sequence[Line], project: Identity) -> Iterator[tuple[str, float, bool]]:
     for line in lines:
-        for found in list(_VERSION.finditer(line.text))[:20]:
+        for found in list(_VERSION.finditer(line.text))[:20] if _DOTTED.search(line.text) else ():
             before, after = clause(line.text, found.start(), found.end())
             score = _ownership(line, found, before, project)
             if not score:
@@ -96,7 +97,7 @@ def _ownership(line: Line, found: re.Match[str], before: str, project: Identity)
         and re.fullmatch(r"\W*(?:(?:version|release|tag|v)\W*)?(?:[a-z]\w*[-+ ]v?)?", text)
         and _is_own_heading(line.heading, project)
     ):
-        named = re.search(r"[a-z]{2,}(?<!version)(?<!release)", text)
+        named = re.search(r"[a-z]{3,}(?<!version)(?<!release)", text)
         return 0 if named else 6
     if _ABOUT_A_VERSION.search(before) and found[1].count(".") >= 2 - (
         "version" in before.lower() or before.endswith("v")

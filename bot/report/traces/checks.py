@@ -20,14 +20,14 @@ _FATAL_LOG = lines_like(
 _V8 = re.compile(r"# Fatal error in ([^\n,]*), line (\d+)\n *# ([^\n]+)")
 _INTERNAL = re.compile(r"(?:Internal [Ee]rror(?= at )|INTERNAL Error:|[Ii]nternal error(?=:| in \w+, at))[^\n]*")
 _FAILED = re.compile(r"Condition failed|[Aa]ssert")
-_GLOG_FRAME = lines_like(r"^[ \t]*+@ +(?:0x[0-9a-f]+|\(nil\))(?: +(?:\d+|\(unknown\))(?= ))? +([^\n]+)")
+_GLOG_FRAME = lines_like(r"^[ \t]*+(?:PC: )?@ +(?:0x[0-9a-f]+|\(nil\))(?: +(?:\d+|\(unknown\))(?= ))? +([^\n]+)")
 _C10_FRAME = lines_like(
     r"^[ \t]*+frame #(?P<number>\d+): (?!0x)([^\n]+) \+ (?:0x)?[0-9a-f]+ \(0x[0-9a-f]+ in ([^\n]+)\)"
 )
 
 
 def read(log: Log) -> Iterator[Clue]:
-    for line, match in log.find(_CHECK):
+    for line, match in log.find_near(_CHECK, "heck fail", "HECK fail"):
         before = log.lines[line].partition(match[0])[0]
         quoted = before.count("`") % 2 or before.endswith(('"', "'"))
         if not (quoted or _MISUSE.search(before) or match[0].startswith("Check failure")):
@@ -36,13 +36,13 @@ def read(log: Log) -> Iterator[Clue]:
     for line, match in log.find(_C10):
         message = re.sub(r"^.*?Error: |^\s*what\(\): +", "", log.lines[line])
         yield Clue(line, line, Weight.CAUSE, "assertion", message, frame(None, match[1], match[2]), internal=True)
-    for line, match in log.find(_FATAL_LOG):
+    for line, match in log.find_near(_FATAL_LOG, "] "):
         if "heck failed" not in match[3] and "assertion failed at" not in match[3]:
             yield Clue(line, line, Weight.CAUSE, "fatal-error", match[3], frame(None, match[1], match[2]))
     for line, match in log.find(_V8):
         if "heck failed" not in match[3]:
             yield Clue(line, line + 1, Weight.CAUSE, "fatal-error", match[3], frame(None, match[1], match[2]))
-    for line, match in log.find(_INTERNAL):
+    for line, match in log.find_near(_INTERNAL, "nternal ", "INTERNAL "):
         site = _native_place(match[0])
         if site or match[0].startswith("INTERNAL"):
             message = match[0].rstrip(" :")

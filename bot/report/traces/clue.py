@@ -50,6 +50,17 @@ class Log:
         for match in islice(pattern.finditer(self.text), limit):
             yield bisect_right(self._starts, match.start()) - 1, match
 
+    def find_near(self, pattern: re.Pattern[str], *cues: str) -> Iterator[tuple[int, re.Match[str]]]:
+        """As `find`, for a pattern that is slow to look for: only lines that hold a cue are tried."""
+        numbers = set()
+        for cue in cues:
+            position = self.text.find(cue)
+            while position >= 0 and len(numbers) < 10 * MAX_CLUES:
+                number = bisect_right(self._starts, position) - 1
+                numbers.add(number)
+                position = self.text.find(cue, self._starts[number + 1])
+        return ((number, match) for number in sorted(numbers) if (match := pattern.search(self.lines[number])))
+
     def line(self, number: int) -> str:
         return self.lines[number] if 0 <= number < len(self.lines) else ""
 

@@ -21,19 +21,20 @@ _OLD_WINDOWS = lines_like(
 
 
 def read(log: Log) -> Iterator[Clue]:
-    for line, _ in log.find(_BANNER):
+    for line, _ in log.find_near(_BANNER, "Stack dump", "crash backtrace", "due to signal"):
         yield Clue(line, line, Weight.BANNER, internal=True)
     for line, match in log.find(_UNREACHABLE):
         reason = log.line(line - 1).strip()
         message = "UNREACHABLE executed" + (f": {reason}" if reason and not reason.startswith(("$", "`")) else "")
         site = frame(None, match[1], match[2]) if match[1] else None
         yield Clue(line - bool(reason), line, Weight.CAUSE, "assertion", message, site, internal=True)
-    for line, match in log.find(_ERROR):
+    for line, match in log.find_near(_ERROR, "LLVM ", "in backend"):
         kind: Kind = "out-of-memory" if "out of memory" in match[0] else "fatal-error"
         quoted = log.lines[line].partition(match[0])[0].count("`") % 2
         yield Clue(line, line, Weight.CAUSE, kind, match[0].partition("`")[0] if quoted else match[0], internal=True)
     yield from log.stacks(_SYMBOLIZED, _symbolized)
-    yield from log.stacks(_OLD_WINDOWS, lambda match: frame(match[1] if match[2] else None, match[2], match[3]))
+    if " bytes(s)" in log.text:
+        yield from log.stacks(_OLD_WINDOWS, lambda match: frame(match[1] if match[2] else None, match[2], match[3]))
     if "Crashed" not in log.text:  # a macOS crash report has the same columns, for every thread
         yield from columns(log)
 

@@ -19,9 +19,10 @@ _OFFSET = re.compile(r" \+ (\d{1,18})(?: \(([^():]+):(\d+)(?::\d+)?\))?(?: \[inl
 def place_last(text: str) -> Frame:
     """`SYMBOL FILE:LINE:COLUMN (MODULE+0x1f)`, where each part may be absent."""
     text, module = _BUILD_ID.sub("", text.strip()), None
-    if text.endswith(")") and (found := _MODULE.search(text)):
+    if text.endswith(")") and (found := _MODULE.search(text, max(len(text) - 400, 0))):
         text, module = text[: found.start()].rstrip(), re.sub(r":(?:arm64e?|x86_64h?)$", "", found[1] or "")
-    source = _SOURCE.search(text, max(len(text) - 400, 0))
+    drive = text.rfind(":\\")  # only a Windows path is taken to hold spaces
+    source = _SOURCE.search(text, max(drive - 2 if drive > 0 else text.rfind(" "), 0))
     if source and (source[2] or (source.start() and re.search(r"/|\.\w{1,3}$|<null>", source[1]))):
         return frame(text[: source.start()], source[1], source[2], module)
     return frame(re.sub(r"\+0x[0-9a-f]+$", "", text), module=module)

@@ -32,7 +32,7 @@ _ARROW = re.compile(r"\s*-*> *(\d+) (.*)")
 
 
 def read(log: Log) -> Iterator[Clue]:
-    banners = [line for line, _ in log.find(_BANNER)]
+    banners = [line for line, _ in log.find_near(_BANNER, "INTERNAL ERROR", "Compiler crash")]
     clues: list[Clue] = []
     for clue in _tracebacks(log):
         last = clues[-1] if clues else None

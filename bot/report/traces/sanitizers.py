@@ -9,7 +9,7 @@ from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.native import place_last
 from bot.report.traces.signals import fault_named
 
-CUES = ("Sanitizer", "runtime error: ", "libFuzzer", " in ")
+CUES = ("Sanitizer", "runtime error: ", "libFuzzer", "#0 0x", "#1 0x")
 
 _FINDING = re.compile(r"(ERROR|WARNING|SUMMARY): (\w+Sanitizer|libFuzzer): ([^\n]+)")
 _UNDEFINED = re.compile(r": runtime error: ([^\n]+)")
@@ -48,7 +48,7 @@ def _findings(log: Log) -> Iterator[Clue]:
         if place := _UNDEFINED_PLACE.search(log.lines[line].partition(match[0])[0][-330:]):
             headed = True
             yield Clue(line, line, Weight.CAUSE, "undefined-behavior", match[1], frame(None, place[1], place[2]))
-    for line, match in log.find(_FINDING):
+    for line, match in log.find_near(_FINDING, "Sanitizer: ", "libFuzzer: "):
         summary, what = match[1] == "SUMMARY", _PARTICULARS.sub("", match[3]).rstrip(": ")
         if (summary and headed) or re.match(r"timeout|fuzz target exited|unexpected memory mapping", what):
             continue

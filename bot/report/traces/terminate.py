@@ -27,5 +27,5 @@ def read(log: Log) -> Iterator[Clue]:
             yield Clue(line, line + match[0].count("\n"), Weight.EXCEPTION, kind, message, internal=True)
     for line, match in log.find(_BARE):
         yield Clue(line, line, Weight.EXCEPTION, "abort", match[0])
-    for line, match in log.find(_HEAP):
+    for line, match in log.find_near(_HEAP, "(): ", "corrupt", " detected ***", "malloc: "):
         yield Clue(line, line, Weight.CAUSE, "memory-error", match[0].strip("* "))
