@@ -1,5 +1,6 @@
 """Replays the bisection of issue-to-fix pairs with a simulated probe, and counts builds beside `git bisect`'s."""
 
+import random
 from statistics import median
 
 from benchmarks.pairs import Pair, pairs_from_arguments
@@ -31,12 +32,14 @@ def replay(pair: Pair) -> dict[str, int]:
 
     ranked = likely_fixes(pair.project, pair.report, since=old, within=(old, new), limit=50)
     prior = {candidate.commit: candidate.probability for candidate in ranked}
-    others = {commit: chance for commit, chance in prior.items() if commit not in pair.fixes}
+    others = [commit for commit in prior if commit not in pair.fixes]
+    strangers = random.Random(old).sample(sorted(parents.keys() - pair.fixes), len(others))
     return {
         "git bisect": _git_bisect(repository, old, new, fixed),
         "no prior": builds({}),
         "guided": builds(prior),
-        "guided, the fix struck from the prior": builds({c: p / sum(others.values()) for c, p in others.items()}),
+        "guided, the fix struck from the ranking": builds(dict(zip(others, prior.values(), strict=False))),
+        "guided to random commits": builds(dict(zip(strangers, prior.values(), strict=False))),
     }
 
 

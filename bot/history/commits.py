@@ -35,6 +35,10 @@ class Commit(NamedTuple):
     def is_merge(self) -> bool:
         return " " in self.parents
 
+    @property
+    def title(self) -> str:
+        return _title(self.subject, self.body)
+
 
 class Change(NamedTuple):
     status: str
@@ -109,8 +113,6 @@ def _changes_with_renames(
 def _commit(name: str, lacks: str, parents: str, message: str, changes: list[Change]) -> Commit:
     subject, _, body = message.strip().partition("\n")
     subject, body = subject.strip()[:300], _TRAILER.sub("", body[:MAX_MESSAGE_CHARACTERS]).strip()
-    # GitHub's merge commit has the pull request's title in its body.
-    title = body.partition("\n")[0] if subject.startswith("Merge pull request") else subject
     paths = [change.path for change in changes[:MAX_PATHS]]
     moved = [change for change in changes if change.is_submodule and change.status == "M"]
     return Commit(
@@ -119,13 +121,18 @@ def _commit(name: str, lacks: str, parents: str, message: str, changes: list[Cha
         parents,
         subject,
         body,
-        subject_terms=" ".join(terms_of_prose(title)),
+        subject_terms=" ".join(terms_of_prose(_title(subject, body))),
         path_terms=" ".join(terms_of(" ".join(paths))),
         files=len(changes),
         paths="".join(f"\n{path}" for path in paths) + "\n",
         renames="".join(f"{old}\t{new}\n" for old, new in _renames(changes) if f"{old}{new}".isprintable()),
         submodules="".join(f"{c.path}\t{c.old_object}\t{c.new_object}\n" for c in moved if c.path.isprintable()),
     )
+
+
+def _title(subject: str, body: str) -> str:
+    """GitHub's merge commit has the pull request's title in its body."""
+    return body.partition("\n")[0] if subject.startswith("Merge pull request") else subject
 
 
 def _renames(changes: list[Change]) -> list[tuple[str, str]]:

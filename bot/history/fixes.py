@@ -65,7 +65,7 @@ def likely_fixes(
                 commit.subject,
                 reasons=tuple(reasons or [_distance_reason(evidence, stretch)]),
                 confident=confident,
-                probability=chances[commit.hash],
+                probability=round(chances[commit.hash], 8),  # the last digits vary with the order of a set
                 pull_request=repository.pull_request_of(commit.hash) if confident else pull_request_in(commit.subject),
                 reverted_by=fate.reverted_by,
                 relanded_by=fate.relanded_by,

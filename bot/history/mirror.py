@@ -13,6 +13,14 @@ from config.errors import CrashbotError, InputError
 
 LAYOUT_VERSION = 1
 
+_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+_SETTINGS = {
+    "credential.helper": "",
+    "fetch.writeCommitGraph": "true",  # makes walks through history several times faster
+    "http.lowSpeedLimit": "1",
+    "http.lowSpeedTime": "300",
+}
+
 
 def sync_mirror(url: str, cache: Path, scope: str, token: str | None = None) -> Path:
     """Makes or updates the mirror. The next call completes one that was cut short."""
@@ -45,9 +53,6 @@ def fetch_pull_request(mirror: Path, url: str, number: int, token: str | None = 
         return repository.commit(ref)
 
 
-_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
-
-
 def _is_repository(folder: Path) -> bool:
     try:
         Repository(folder)
@@ -58,7 +63,7 @@ def _is_repository(folder: Path) -> bool:
 
 def _update(mirror: Path, url: str, token: str | None) -> None:
     # We hold the mirror's lock, so any of git's own were left by a killed fetch.
-    for stale in [*mirror.glob("*.lock"), *mirror.glob("refs/**/*.lock")]:
+    for stale in [*mirror.glob("*.lock"), *mirror.glob("refs/**/*.lock"), *mirror.glob("objects/info/**/*.lock")]:
         stale.unlink()
     _online(mirror, token, *_FETCH, "--prune", "--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
     listing = _online(mirror, token, "ls-remote", "--symref", "--", url, "HEAD")
@@ -70,7 +75,7 @@ def _online(git_dir: Path, token: str | None, *arguments: str) -> str:
     url = arguments[arguments.index("--") + 1]
     if urlsplit(url).password:
         raise InputError("a clone URL must not hold a password; give the token by itself")
-    settings = {"credential.helper": "", "http.lowSpeedLimit": "1", "http.lowSpeedTime": "300"}
+    settings = dict(_SETTINGS)
     if token:
         secret = base64.b64encode(f"x-access-token:{token}".encode()).decode()
         # Git would send the header on to wherever a redirect leads.

@@ -11,14 +11,14 @@ from bot.history.evidence import Evidence, Survey
 WEIGHTS = {
     "subject": 4.16,
     "anywhere": 7.22,
-    "code": 3.87,
-    "tests": 3.13,
-    "site": 3.45,
-    "distance": -1.54,
-    "size": -0.58,
-    "fix words": 1.4,
-    "source": 2.93,
-    "no fix": 6.76,
+    "code": 3.95,
+    "tests": 3.15,
+    "site": 3.42,
+    "distance": -1.55,
+    "size": -0.56,
+    "fix words": 1.63,
+    "source": 2.84,
+    "no fix": 6.86,
 }
 # Set by judgement: the pairs used for fitting hold too few of these, and no issue numbers.
 CITATIONS = {"fixes": 8.0, "mentions": 3.0, None: 0.0}
@@ -29,7 +29,7 @@ CONFIDENT = 0.6
 
 _FIX_WORDS = re.compile(
     r"\b(?:(?:bug|hot)?fix\w*|bug|avoid\w*|prevent\w*|handl\w+|guard\w*|work ?around|correct\w*|ensure|reject\w*"
-    r"|don.t|do not)\b",
+    r"|don.t|do not|revert\w*|cherry.?pick\w*)\b",
     re.IGNORECASE,
 )
 _NO_SOURCE = re.compile(
@@ -39,7 +39,7 @@ _NO_SOURCE = re.compile(
 
 
 def speaks_of_fixing(commit: Commit) -> bool:
-    return bool(_FIX_WORDS.search(commit.subject))
+    return bool(_FIX_WORDS.search(commit.title))
 
 
 def probabilities(survey: Survey, *, is_fixed: bool) -> dict[str, float]:

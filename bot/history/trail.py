@@ -51,7 +51,7 @@ class Trail:
 
     def sites_in(self, commit: Commit) -> list[tuple[Site, str]]:
         """Each site in a file that the commit changes, with the file's path then."""
-        paths = [path for path in self._by_path if f"\n{path}\n" in commit.paths]
+        paths = [path for path in commit.paths.split("\n") if path in self._by_path]
         return [(site, path) for path in paths for site in self._by_path[path]]
 
     def follow(self, commit: Commit, diff: Diff) -> list[Touch]:
