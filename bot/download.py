@@ -48,7 +48,9 @@ def _follow(url: str, hosts: Collection[str], timeout: float) -> requests.Respon
         if address.auth or not any(fnmatchcase(address.netloc or "", host.lower()) for host in hosts):
             raise DownloadError(f"{address.netloc} is not one of the listed hosts")
         settings = requests.Session().merge_environment_settings(url, {}, True, None, None)
-        response = requests.adapters.HTTPAdapter().send(request, timeout=timeout, **settings)
+        response = requests.adapters.HTTPAdapter().send(
+            request, stream=True, timeout=timeout, verify=settings["verify"] or True, proxies=settings["proxies"]
+        )
         if response.status_code == 200:
             return response
         response.close()

@@ -46,10 +46,11 @@ def _describe(source: str, report: "Report") -> Iterator[str]:
     if crash is None:
         return
     top = crash.top_frame
-    place = top and top.file and top.file + (f":{top.line}" if top.line else "")
+    place = top.file + (f":{top.line}" if top.line else "") if top and top.file else None
     rows = {
         "message": crash.message,
         "in": top and " at ".join(filter(None, (top.function, place))),
+        "pass": crash.compiler_pass,
         "version": report.version,
         "commit": report.commit,
         "worked in": report.good_version,

@@ -11,6 +11,7 @@ from bot.report.identity import Identity
 from bot.report.model import Crash, Frame, Kind
 from bot.report.noise import ABORT, HANDLER, language_of
 from bot.report.traces.clue import Clue, Log, Weight
+from bot.report.traces.llvm import running_pass
 
 MAX_GAP = 60  # lines between two clues to one crash
 MAX_CRASHES = 20  # in one text
@@ -88,7 +89,7 @@ def _sighting(log: Log, group: list[Clue], project: Identity) -> Sighting:
 
     stack = max(stacks, key=worth)[0] if stacks else cause
     kind = _kind(cause, stack.frames)
-    start, end = min(clue.start for clue in group), max(clue.end for clue in group)
+    text = log.between(min(clue.start for clue in group), max(clue.end for clue in group))
     crash = Crash(
         kind=kind or "segfault",
         message=" ".join(cause.message.split())[:MAX_MESSAGE] if cause.message else None,
@@ -96,7 +97,8 @@ def _sighting(log: Log, group: list[Clue], project: Identity) -> Sighting:
         top_frame=blame(stack.frames, site, project),
         format=stack.format,
         internal=any(clue.internal for clue in group),
-        text=head_and_tail(log.between(start, end), MAX_QUOTED),
+        text=head_and_tail(text, MAX_QUOTED),
+        compiler_pass=running_pass(text),
     )
     handled = any(
         HANDLER.search(frame.function or "") or "SignalHandler" in (frame.function or "") for frame in stack.frames[:20]

@@ -13,6 +13,7 @@ def report_json(report: Report) -> dict[str, Any]:
         "message": crash.message if crash else None,
         "frames": [_frame(frame) for frame in crash.frames] if crash else [],
         "top_frame": _frame(crash.top_frame) if crash and crash.top_frame else None,
+        "pass": crash.compiler_pass if crash else None,
         "commit": report.commit,
         "version": report.version,
         "good_version": report.good_version,

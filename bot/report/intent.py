@@ -24,10 +24,11 @@ class Words:
 
 def reported_crash(words: Words, found: Sighting | None, project: Identity) -> Crash | None:
     """`found` is the best crash in all the thread's logs."""
+    opening = words.prose[:1500]  # a thread says what it is for before its logs and tables
     happens = wording.HAPPENS.search(words.title)
     if wording.LABELLED.search(words.title) and not (found and happens):
         return None
-    if wording.WISH_FORM.search(words.prose) or wording.STAGED.search(words.prose):
+    if wording.WISH_FORM.search(opening) or wording.STAGED.search(opening):
         return None
     wish = bool(wording.WISH.match(words.title) and not happens)
     if found and found.weight > Weight.STACK and not found.deliberate and _passed_through(found.crash, project):

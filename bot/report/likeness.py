@@ -10,7 +10,8 @@ from bot.report.noise import is_noise, language_of, runtime_of
 from bot.report.symbols import base_name, name_parts
 
 _VARYING = re.compile(
-    r"(?<![\w.:/\\-])(?:[A-Za-z]:)?[\w.~-]*+[/\\][\w./\\~+-]++(?::\d+)*|\b0x[0-9a-fA-F]+|(?<![\w.])-?\d+(?:\.\d+)?\b|\bt\d+\b|%\w+"
+    r"(?<![\w.:/\\-])(?:[A-Za-z]:)?[\w.~-]*+[/\\][\w./\\~+-]++(?::\d+)*|\b0x[0-9a-fA-F]+|(?<![\w.])-?\d+(?:\.\d+)?\b"
+    r"|\bt\d+\b|%\w+"
 )
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"|`[^`]*`")
 _TRANSPARENT = re.compile(r"<(?:listcomp|dictcomp|setcomp|genexpr|lambda)>|operator\(\)")

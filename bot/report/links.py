@@ -15,7 +15,8 @@ BLOB = re.compile(rf"https://github\.com/([\w.-]+/[\w.-]+)/(?:blob|raw)/({_TAIL}
 EXPLORER = re.compile(r"https://(?:\w+\.)?(?:godbolt\.org|compiler-explorer\.com)/z/(\w+)")
 _ANY = re.compile("|".join(pattern.pattern for pattern in (ATTACHMENT, GIST, RAW, BLOB, EXPLORER)))
 _NO_INPUT = re.compile(
-    r"(?i)\.(?:log|md|rst|dmp|ips|crash|mov)$|log|trace|output|stderr|dump|valgrind|asan|report|^(?:crash|error|env|bt|gdb)\w*\.txt"
+    r"(?i)\.(?:log|md|rst|dmp|ips|crash|mov)$|log|trace|output|stderr|dump|valgrind|asan|report"
+    r"|^(?:crash|error|env|bt|gdb)\w*\.txt"
 )
 
 

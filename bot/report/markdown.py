@@ -11,6 +11,7 @@ _PARSER = MarkdownIt("zero").enable(["fence", "list", "blockquote"]).disable(["i
 _FENCE = re.compile(r"```|~~~")
 _PRE = re.compile(r"<pre\b[^>\n]{0,200}>((?:[^<]++|<(?!/?pre\b))*+)</pre>")
 _HTML_COMMENT = re.compile(r"^[ ]{0,3}<!--(?:[^-<]++|-(?!->)|<(?!!--))*+-->", re.MULTILINE)
+_PLAIN_OPENING = re.compile(r"```[\w+]*")
 _OPENED_IN_LINE = re.compile(r"^([^`\n]*[^`\s>*+.\d-][^`\n]*?)(```[\w+]*)[ ]*$")
 _CLOSED_IN_LINE = re.compile(r"^([^`\n]*[^`\s>])[ ]*```[ ]*$")
 _CODE_AFTER_OPENING = re.compile(r"^(\s*```)([^`\n]*[(=:;$/][^`\n]*|(?:import|from|#include) [^`\n]+)$")
@@ -36,9 +37,9 @@ def with_plain_fences(text: str) -> str:
     for number, line in enumerate(lines):
         if "```" not in line or line.count("```") % 2 == 0:
             continue
-        if inside:
+        if inside and line != "```":
             lines[number] = _CLOSED_IN_LINE.sub(r"\1\n```", line)
-        elif len(line) < 1000:
+        elif not inside and len(line) < 1000 and not _PLAIN_OPENING.fullmatch(line):
             lines[number] = _CODE_AFTER_OPENING.sub(r"\1\n\2", _OPENED_IN_LINE.sub(r"\1\n\2", line))
         inside = not inside
     return "\n".join(lines)

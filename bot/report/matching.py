@@ -1,5 +1,6 @@
 """Holds the crash of our own run against the reported one."""
 
+import re
 from enum import Enum
 
 from bot.report.likeness import Place, error_type, gist, gists_agree, places
@@ -11,6 +12,10 @@ _DEATHS: set[Kind] = {"segfault", "abort", "signal", "memory-error", "stack-over
 _STATED: set[Kind] = {"assertion", "panic", "fatal-error", "exception"}
 
 
+# What the C++ library throws for a wild size or index depends on its value, and bindings rename it.
+_BAD_SIZE = re.compile(r"std::(?:bad_alloc|bad_array_new_length|length_error|out_of_range)|vector::|basic_string")
+
+
 class Match(Enum):
     SAME = "same"
     FITS = "fits"  # they can't be compared, but the kind fits
@@ -20,6 +25,10 @@ class Match(Enum):
 def compare(reported: Crash, seen: Crash) -> Match:
     if reported.format == "prose":  # only the reporter's words: "segfaults", "crashes"
         return _against_words(reported, seen)
+    if error_type(reported) != error_type(seen) and all(
+        _BAD_SIZE.search(str(crash.message)) for crash in (reported, seen)
+    ):
+        return Match.DIFFERENT if _same_place(reported, seen) is Match.DIFFERENT else Match.FITS
     if reported.kind in _STATED and seen.kind in _STATED:
         return _both_stated(reported, seen)
     if not _kinds_fit(reported, seen):
@@ -125,9 +134,9 @@ def _same_place(reported: Crash, seen: Crash) -> Match:
         return Match.FITS  # Python's frames tell only from where the native code was entered
     # Without debug information, an inlined or static function's frame goes by its caller's name, or by none.
     for poor, rich in ((reported, seen), (seen, reported)):
-        if poor.top_frame and not poor.top_frame.line:
-            if _overlap(places(poor, 1), places(rich, 8)) or _follows_unnamed(poor):
-                return Match.FITS
+        has_lines = poor.top_frame and poor.top_frame.line
+        if not has_lines and (_overlap(places(poor, 1), places(rich, 8)) or _follows_unnamed(poor)):
+            return Match.FITS
     return Match.DIFFERENT
 
 

@@ -44,6 +44,7 @@ class Crash:
     format: str = ""  # the trace module that read it
     internal: bool = False  # the tool itself called it a panic or an internal error
     text: str = ""  # the trace as printed, cut to a quotable length
+    compiler_pass: str | None = None  # the innermost that a stack dump names as running
 
 
 @dataclass(frozen=True)

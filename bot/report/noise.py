@@ -24,58 +24,91 @@ PYTHON_LIBRARY = re.compile(
 )
 
 _SYSTEM_MODULE = _any(
-    r"^lib(?:c|m|dl|rt|pthread|gcc_s|stdc\+\+|c\+\+(?:abi)?|unwind|objc|dyld|dispatch|[almt]san|ubsan|ffi|gomp|omp|ucs)[-.]",
+    r"^lib(?:c|m|dl|rt|pthread|gcc_s|stdc\+\+|c\+\+(?:abi)?|unwind|objc|dyld|dispatch|[almt]san|ubsan|ffi|gomp|omp"
+    r"|ucs)[-.]",
     r"^(?:libsystem_|libclang_rt|clang_rt|vgpreload|ld-linux|ld-musl|ld-\d|linux-vdso|dyld$|\[vdso)",
     r"^(?:ntdll|kernel32|kernelbase|ucrtbased?|vcruntime\w+|msvc[pr]\w+)\.dll$",
     flags=re.IGNORECASE,
 )
 _SYSTEM_FILE = _any(
-    r"sysdeps/|(?:^|/)(?:nptl|csu|libio|stdio-common)/|^\.{0,2}/?(?:stdlib|malloc|assert|signal|string|intl|debug|misc)/[\w.-]+\.c$|glibc",
+    r"sysdeps/|(?:^|/)(?:nptl|csu|libio|stdio-common)/"
+    r"|^\.{0,2}/?(?:stdlib|malloc|assert|signal|string|intl|debug|misc)/[\w.-]+\.c$|glibc",
     r"^(?:pthread_kill|raise|abort|libc[-_]\w+|vg_replace_\w+)\.[ch]$|^(?:str|mem)[\w-]+\.S$|string_fortified\.h",
-    r"libsanitizer|compiler-rt/|sanitizer_common|libstdc\+\+|libgcc/|/include/c\+\+/|/c\+\+/v1/|^/usr/include/(?!llvm)|/MSVC/|vctools/",
-    r"^(?:stl_\w+|std_\w+|basic_string|unique_ptr|shared_ptr\w*|invoke|new_allocator|alloc_traits|char_traits|hashtable\w*)\.(?:h|tcc)$",
+    r"libsanitizer|compiler-rt/|sanitizer_common|libstdc\+\+|libgcc/|/include/c\+\+/|/c\+\+/v1/"
+    r"|^/usr/include/(?!llvm)|/MSVC/|vctools/",
+    r"^(?:stl_\w+|std_\w+|basic_string|unique_ptr|shared_ptr\w*|invoke|new_allocator|alloc_traits|char_traits"
+    r"|hashtable\w*)\.(?:h|tcc)$",
     r"(?:^|/)library/(?:core|std|alloc|panic_\w+|backtrace)/|/src/lib(?:core|std|alloc)/|/lib/std/.*\.zig$",
-    r"llvm/(?:ADT|Support)/|llvm/lib/Support/|^(?:Casting|SmallVector|ArrayRef|DenseMap|PointerUnion|PointerIntPair|STL\w*Extras|ilist\w*|Optional|StringRef)\.h$",
-    r"mlir/(?:IR/(?:Value|ValueRange|Types|TypeRange|Attributes|Operation|OperationSupport|OpDefinition|UseDefLists|Visitors|StorageUniquerSupport|Block|Region|Builders)\.h|Support/)$",
-    r"/pybind11/|/nanobind/|/boost/|/absl/|/gtest/|/googletest/|/pyo3[-\w.]*/src/|/_pytest/|/pluggy/|/c10/(?:util|macros)/",
-    r"(?:^|/)(?:logging|backtrace|stack_?trace|traceback)\.(?:cc|cpp|h)$|/(?:tvm/)?(?:ffi|runtime)/(?:container/\w+|object|any|cast|error|packed_func|function\w*)\.h$",
+    r"llvm/(?:ADT|Support)/|llvm/lib/Support/"
+    r"|^(?:Casting|SmallVector|ArrayRef|DenseMap|PointerUnion|PointerIntPair|STL\w*Extras|ilist\w*|Optional"
+    r"|StringRef)\.h$",
+    r"mlir/(?:IR/(?:Value|ValueRange|Types|TypeRange|Attributes|Operation|OperationSupport|OpDefinition|UseDefLists"
+    r"|Visitors|StorageUniquerSupport|Block|Region|Builders)\.h|Support/)$",
+    r"/pybind11/|/nanobind/|/boost/|/absl/|/gtest/|/googletest/|/pyo3[-\w.]*/src/|/_pytest/|/pluggy/"
+    r"|/c10/(?:util|macros)/",
+    r"(?:^|/)(?:logging|backtrace|stack_?trace|traceback)\.(?:cc|cpp|h)$"
+    r"|/(?:tvm/)?(?:ffi|runtime)/(?:container/\w+|object|any|cast|error|packed_func|function\w*)\.h$",
     r"^node:|^internal/[\w/]+\.js$|rustc_errors/|rustc_middle/src/(?:util/bug|ty/context/tls)\.rs",
 )
 _SYSTEM_FUNCTION = _any(
-    r"^(?:std|core|alloc|__gnu_cxx|__cxxabiv1|__sanitizer|__[almt]san|__ubsan|__rustc|backtrace|boost|absl|google|testing|fuzzer|pybind11|nanobind|pyo3|hashbrown|dmlc)::",
-    r"^_*(?:GI_|libc_|pthread_|interceptor_|[almt]san_|ubsan_|sanitizer_|cxa_|gxx_|Unwind_|platform_|rust_|rdl_|nl_load|dl_|IO_|chk_fail|fortify_fail|stack_chk|CxxThrow|scrt_|cgo_)",
-    r"^(?:_*wrap_|__)?(?:(?:str|mem|wcs|wmem)(?:n?(?:len|cpy|cmp|cat|dup|casecmp)|r?chr|move|set|str|tol)|bcmp|bzero|v?[fs]?n?printf|f?puts|fwrite|fread|fclose)(?:_(?:avx|sse|ssse|evex|erms|chk|internal|generic)\w*)?$",
-    r"^_*(?:c?free|[mc]alloc|realloc|malloc_\w+|int_(?:free|malloc|realloc)\w*|tcache_\w+|unlink_chunk|munmap_chunk|posix_memalign|aligned_alloc|operator (?:new|delete)(?:\[\])?)$",
-    r"^_*(?:raise|gsignal|kill|killpg|tgkill|abort|exit|run_exit_handlers|start|start_thread|thread_start|clone3?|call_init|w?assert\w*|qsort\w*|msort\w*|clang_call_terminate|M_\w+|invoke\w*_impl|RaiseException|BaseThreadInitThunk|RtlUserThreadStart)$",
+    r"^(?:std|core|alloc|__gnu_cxx|__cxxabiv1|__sanitizer|__[almt]san|__ubsan|__rustc|backtrace|boost|absl|google"
+    r"|testing|fuzzer|pybind11|nanobind|pyo3|hashbrown|dmlc)::",
+    r"^_*(?:GI_|libc_|pthread_|interceptor_|[almt]san_|ubsan_|sanitizer_|cxa_|gxx_|Unwind_|platform_|rust_|rdl_"
+    r"|nl_load|dl_|IO_|chk_fail|fortify_fail|stack_chk|CxxThrow|scrt_|cgo_)",
+    r"^(?:_*wrap_|__)?(?:(?:str|mem|wcs|wmem)(?:n?(?:len|cpy|cmp|cat|dup|casecmp)|r?chr|move|set|str|tol)|bcmp|bzero"
+    r"|v?[fs]?n?printf|f?puts|fwrite|fread|fclose)(?:_(?:avx|sse|ssse|evex|erms|chk|internal|generic)\w*)?$",
+    r"^_*(?:c?free|[mc]alloc|realloc|malloc_\w+|int_(?:free|malloc|realloc)\w*|tcache_\w+|unlink_chunk|munmap_chunk"
+    r"|posix_memalign|aligned_alloc|operator (?:new|delete)(?:\[\])?)$",
+    r"^_*(?:raise|gsignal|kill|killpg|tgkill|abort|exit|run_exit_handlers|start|start_thread|thread_start|clone3?"
+    r"|call_init|w?assert\w*|qsort\w*|msort\w*|clang_call_terminate|M_\w+|invoke\w*_impl|RaiseException"
+    r"|BaseThreadInitThunk|RtlUserThreadStart)$",
     r"^(?:usize|isize|[iu](?:8|16|32|64|128)|str|bool|char|[A-Z])::\w+$",  # Rust's traits on built-in types
-    r"^llvm::(?:sys::|CrashRecoveryContext|(?:dyn_)?cast|isa|unique_dyn_cast|Cast(?:Info|Is)|\w+Cast(?:Failed)?::|simplify_type|function_ref|unique_function|detail::|adl_detail|install_\w+_handler)",
-    r"^llvm::(?:Small\w+|(?:Mutable)?ArrayRef|Dense(?:Map|Set)\w*|String(?:Ref|Map\w*)|Pointer(?:Union|IntPair)\w*|Optional|Expected|\w*ilist\w*|iplist\w*|iterator_\w+|TypeSwitch|SetVector|MapVector|BitVector|raw_\w+|Twine)::",
-    r"^mlir::(?:detail::(?:walk|StorageUserBase|\w+Uniquer|Interface\w*)|StorageUniquer|(?:Type|Attribute|Value)::(?:isa|cast|dyn_cast\w*)$)",
-    r"^(?:c10::(?:Error|detail::torch|Enforce|ArrayRef|intrusive_ptr|SmallVector|optional)|tvm::(?:runtime|ffi)::(?:detail|Backtrace|Downcast|Array|Optional|Object(?:Ref|Ptr)|Map|Any)|tvm::Downcast|TVMFFI)",
-    r"^(?:v8::(?:api_internal|Utils|base|internal::V8::Fatal)|V8_(?:Fatal|Dcheck)|node::(?:Abort|Assert|On?FatalError|FatalError|OOMErrorHandler|DumpNative)|napi_fatal_error)",
-    r"^(?:runtime(?:/debug)?|internal/[\w/]+|reflect|testing|sync(?:/atomic)?)\.|^(?:java|javax|jdk|sun|kotlin|scala)\.|^(?:org\.junit|com\.google\.common\.base)\.",
+    r"^llvm::(?:sys::|CrashRecoveryContext|(?:dyn_)?cast|isa|unique_dyn_cast|Cast(?:Info|Is)|\w+Cast(?:Failed)?::"
+    r"|simplify_type|function_ref|unique_function|detail::|adl_detail|install_\w+_handler)",
+    r"^llvm::(?:Small\w+|(?:Mutable)?ArrayRef|Dense(?:Map|Set)\w*|String(?:Ref|Map\w*)|Pointer(?:Union|IntPair)\w*"
+    r"|Optional|Expected|\w*ilist\w*|iplist\w*|iterator_\w+|TypeSwitch|SetVector|MapVector|BitVector|raw_\w+|Twine)::",
+    r"^mlir::(?:detail::(?:walk|StorageUserBase|\w+Uniquer|Interface\w*)|StorageUniquer"
+    r"|(?:Type|Attribute|Value)::(?:isa|cast|dyn_cast\w*)$)",
+    r"^(?:c10::(?:Error|detail::torch|Enforce|ArrayRef|intrusive_ptr|SmallVector|optional)"
+    r"|tvm::(?:runtime|ffi)::(?:detail|Backtrace|Downcast|Array|Optional|Object(?:Ref|Ptr)|Map|Any)|tvm::Downcast"
+    r"|TVMFFI)",
+    r"^(?:v8::(?:api_internal|Utils|base|internal::V8::Fatal)|V8_(?:Fatal|Dcheck)"
+    r"|node::(?:Abort|Assert|On?FatalError|FatalError|OOMErrorHandler|DumpNative)|napi_fatal_error)",
+    r"^(?:runtime(?:/debug)?|internal/[\w/]+|reflect|testing|sync(?:/atomic)?)\."
+    r"|^(?:java|javax|jdk|sun|kotlin|scala)\.|^(?:org\.junit|com\.google\.common\.base)\.",
     r"^rustc_(?:errors::|interface::callbacks::|middle::(?:util::bug|ty::context::tls)|driver_impl::install_ice_hook)",
 )
 # The project's own ways to die or to check. These are matched against a name's last part, in snake case.
 _HELPER = _any(
-    r"^(?:\w+_)?(?:die|panic[fn]?|fatal(?:f|f_at|_error\w*)?|unreachable(?:_internal)?|bug(?:_fmt)?)$|^(?:(?:fancy|do|log|real|v8|[a-z]{1,3})_)?(?:abort|terminate)$",
-    r"^(?:\w+_)?(?:assert(?:ion)?|d?check|verify|require|ensure|expect|invariant|precondition|contract|bounds)_(?:fail\w*|violat\w+|error|handler)$",
-    r"^(?:assertf?|d?check|ensure|require|expect|invariant|must|fail|failf|unwrap|throw|crash)(?:_(?:eq|equal|ne|not_equal|lt|le|gt|ge|true|false|that|op|impl|not_null|ok|with|msg|if|unless))?$|^assert_",
-    r"(?:sig(?:nal|segv|abrt)?|segv|seg_?fault|crash|fault|fatal|exception|terminate|panic|abort)_?(?:handler|hook|action|callback)s?$",
-    r"^(?:handle|on|catch|report|crash)_(?:fatal_|posix_)?(?:signal|sigsegv|segv|crash|panic|abort|bailout|assert\w*|bad_alloc_error)$|^sigdie",
-    r"(?:print|dump|log|get|capture|current)_?(?:stack|back)_?trace$|^internal_error$|^throw_\w+|^(?:raise_last_ffi_error|reraise|check_status|pyarrow_internal_check_status)$",
-    r"^(?:(?:checked|dyn|down|safe|unchecked|static|assert|dynamic)_?)?cast(?:_to|_or_null)?$|^x(?:malloc|calloc|realloc|free|strdup)$",
-    r"^diagnostic_(?:impl|report_diagnostic|action_after_output)$|^(?:tree|rtl|gimple|tree_class|contains_struct)_check\w*$",
+    r"^(?:\w+_)?(?:die|panic[fn]?|fatal(?:f|f_at|_error\w*)?|unreachable(?:_internal)?|bug(?:_fmt)?)$"
+    r"|^(?:(?:fancy|do|log|real|v8|[a-z]{1,3})_)?(?:abort|terminate)$",
+    r"^(?:\w+_)?(?:assert(?:ion)?|d?check|verify|require|ensure|expect|invariant|precondition|contract"
+    r"|bounds)_(?:fail\w*|violat\w+|error|handler)$",
+    r"^(?:assertf?|d?check|ensure|require|expect|invariant|must|fail|failf|unwrap|throw"
+    r"|crash)(?:_(?:eq|equal|ne|not_equal|lt|le|gt|ge|true|false|that|op|impl|not_null|ok|with|msg|if|unless))?$"
+    r"|^assert_",
+    r"(?:sig(?:nal|segv|abrt)?|segv|seg_?fault|crash|fault|fatal|exception|terminate|panic|abort)_?(?:handler|hook"
+    r"|action|callback)s?$",
+    r"^(?:handle|on|catch|report|crash)_(?:fatal_|posix_)?(?:signal|sigsegv|segv|crash|panic|abort|bailout|assert\w*"
+    r"|bad_alloc_error)$|^sigdie",
+    r"(?:print|dump|log|get|capture|current)_?(?:stack|back)_?trace$|^internal_error$|^throw_\w+"
+    r"|^(?:raise_last_ffi_error|reraise|check_status|pyarrow_internal_check_status)$",
+    r"^(?:(?:checked|dyn|down|safe|unchecked|static|assert|dynamic)_?)?cast(?:_to|_or_null)?$"
+    r"|^x(?:malloc|calloc|realloc|free|strdup)$",
+    r"^diagnostic_(?:impl|report_diagnostic|action_after_output)$"
+    r"|^(?:tree|rtl|gimple|tree_class|contains_struct)_check\w*$",
 )
 _HELPER_CLASS = re.compile(
     r"(?:^|::)(?:\w*(?:Log(?:Message|Fatal|ger)?(?:Fatal)?|ErrorReport|ErrorBuilder|Exception|StackTrace)"
-    r"|(?:Small|Inlined?|Static|Fixed|Checked)(?:Vec|Vector|Array)|[Vv]ector|Vec|[Ss]pan|ArrayRef|[Oo]ptional(?:_ptr)?|(?:unique|shared)_ptr|RefPtr)::"
+    r"|(?:Small|Inlined?|Static|Fixed|Checked)(?:Vec|Vector|Array)|[Vv]ector|Vec|[Ss]pan|ArrayRef"
+    r"|[Oo]ptional(?:_ptr)?|(?:unique|shared)_ptr|RefPtr)::"
 )
 
 # An interpreter or virtual machine is to blame only in its own repository.
 _RUNTIMES = {
     "cpython": _any(
-        r"^f:(?:_?Py[A-Z_]|py(?:main|run)_|cfunction_|method_vectorcall|slot_tp_|__Pyx_|type_call$|run_mod|run_eval|builtin_exec|ffi_call)",
+        r"^f:(?:_?Py[A-Z_]|py(?:main|run)_|cfunction_|method_vectorcall|slot_tp_|__Pyx_|type_call$|run_mod|run_eval"
+        r"|builtin_exec|ffi_call)",
         r"^m:(?:lib)?[Pp]ython[\d.]*t?(?:\.so[\d.]*|\.dll|\.dylib|\.exe)?$",
         r"^p:(?:.*/(?:[Pp]ython|cpython)[-\w.]*/|[./]*)(?:Objects|Python|Include|Modules)/|^p:.*/include/python3",
         rf"^p:.*?(?:{PYTHON_LIBRARY.pattern.removeprefix('^')})",

@@ -45,7 +45,7 @@ def read_report(
     fetched: Mapping[str, Sequence[ReproFile]] = MappingProxyType({}),
     assume_crash: bool = False,
 ) -> Report:
-    """`fetched` holds the files behind the report's `links`. With `assume_crash`, a maintainer has said that it is one."""
+    """`fetched` holds the files behind the report's `links`. `assume_crash`: a maintainer says that it is one."""
     project = Identity.of(config, repo)
     title = clean(thread.title[:1000])
     posts = [_read_post(text, project) for text in _within_limits(thread)]
@@ -140,7 +140,8 @@ def _read_post(text: str, project: Identity) -> _Post:
 
 def _sort_attachments(files: Sequence[ReproFile], project: Identity) -> tuple[list[ReproFile], list[_Post], Offer]:
     """Inputs, logs, and the commands in shell scripts."""
-    inputs, logs, scripts = [], [], Offer()
+    inputs, scripts = [], Offer()
+    logs: list[_Post] = []
     for file in files:
         ending = ending_of(file.name)
         if ending == ".sh":

@@ -17,7 +17,8 @@ VERSION = 1  # raise it whenever a change here or in blaming would give a stored
 _FAMILIES: dict[Kind, str] = {"segfault": "memory", "memory-error": "memory", "stack-overflow": "memory"}
 _STATED: tuple[Kind, ...] = ("assertion", "panic", "fatal-error", "exception")  # the message tells which check failed
 _SHARED_CODE = re.compile(
-    r"^(?:get|set|is|has|to|as|at|size|length|len|data|begin|end|front|back|find|lookup|insert|append|push|pop|copy|clone"
+    r"^(?:get|set|is|has|to|as|at|size|length|len|data|begin|end|front|back|find|lookup|insert|append|push|pop|copy"
+    r"|clone"
     r"|hash|equals?|value|operator|deref|release|reset|retain|ref|unref|__\w+__)(?![a-z])"
 )
 _SHARED_FILE = re.compile(r"(?i)util|helper|support|common|compat|\.(?:h|hh|hpp|inc)$")

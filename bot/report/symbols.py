@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import count
 
 _MANGLED = re.compile(r"_?_[ZR][A-Za-z0-9][\w$.]+$|\?[\w?$]+@")
 _DECORATION = re.compile(
@@ -29,15 +30,17 @@ def function_name(symbol: str) -> str | None:
     if symbol.startswith(("-[", "+[")):  # Objective-C
         return symbol
     symbol = _DECORATION.sub("", symbol)
-    operators = _OPERATOR.findall(symbol)
-    symbol = _OPERATOR.sub(lambda _, places=iter(range(len(operators))): f"operator\0{next(places)}", symbol)  # type: ignore[misc]
+    operators = _OPERATOR.findall(symbol) if "operator" in symbol else []
+    if operators:  # their brackets are none: each is put aside under its number
+        numbers = count()
+        symbol = _OPERATOR.sub(lambda _: f"operator\0{next(numbers)}", symbol)
     name = _QUALIFIERS.sub("", _outside_brackets(symbol))
     if name.startswith("::") and (owner := _RUST_IMPL.match(symbol)):
         name = owner[1] + name
     name = re.sub(r"::(?=::\w+$)(?!::operator)", "", name)  # what was `a::<impl T>::b`
     words = [word for word in _CLOSURE.sub("", name).split() if word.strip("*&.")]
     name = words[-1].lstrip("*&:") if words else ""
-    name = re.sub(r"\0(\d+)", lambda place: _spelled(operators, int(place[1])), name)
+    name = re.sub(r"\0(\d{1,4})", lambda place: _spelled(operators, int(place[1])), name)
     return name if re.match(r"[A-Za-z_~$]", name) and not name.startswith("___lldb_unnamed") else None
 
 

@@ -12,57 +12,83 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 _TAGS = r"^(?:\[[^\]\n]{1,40}\] ?|[\w/., -]{1,30}: ){0,3}"
 LABELLED = _words(
-    r"(?:^|\[|: )(?:proposal|rfc|feature(?: request)?|feat|fr|enh|enhancement|idea|suggestion|tracking(?: issue)?|tracker|meta|umbrella|epic|roadmap"
+    r"(?:^|\[|: )(?:proposal|rfc|feature(?: request)?|feat|fr|enh|enhancement|idea|suggestion|tracking(?: issue)?"
+    r"|tracker|meta|umbrella|epic|roadmap"
     r"|docs?|documentation|discussion)(?:\]|:|\()|^(?:feature request|tracking issue|release checklist)\b"
 )
 WISH = _words(
     _TAGS
-    + r"(?:please )?(?:add|support|allow|provide|expose|document|print|show|include|offer|improve|introduce|consider|implement|option to"
-    r"|it would be|would be nice|make it|better|clarify|ship|publish|mention|let)\b"
+    + (
+        r"(?:please )?(?:add|support|allow|provide|expose|document|print|show|include|offer|improve|introduce"
+        r"|consider|implement|option to"
+        r"|it would be|would be nice|make it|better|clarify|ship|publish|mention|let)\b"
+    )
 )
 WISH_FORM = _words(
-    r"^\W*(?:is your feature request related|describe the (?:solution|feature)|proposal details|feature description|the feature, motivation|what is the problem this feature)"
+    r"^\W*(?:is your feature request related|describe the (?:solution|feature)|proposal details|feature description"
+    r"|the feature, motivation|what is the problem this feature)"
 )
 ABOUT_REPORTING = _words(r"trace|stack|message|dump|\breport|handler|symbol|output|\blog|\bdocs?\b|exit code")
 QUESTION = _words(
     _TAGS
-    + r"(?:how|where|what|which|when should|is (?:it|there)|are there|can (?:i|we)|could (?:i|we|you)|should|does|do)\b|.*\bquestion\b"
+    + (
+        r"(?:how|where|what|which|when should|is (?:it|there)|are there|can (?:i|we)|could (?:i|we|you)|should|does"
+        r"|do)\b|.*\bquestion\b"
+    )
 )
 STAGED = _words(
-    r"nothing(?: is|'s| has) (?:actually )?(?:broken|wrong|crash)|not (?:a bug report|reporting a (?:bug|crash))|(?:imaginary|hypothetical|made-up|invented) (?:program|crash|example|trace)"
-    r"|\b(?:crash|abort|panic|kill|segfault)\w*(?: \w+){0,3} (?:on purpose|deliberately|intentionally)|(?:deliberately|intentionally|purposely) (?:crash|abort|panic|kill|segfault)"
+    r"nothing(?: is|'s| has) (?:actually )?(?:broken|wrong|crash)|not (?:a bug report|reporting a (?:bug|crash))"
+    r"|(?:imaginary|hypothetical|made-up|invented) (?:program|crash|example|trace)"
+    r"|\b(?:crash|abort|panic|kill|segfault)\w*(?: \w+){0,3} (?:on purpose|deliberately|intentionally)"
+    r"|(?:deliberately|intentionally|purposely) (?:crash|abort|panic|kill|segfault)"
 )
 INTENDED = _words(
-    r"(?:is|that's|it's) (?:the )?(?:expected|intended|intentional|deliberate|by design|on purpose)\b(?! to)|(?:working|works) as (?:intended|designed)|not a bug"
+    r"(?:is|that's|it's) (?:the )?(?:expected|intended|intentional|deliberate|by design|on purpose)\b(?! to)"
+    r"|(?:working|works) as (?:intended|designed)|not a bug"
 )
 WRONG_RESULT = _words(
-    r"(?:wrong|incorrect|different|inconsistent) (?:result|output|code|value|answer)|\bis (?:wrong|incorrect)|miscompil|false[ -](?:positive|negative|warning)"
+    r"(?:wrong|incorrect|different|inconsistent) (?:result|output|code|value|answer)|\bis (?:wrong|incorrect)"
+    r"|miscompil|false[ -](?:positive|negative|warning)"
     r"|^\W*(?:\[[^\]\n]*\] ?)*(?:false|wrong|incorrect)\b|(?:result|output|accuracy|numerical) mismatch"
 )
 BUILD_FAILURE = _words(
-    r"\b(?:build|install\w*|linking|cmake|wheel)\b[^.\n]{0,30}\b(?:fail|error|broken|crash)|fail\w* to (?:build|install|link)|(?:can'?t|cannot|unable to) (?:build|install)"
+    r"\b(?:build|install\w*|linking|cmake|wheel)\b[^.\n]{0,30}\b(?:fail|error|broken|crash)"
+    r"|fail\w* to (?:build|install|link)|(?:can'?t|cannot|unable to) (?:build|install)"
     r"|static.assert\w* fail|undefined (?:reference|symbol)"
 )
 HANG = _words(r"\bhangs?\b|\bdeadlock|\bfreez|\bstuck\b|infinite loop|never (?:returns|finishes|ends)|\bslow")
 HAPPENS = _words(r"\b(?:crash(?:es|ed)|segfault(?:s|ed)|panic(?:s|ked)|aborts|asserts|fails|failed|dies)\b")
 
 _DENIED = _words(
-    r"(?:\bno|\bnot|n't|\bnever|\bwithout|\bnor|\bif|\bwhether|instead of|rather than|\bused to|\bwould|\bcould|\bmight)\b[^.,;:\n]{0,30}$"
+    r"(?:\bno|\bnot|n't|\bnever|\bwithout|\bnor|\bif|\bwhether|instead of|rather than|\bused to|\bwould|\bcould"
+    r"|\bmight)\b[^.,;:\n]{0,30}$"
 )
 _KINDS: dict[Kind, re.Pattern[str]] = {
-    "stack-overflow": _words(r"(?<!on )stack[ -]overflow(?!\.com| (?:question|post|answer))|overflows? (?:the|its) stack"),
-    "memory-error": _words(r"use[ -]after[ -]free|double[ -]free|(?:heap|buffer)[ -](?:buffer-)?(?:overflow|corruption)"),
-    "segfault": _words(r"seg(?:mentation)?[ -]?(?:fault|violation)|\b(?:sig)?segvs?\b|access violation|EXC_BAD_ACCESS|null(?:ptr| pointer) deref|(?:code|status) (?:139|-11)\b|0xC0000005"),
-    "assertion": _words(r"(?<!static )\bassert(?:ion)?\b[^.\n]{0,80}\b(?:fail\w*|error|fires|triggered)|(?:fail\w*|hits?|trips?|triggers?) (?:an? |the )?assert\w*|\basserts (?:on|in|when|with)\b|check failed|UNREACHABLE executed"),
+    "stack-overflow": _words(
+        r"(?<!on )stack[ -]overflow(?!\.com| (?:question|post|answer))|overflows? (?:the|its) stack"
+    ),
+    "memory-error": _words(
+        r"use[ -]after[ -]free|double[ -]free|(?:heap|buffer)[ -](?:buffer-)?(?:overflow|corruption)"
+    ),
+    "segfault": _words(
+        r"seg(?:mentation)?[ -]?(?:fault|violation)|\b(?:sig)?segvs?\b|access violation|EXC_BAD_ACCESS"
+        r"|null(?:ptr| pointer) deref|(?:code|status) (?:139|-11)\b|0xC0000005"
+    ),
+    "assertion": _words(
+        r"(?<!static )\bassert(?:ion)?\b[^.\n]{0,80}\b(?:fail\w*|error|fires|triggered)"
+        r"|(?:fail\w*|hits?|trips?|triggers?) (?:an? |the )?assert\w*|\basserts (?:on|in|when|with)\b|check failed"
+        r"|UNREACHABLE executed"
+    ),
     "panic": _words(r"\bpanic(?:s|ked|king|Exception)?\b"),
     "fatal-error": _words(r"internal compiler error|(?-i:\bICE\b|INTERNAL ERROR)|LLVM ERROR"),
     "signal": _words(r"\bSIG(?:BUS|FPE|ILL|TRAP)\b|bus error|illegal instruction|floating point exception"),
     "abort": _words(r"\bSIGABRT\b|\baborts\b|core dump(?:ed|s)|dumps core|(?:code|status) 134\b"),
     "race": _words(r"\bdata race\b"),
-}  # fmt: skip
+}
 UNMISTAKABLE: tuple[Kind, ...] = ("stack-overflow", "memory-error", "segfault", "signal")
 _CRASH = _words(
-    r"\bcrash(?:es|ed|ing)?\b(?! (?:report|log|handler|dump|reproducer|recovery))|kernel (?:dies|died)|\b(?:interpreter|process|python) (?:dies|quits)"
+    r"\bcrash(?:es|ed|ing)?\b(?! (?:report|log|handler|dump|reproducer|recovery))|kernel (?:dies|died)"
+    r"|\b(?:interpreter|process|python) (?:dies|quits)"
 )
 
 

@@ -14,21 +14,28 @@ from bot.report.symbols import base_name, name_parts
 MAX_COMMANDS = 60  # of one post
 
 _REPRO = re.compile(
-    r"(?i)repro|minimal|reduc|\bmc?[rvw]e\b|test ?case|example|trigger|steps|what did you do|\bcode\b|\binput\b|crash|segfault|panic"
+    r"(?i)repro|minimal|reduc|\bmc?[rvw]e\b|test ?case|example|trigger|steps|what did you do|\bcode\b|\binput\b|crash"
+    r"|segfault|panic"
 )
 _BETTER = re.compile(
-    r"(?i)reduc|minimi[sz]|minimal|smaller|shorter|simpler|simplif|boils? (?:it )?down|narrowed|repro|\bmc?[rvw]e\b|test ?case|stand-?alone"
-    r"|self-contained|same (?:traceback|crash|trace|assert|panic|error|stack)|is enough|(?:also|still) (?:crash|segfault|panic|trigger)"
+    r"(?i)reduc|minimi[sz]|minimal|smaller|shorter|simpler|simplif|boils? (?:it )?down|narrowed|repro|\bmc?[rvw]e\b"
+    r"|test ?case|stand-?alone"
+    r"|self-contained|same (?:traceback|crash|trace|assert|panic|error|stack)|is enough"
+    r"|(?:also|still) (?:crash|segfault|panic|trigger)"
 )
 _ASIDE = re.compile(
-    r"(?i)work-?around|work around|\bworks\b|\bis fine|no (?:crash|problem)|(?:n't|not) (?:crash|segfault|panic)|\b(?:avoids?|fix(?:es|ed)?|patch)\b"
-    r"|expected (?:output|result|behaviou?r)|I(?:'d| would) expect|(?:propos|suggest)\w+|root cause|analysis|culprit|the spot|offending|comes from"
-    r"|(?:problem|bug|issue|crash|assert\w*|cause) (?:is|lies|seems to be|happens|occurs|fires) (?:in|at|here)|/blob/|\blines? \d+|(?:relevant|responsible) (?:code|lines)"
+    r"(?i)work-?around|work around|\bworks\b|\bis fine|no (?:crash|problem)|(?:n't|not) (?:crash|segfault|panic)"
+    r"|\b(?:avoids?|fix(?:es|ed)?|patch)\b"
+    r"|expected (?:output|result|behaviou?r)|I(?:'d| would) expect|(?:propos|suggest)\w+|root cause|analysis|culprit"
+    r"|the spot|offending|comes from"
+    r"|(?:problem|bug|issue|crash|assert\w*|cause) (?:is|lies|seems to be|happens|occurs|fires) (?:in|at|here)|/blob/"
+    r"|\blines? \d+|(?:relevant|responsible) (?:code|lines)"
     r"|\b(?:gives|produces|emits|generates|prints|outputs?|generated \w+|IR dump|versions?|environment):?\W*$"
 )
 _CRASHES = re.compile(r"(?i)(?<!n't )(?<!not )(?<!no )(?:crash|segfault|panic|abort|fail|repro|trigger)[^.\n]*\W*$")
 _PLACEHOLDER = re.compile(
-    r"(?i)your code|code (?:goes )?here|paste |put (?:your|the) |sample code to repro|<code>|^\W*(?:n/?a|todo|none|no response)\W*$"
+    r"(?i)your code|code (?:goes )?here|paste |put (?:your|the) |sample code to repro|<code>"
+    r"|^\W*(?:n/?a|todo|none|no response)\W*$"
 )
 _WORKS = re.compile(r"(?i)\bworks\b|work-?around|is fine|no problem|succeeds|(?:n't|not) crash|\bbuilt with|install")
 

@@ -10,7 +10,7 @@ PROMPT = re.compile(
       | \[[^\]\n]{1,100}\][ ]?[$%#]
       | (?:ba|z)?sh-[\d.]+[$#] | [~/][^\s$#]{0,160}[ ]?[$#] | [\w.-]{1,40}:[^\s$]{0,100}(?:[ ]\w+)?\$
       | (?:PS[ ])?[A-Z]:\\[^>\n]{0,200}>[ ]?(?=\S) | PS[ ]?>
-      | ➜[ ]+\S+(?:[ ]git:\(\S+\))?(?:[ ]✗)? | [$❯»λ] | %(?=[ ][a-zA-Z./~][^=\n]*$|[ ][\w./~-]+[ ][^=])
+      | ➜[ ]+\S+(?:[ ]git:\(\S+\))?(?:[ ]✗)? | [$\u276f»λ] | %(?=[ ][a-zA-Z./~][^=\n]*$|[ ][\w./~-]+[ ][^=])
     )(?:(?<=[> ])|[ ]+|$|(?<=\$)(?=\./))""",
     re.VERBOSE,
 )
@@ -18,8 +18,10 @@ OUTPUT = re.compile(
     r"""[ \t]*+(?:
         (?:[A-Za-z]:)?[^\s:]{1,300}+[:(]\d+(?:[:,]\d+)?\)?:[ ](?:fatal[ ])?(?:error|warning|note|remark)\b
       | (?:error|warning|ERROR|WARNING)(?:\[\w+\])?:[ ] | Traceback[ ]\(most | \((?:gdb|lldb)\) | ={5,}
-      | \[(?:New[ ]Thread|Thread[ ]debugging) | \#\d+[ ]+0x | File[ ]"[^"\n]+",[ ]line[ ]\d | [\w.]+(?:Error|Exception):[ ]
-      | PLEASE[ ](?:submit|ATTACH) | [~^]*\^[~^]*$ | \S+\.[cm]?js:\d+$ | [\w+-]+:[ ](?:note|error|warning):[ ] | Target:[ ]\w+-\w+-
+      | \[(?:New[ ]Thread|Thread[ ]debugging) | \#\d+[ ]+0x | File[ ]"[^"\n]+",[ ]line[ ]\d
+      | [\w.]+(?:Error|Exception):[ ]
+      | PLEASE[ ](?:submit|ATTACH) | [~^]*\^[~^]*$ | \S+\.[cm]?js:\d+$ | [\w+-]+:[ ](?:note|error|warning):[ ]
+      | Target:[ ]\w+-\w+-
       | \d+\.\s+Program[ ]arguments | -{20,}$ | \[\d\d:\d\d:\d\d\]
     )""",
     re.VERBOSE,
@@ -28,16 +30,20 @@ OUTPUT = re.compile(
 QUOTES_A_CRASH = re.compile(r"\s*(?://|# (?! |\|)|; |/?\* |assert\b|raise\b|print)|.*(?:[\"']\)?;|\S  ?(?:#|//) .*)$")
 _WORDS = re.compile(r"(?<![A-Za-z'])[A-Za-z][a-z']*+[,.:;?!]? ")
 _SENTENCE = re.compile(
-    r"(?:[A-Za-z][a-z']*,? ){3}[A-Za-z]|[A-Z][a-z]+(?: [A-Za-z][a-z]*){0,3}[:.?!]?$|\*\*\w|#{2,6} \w|</?\w+>|[-*] \[?\w|\[[^\]\n]+\]\(|https?://"
+    r"(?:[A-Za-z][a-z']*,? ){3}[A-Za-z]|[A-Z][a-z]+(?: [A-Za-z][a-z]*){0,3}[:.?!]?$|\*\*\w|#{2,6} \w|</?\w+>"
+    r"|[-*] \[?\w|\[[^\]\n]+\]\(|https?://"
 )
 _KEYWORD = re.compile(
-    r"(?:for|if|elif|else|while|with|assert|return|raise|from|import|del|try|except|finally|pass|break|continue|yield|await|global"
+    r"(?:for|if|elif|else|while|with|assert|return|raise|from|import|del|try|except|finally|pass|break|continue|yield"
+    r"|await|global"
     r"|define|declare|static|const|unsigned|extern|pub|ret|br|store|call|unreachable)\b"
 )
 
 TOOLS = re.compile(
-    r"(?:python[\d.]*t?|py|pypy3?|pytest|node|deno|bun|ruby|perl|php|lua|luajit|julia|Rscript|java|javac|go|cargo|rustc|swiftc?|zig"
-    r"|gcc|g\+\+|cc|c\+\+|clang(?:\+\+|-cl|-tidy|-format)?|gfortran|nvcc|opt|llc|lli|[\w-]+-(?:opt|translate)|cython|cythonize|tsc"
+    r"(?:python[\d.]*t?|py|pypy3?|pytest|node|deno|bun|ruby|perl|php|lua|luajit|julia|Rscript|java|javac|go|cargo"
+    r"|rustc|swiftc?|zig"
+    r"|gcc|g\+\+|cc|c\+\+|clang(?:\+\+|-cl|-tidy|-format)?|gfortran|nvcc|opt|llc|lli|[\w-]+-(?:opt|translate)|cython"
+    r"|cythonize|tsc"
     r"|gdb|lldb|valgrind|uvx?|poetry|pipenv|pixi|npx|bazel|torchrun)(?:-\d+(?:\.\d+)?)?"
 )
 _COMMAND = re.compile(

@@ -7,7 +7,8 @@ from bot.report.symbols import base_name
 
 _LITERAL = re.compile(r"""(["'])([^"'\n{}*<>|]{1,300}\.\w{1,12})\1""")
 _WRITES = re.compile(
-    r"""(?i:save|write|dump|export|sink_|\bto_\w+\(|create|output|\bout\w* ?=|\bTO\s|remove|unlink|connect\(|ATTACH)|["'][wax]\+?b?["']"""
+    r"""(?i:save|write|dump|export|sink_|\bto_\w+\(|create|output|\bout\w* ?=|\bTO\s|remove|unlink|connect\("""
+    r"""|ATTACH)|["'][wax]\+?b?["']"""
 )
 _READS = re.compile(r"(?i)read|load|open|scan|parse|session|from|import|file|path|dataset|model|input|=\s*r?$")
 

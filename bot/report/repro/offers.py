@@ -27,7 +27,7 @@ _SHELLS = ("sh", "bash", "shell", "zsh", "console", "shell-session", "powershell
 
 
 def read_offer(text: str, log_lines: Sequence[str], crash_lines: set[int], project: Identity) -> Offer:
-    """`log_lines` are the text's lines without log prefixes; `crash_lines` the numbers of those that tell of a crash."""
+    """`log_lines` are the text's lines without log prefixes; `crash_lines` number those that tell of a crash."""
     reader = _PostReader(crash_lines, project)
     for part in parts(text)[: 2 * MAX_BLOCKS]:
         if part.fenced:
@@ -124,7 +124,7 @@ class _PostReader:
         return end if ending else 0
 
     def _is_output(self, line: str, number: int) -> bool:
-        return number in self.crash_lines or bool(OUTPUT.match(line)) or line.startswith(("$ ", "❯ "))
+        return number in self.crash_lines or bool(OUTPUT.match(line)) or line.startswith(("$ ", "\u276f "))
 
     def _name_in_lead(self, ending: str | None) -> str | None:
         lead = re.sub(r"https?://\S+", "", self.lead)

@@ -6,9 +6,13 @@ from collections.abc import Sequence
 _PROMPTS = (
     (".py", re.compile(r"\s*>>>(?: |$)"), re.compile(r"\s*\.\.\.(?: |$)")),
     (".py", re.compile(r"\s*In \[\d+\]:(?: |$)"), re.compile(r"\s*\.\.\.+:(?: |$)")),
-    (".sql", re.compile(r"(?:D|sqlite>|mysql>|\w+=[#>]|\S* ?:\)) (?=[A-Za-z.])"), re.compile(r"(?:\s*(?:\.\.\.|-)>|\w+-[#>]|[·‣>]) |  (?=\S)")),
+    (
+        ".sql",
+        re.compile(r"(?:D|sqlite>|mysql>|\w+=[#>]|\S* ?:\)) (?=[A-Za-z.])"),
+        re.compile(r"(?:\s*(?:\.\.\.|-)>|\w+-[#>]|[·‣>]) |  (?=\S)"),
+    ),
     (".jl", re.compile(r"julia> "), re.compile(r" {7}")),
-)  # fmt: skip
+)
 
 
 _ANY_PROMPT = re.compile("|".join(first.pattern for _, first, _ in _PROMPTS))

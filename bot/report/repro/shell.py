@@ -86,7 +86,7 @@ def _heredoc(text: str, heredoc: re.Match[str], body: Sequence[str], start: int,
 
 def _add_file(name: str, lines: Sequence[str], start: int, offer: Offer) -> None:
     name = name.strip("'\"")
-    if content := "\n".join(lines).strip("\n"):
-        if not name.startswith(("/etc/", "/proc/", "/sys/")) and not name.endswith(".log"):
-            offer.snippets.append(Snippet(content + "\n", ending_of(name), name, line=start, certain=True))
-            offer.source_lines.update(range(start, start + len(lines)))
+    content = "\n".join(lines).strip("\n")
+    if content and not name.startswith(("/etc/", "/proc/", "/sys/")) and not name.endswith(".log"):
+        offer.snippets.append(Snippet(content + "\n", ending_of(name), name, line=start, certain=True))
+        offer.source_lines.update(range(start, start + len(lines)))

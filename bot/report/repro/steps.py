@@ -18,22 +18,28 @@ _WORD = re.compile(
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _LOCAL_VARIABLE = re.compile(r"(?:\w*PATH|LD_PRELOAD|DYLD_\w+|\w*HOME|PYTHONFAULTHANDLER)$")
 _SET_UP = re.compile(
-    r"cd|ls|ll|dir|pwd|git|gh|pip[\d.x]*|conda|mamba|micromamba|apt(?:-get)?|brew|dnf|yum|pacman|npm|yarn|pnpm|rustup|source|\.|mkdir|rm|cp|mv"
-    r"|wget|curl|unzip|tar|gunzip|cmake|make|ninja|meson|configure|docker|podman|which|uname|ulimit|lsb_release|sw_vers|nvidia-smi|ldd"
-    r"|FileCheck|tee|head|tail|grep|less|wc|file|chmod|exit|for|done|while|if|fi|then|vim?|nano|virtualenv|activate|coredumpctl|set|diff"
+    r"cd|ls|ll|dir|pwd|git|gh|pip[\d.x]*|conda|mamba|micromamba|apt(?:-get)?|brew|dnf|yum|pacman|npm|yarn|pnpm|rustup"
+    r"|source|\.|mkdir|rm|cp|mv"
+    r"|wget|curl|unzip|tar|gunzip|cmake|make|ninja|meson|configure|docker|podman|which|uname|ulimit|lsb_release"
+    r"|sw_vers|nvidia-smi|ldd"
+    r"|FileCheck|tee|head|tail|grep|less|wc|file|chmod|exit|for|done|while|if|fi|then|vim?|nano|virtualenv|activate"
+    r"|coredumpctl|set|diff"
 )
 _NOT_A_RUN = re.compile(
-    r"(?:^| )(?:--version|-V|-vV|--help|version|env)(?: --?\w+)?$|^\S+ -v$|-m (?:pip|venv)\b|__version__|show_versions|collect_env"
+    r"(?:^| )(?:--version|-V|-vV|--help|version|env)(?: --?\w+)?$|^\S+ -v$|-m (?:pip|venv)\b|__version__"
+    r"|show_versions|collect_env"
     r"|^(?:uv|poetry|pixi|cargo|go) (?:add|pip|sync|venv|init|install|new|get|mod|python|tool)\b|setup\.py"
 )
 _WRAPPER = re.compile(
-    r"(?:sudo|time|env|exec|nohup|not(?: --crash)?|do|xvfb-run|catchsegv|rr record|compute-sanitizer|timeout \S+|uvx|npx|bundle exec"
+    r"(?:sudo|time|env|exec|nohup|not(?: --crash)?|do|xvfb-run|catchsegv|rr record|compute-sanitizer|timeout \S+|uvx"
+    r"|npx|bundle exec"
     r"|(?:uv|poetry|pipenv|pixi|pdm|hatch|conda|pipx) run|valgrind|strace)"
     r"(?: (?:(?:--with|--python|-p|-n|--from|--extra|--group) \S+|-\S+))* "
     r"|\S*(?:gdb|lldb)\b.*? (?:--args|--) |\S*(?:gdb|lldb)(?: -q)? (?!-)"
 )
 _OUTPUT_FLAG = re.compile(
-    r"-o|-M[FT]|>>?|1>|/Fo|--?[\w-]*(?:out(?:put)?|dump|save|log|reproducer|report|emit|export|-to)(?:[-_](?:file|path|dir|name))?"
+    r"-o|-M[FT]|>>?|1>|/Fo|--?[\w-]*(?:out(?:put)?|dump|save|log|reproducer|report|emit|export"
+    r"|-to)(?:[-_](?:file|path|dir|name))?"
 )
 _FUZZED = re.compile(r"(?i)(?:\S*/)?(?:poc|crash-|id[:_]\d|testcase|clusterfuzz-)[\w:,+-]*")
 _FILE = re.compile(r"[\w./\\~:$%{}+@ -]*\w\.[A-Za-z][A-Za-z0-9]{0,10}")
@@ -93,7 +99,8 @@ def _simple(words: list[str], project: Identity) -> Step | None:
         *(["python" if program.endswith(".py") else "sh"] if is_script else []),
         f"./{program}" if local and not is_script else program,
     ]
-    inputs, outputs = [program] * is_script, []
+    inputs = [program] if is_script else []
+    outputs: list[str] = []
     arguments = iter(words[1:])
     for word in arguments:
         if re.match(r"[2&]>", word):  # the crash is wanted on standard error

@@ -15,26 +15,33 @@ _HASH = re.compile(
     r"(?:(?<![0-9A-Za-z_])|(?<=[+.-]g)|(?<=[+.-]git))([0-9a-f]{7,40})(?![0-9A-Za-z_]|-[0-9a-f]{4}|\.[a-z]{1,4}\b)"
 )
 _REPOSITORY = re.compile(
-    r"github\.com[/:]([\w.-]+/[\w.-]+?)(?:\.git)?(?:/(commits?|tree|blob|compare|pull/\d+/commits)/|[ @#])$|(?<![\w/.])([\w.-]+/[\w.-]+)@$"
+    r"github\.com[/:]([\w.-]+/[\w.-]+?)(?:\.git)?(?:/(commits?|tree|blob|compare|pull/\d+/commits)/|[ @#])$"
+    r"|(?<![\w/.])([\w.-]+/[\w.-]+)@$"
 )
 _IN_A_VERSION = re.compile(
-    r"(?<![\d.])\d+\.\d+[\w.+-]*?(?:[+.-]g|[+.-]git\.?|[+.-]| \(| @ | |\+? \((?:heads|tags|remotes)/[^\s:]+:| \(\w+\) )$"
+    r"(?<![\d.])\d+\.\d+[\w.+-]*?(?:[+.-]g|[+.-]git\.?|[+.-]| \(| @ | |\+? \((?:heads|tags|remotes)/[^\s:]+:"
+    r"| \(\w+\) )$"
 )
 _CUE = re.compile(
-    r"(?i)(?:commit|revision|\brev\b|\bsha1?\b|\bhash\b|\bgit\b|\bHEAD\b|\bmain\b|\bmaster\b|\btrunk\b|\bToT\b|\btip\b|\bdevelop\b|\bnightly\b|checkout|checked out|buil[dt]\b|version\b|source_?id|--hard)"
-    r"(?:[\W_]|(?<![a-z])(?:id|hash|sha|is|was|at|now|from|on|of|as|today|branch|source|it|myself|used|this morning)\b)*+$"
+    r"(?i)(?:commit|revision|\brev\b|\bsha1?\b|\bhash\b|\bgit\b|\bHEAD\b|\bmain\b|\bmaster\b|\btrunk\b|\bToT\b"
+    r"|\btip\b|\bdevelop\b|\bnightly\b|checkout|checked out|buil[dt]\b|version\b|source_?id|--hard)"
+    r"(?:[\W_]|(?<![a-z])(?:id|hash|sha|is|was|at|now|from|on|of|as|today|branch|source|it|myself|used"
+    r"|this morning)\b)*+$"
 )
 _SPOKEN = re.compile(r"(?i)\b(?:on|at|using|with|as of|against)\W*$")
 _NO_COMMIT = re.compile(
-    r"(?i)build ?id|sha256|sha512|md5|digest|uuid|checksum|^index |\bimage\b|container|\bactions?\b|address|\bpid\b|\bseed\b|\b(?:run|job)\W*$"
+    r"(?i)build ?id|sha256|sha512|md5|digest|uuid|checksum|^index |\bimage\b|container|\bactions?\b|address|\bpid\b"
+    r"|\bseed\b|\b(?:run|job)\W*$"
 )
 _PATH = re.compile(r"[%#]$|[/\\]\S*$")
 _FIELD_OWNER = re.compile(r"\W*([A-Za-z][A-Za-z0-9]+)[ _-](?i:commit|revision|sha|hash|version)")
 _PLAIN_WORDS = re.compile(
-    r"(?i)git|on|at|the|with|using|from|build|source|latest|current|tested|my|this|head|main|master|commit|full|built|exact|affected|repo|failing|bad"
+    r"(?i)git|on|at|the|with|using|from|build|source|latest|current|tested|my|this|head|main|master|commit|full|built"
+    r"|exact|affected|repo|failing|bad"
 )
 _DEPENDENCIES = re.compile(
-    r"(?i)llvm(?:-project)?|mlir|clang|stablehlo|(?:py)?torch(?:vision|-mlir)?|triton|tensorflow|jax|xla|onnx|numpy|c?python|rustc|cargo|gcc|v8|cuda|rocm|submodule|downstream|third_party|externals"
+    r"(?i)llvm(?:-project)?|mlir|clang|stablehlo|(?:py)?torch(?:vision|-mlir)?|triton|tensorflow|jax|xla|onnx|numpy"
+    r"|c?python|rustc|cargo|gcc|v8|cuda|rocm|submodule|downstream|third_party|externals"
 )
 _THEIRS = re.compile(r"(?i)\b(?:my|our|that|their) (?:own )?(?:project|repo\w*|fork|app\w*|code ?base)\b")
 

@@ -7,19 +7,27 @@ from dataclasses import dataclass
 MAX_LINES = 5_000  # of one thread; stack frames are not counted
 
 _HEADING = re.compile(
-    r"\s*(?:#{1,6} +(.+)|\*\*([^*]+)\*\*:?\s*$|<summary>(.+)|([\w ()`/-]{3,50}):\s*$|(?:\S*[$%❯>] )(.*(?:version|-[vV]\b).*))"
+    r"\s*(?:#{1,6} +(.+)|\*\*([^*]+)\*\*:?\s*$|<summary>(.+)|([\w ()`/-]{3,50}):\s*$"
+    r"|(?:\S*[$%\u276f>] )(.*(?:version|-[vV]\b).*))"
 )
 _CLAUSE_END = re.compile(r"[.;!?] |, (?=[a-z]+ )(?!and )| (?:but|while|whereas|now|although|though) |\|")
 _WORKED = re.compile(
-    r"(?i)\b(?:works|worked|working|fine|OK|okay|good|passes|passed|succeeds|green|correctly|cures|cured|silent|unaffected|clean|ran for|(?<!\bI )(?<!\bwe )built\b(?! (?:from|at|with|today|on|it|myself|this|commit|main|master|the))"
-    r"|(?:no|without(?: any)?) (?:trouble|problem|crash|issue|complaint|error)s?|never (?:seen|saw|happen\w*)|(?:n't|not|never) (?:crash|happen|occur|reproduc|affect|segfault|panic|see|have this)\w*"
-    r"|go(?:ing)? back|downgrad\w+|revert\w* to|roll\w* back|pinn\w+|compiles (?:your|it|this)|so did|last version|we got|used to)\b"
+    r"(?i)\b(?:works|worked|working|fine|OK|okay|good|passes|passed|succeeds|green|correctly|cures|cured|silent"
+    r"|unaffected|clean|ran for|(?<!\bI )(?<!\bwe )built\b(?! (?:from|at|with|today|on|it|myself|this|commit|main"
+    r"|master|the))"
+    r"|(?:no|without(?: any)?) (?:trouble|problem|crash|issue|complaint|error)s?|never (?:seen|saw|happen\w*)"
+    r"|(?:n't|not|never) (?:crash|happen|occur|reproduc|affect|segfault|panic|see|have this)\w*"
+    r"|go(?:ing)? back|downgrad\w+|revert\w* to|roll\w* back|pinn\w+|compiles (?:your|it|this)|so did|last version"
+    r"|we got|used to)\b"
 )
 _NOT_WORKED = re.compile(
-    r"(?i)(?:n't|not|no longer|stopped|never) (?:work|pass|succeed|build|built)|working (?:on|with|dir)|clean (?:build|install|checkout|venv|env)|--clean"
+    r"(?i)(?:n't|not|no longer|stopped|never) (?:work|pass|succeed|build|built)|working (?:on|with|dir)"
+    r"|clean (?:build|install|checkout|venv|env)|--clean"
 )
 _ELSEWHERE = re.compile(
-    r"(?i)\bfix(?:ed|es)?\b|\brevert|\bintroduc|\bbisect|\bcaused by|\bculprit|\bregress\w+ (?:by|from|in|since)|first bad|\bsince\b|\bbefore\b|\bprior to|\bmerged\b|\bsuspect|cherry|\blanded|come in with|\bstart(?:ed|ing) (?:with|at|in|from)"
+    r"(?i)\bfix(?:ed|es)?\b|\brevert|\bintroduc|\bbisect|\bcaused by|\bculprit|\bregress\w+ (?:by|from|in|since)"
+    r"|first bad|\bsince\b|\bbefore\b|\bprior to|\bmerged\b|\bsuspect|cherry|\blanded|come in with"
+    r"|\bstart(?:ed|ing) (?:with|at|in|from)"
 )
 
 

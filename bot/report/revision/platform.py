@@ -17,23 +17,32 @@ _MARKS: dict[System, tuple[str, ...]] = {
         r"\\\w+\.(?:rs|py|c|cpp):\d",
     ),
     "macos": (
-        r"/Users/(?<![:\w]/Users/)", r"\.dylib", r"/(?:opt/homebrew|Library/|Applications/|private/(?:var|tmp)|var/folders/)",
+        r"/Users/(?<![:\w]/Users/)", r"\.dylib",
+        r"/(?:opt/homebrew|Library/|Applications/|private/(?:var|tmp)|var/folders/)",
         "EXC_[BC]", r"-darwin\.so", "platform darwin", r"libc\+\+abi:", r"\), function \w", r"fault: 11\b", r"trap: \d",
     ),
     "linux": (
-        r"/(?:home/|sysdeps/|usr/lib/(?!system|lib\w+\.dylib|dyld)|root/|__w/|opt/conda|mnt/|proc/)", r"\.so\b(?<!darwin\.so)",
-        "-linux-gnu/", r"\(core dumped\)", "platform linux", "dist-packages",
+        r"/(?:home/|sysdeps/|usr/lib/(?!system|lib\w+\.dylib|dyld)|root/|__w/|opt/conda|mnt/|proc/)",
+        r"\.so\b(?<!darwin\.so)", "-linux-gnu/", r"\(core dumped\)", "platform linux", "dist-packages",
     ),
 }  # fmt: skip
 _NAMES: dict[System, re.Pattern[str]] = {
-    "linux": re.compile(r"(?i)linux|ubuntu|debian|fedora|centos|\brhel|red hat|alpine|\bwsl|nixos|manjaro|gentoo|raspbian|suse\b|\brocky|colab"),
+    "linux": re.compile(
+        r"(?i)linux|ubuntu|debian|fedora|centos|\brhel|red hat|alpine|\bwsl|nixos|manjaro|gentoo|raspbian|suse\b"
+        r"|\brocky|colab"
+    ),
     "macos": re.compile(r"(?i)mac ?os|\bos ?x\b|darwin|\bmac(?:book)?\b|apple silicon|homebrew|sonoma|ventura|sequoia"),
-    "windows": re.compile(r"\bWindows\b|(?i:\bwin(?:dows)?[ -]?(?:1[01]|32|64)\b|\bon windows|: *windows|windows[/_-]|-windows|\bmsvc\b|visual studio(?! code)|mingw|msys)"),
-}  # fmt: skip
-_ANY_NAME = re.compile(
-    r"linux|ubuntu|debian|fedora|centos|rhel|red hat|alpine|wsl|nixos|manjaro|gentoo|raspbian|suse|rocky|colab"
-    r"|mac|os ?x|apple|homebrew|sonoma|ventura|sequoia|win|msvc|visual|mingw|msys"
-)
+    "windows": re.compile(
+        r"\bWindows\b|(?i:\bwin(?:dows)?[ -]?(?:1[01]|32|64)\b|\bon windows|: *windows|windows[/_-]|-windows|\bmsvc\b"
+        r"|visual studio(?! code)|mingw|msys)"
+    ),
+}
+# A line without one of these names no system.
+_CUES = (
+    "linux", "ubuntu", "debian", "fedora", "centos", "rhel", "red hat", "alpine", "wsl", "nixos", "manjaro", "gentoo",
+    "raspbian", "suse", "rocky", "colab", "mac", "osx", "os x", "apple", "homebrew", "sonoma", "ventura", "sequoia",
+    "win", "msvc", "visual", "mingw", "msys",
+)  # fmt: skip
 _TARGET = re.compile(r"(?i)target|triple|cross.?compil|GOOS=|- \[ \]")
 _FIELD = re.compile(r"(?i)\b(?:os|operating system|platform|system|host|uname|distro\w*|GOHOSTOS)\b")
 _ARCH = re.compile(
@@ -50,8 +59,10 @@ def find_system(lines: Sequence[Line], trace: str, text: str) -> System | None:
     votes: Counter[System] = Counter()
     for system, marks in _MARKS.items():
         votes[system] += _count(marks, trace, 3) * 3 + _count(marks, text[:50_000], 2)
+    everything = "\n".join(line.text for line in lines).lower()
+    cues = [cue for cue in _CUES if cue in everything]
     for line in lines:
-        if not _ANY_NAME.search(line.text.lower()):
+        if not any(map(line.text.lower().__contains__, cues)):
             continue
         for system, names in _NAMES.items():
             if found := names.search(line.text):

@@ -3,23 +3,29 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from bot.report.identity import Identity, plain_name
 from bot.report.revision.mentions import Line, clause, is_history, worked
 
 _VERSION = re.compile(
-    r"(?<![\d.])(?<!\d[-+_])(\d{1,8}(?:\.\d{1,8}){1,3}(?:git|[-.]?(?:a|b|rc|alpha|beta|dev|post|nightly|pre|DEV|SNAPSHOT)(?:[.-]?\d+)?(?![a-z])){0,3}"
+    r"(?<![\d.])(?<!\d[-+_])(\d{1,8}(?:\.\d{1,8}){1,3}(?:git"
+    r"|[-.]?(?:a|b|rc|alpha|beta|dev|post|nightly|pre|DEV|SNAPSHOT)(?:[.-]?\d+)?(?![a-z])){0,3}"
     r"(?:\+[\w.]*\w)?)(?![\w%]|\.[\dx*]| ?(?:[KMG]i?B|ms|s|seconds|GHz)\b)"
 )
 _DOTTED = re.compile(r"\.\d")  # quick to rule out
 _FILLER = re.compile(
-    r"(?i)(?:[\s:=*`'\"|()\[\],@/_>.-]|(?<![a-z])(?:versions?|ver|v|release|used|is|was|of|at|the|and|or|commit|id|tag|nightly|stable|latest|installed|devel|from|number|info|package|wheel|library|it|calls|to|compiler|runtime|cli|build|candidate)(?![a-z]))*+"
+    r"(?i)(?:[\s:=*`'\"|()\[\],@/_>.-]|(?<![a-z])(?:versions?|ver|v|release|used|is|was|of|at|the|and|or|commit|id"
+    r"|tag|nightly|stable|latest|installed|devel|from|number|info|package|wheel|library|it|calls|to|compiler|runtime"
+    r"|cli|build|candidate)(?![a-z]))*+"
 )
 _ABOUT_A_VERSION = re.compile(
-    r"(?i)(?:^|\b(?:on|in|with|using|to|at|under|running|is|it's|tried|tested|affects))\W*(?:the )?(?:(?:latest|current|stable|nightly) )?(?:(?:version|release|tag)\W*)?v?$"
+    r"(?i)(?:^|\b(?:on|in|with|using|to|at|under|running|is|it's|tried|tested|affects))\W*(?:the )?(?:(?:latest"
+    r"|current|stable|nightly) )?(?:(?:version|release|tag)\W*)?v?$"
 )
 _VERSION_FIELD = re.compile(
-    r"(?i)\W*(?:(?:what|which|affected|your|package|library|software|release|program|installed) )*(?:versions?|release|build(?= info))\b(?: (?:are you using|used|number|info\w*|affected|or commit\w*|\(s\)))?\W*v?$"
+    r"(?i)\W*(?:(?:what|which|affected|your|package|library|software|release|program|installed) )*(?:versions?"
+    r"|release|build(?= info))\b(?: (?:are you using|used|number|info\w*|affected|or commit\w*|\(s\)))?\W*v?$"
 )
 
 
@@ -143,7 +149,5 @@ def is_own(name: str, project: Identity) -> bool:
 
 def _is_own_heading(heading: str, project: Identity) -> bool:
     words = re.findall(r"[\w+-]+", heading)
-    named = any(is_own(word, project) for word in words) or any(
-        project.is_name(a + b) for a, b in zip(words, words[1:], strict=False)
-    )
+    named = any(is_own(word, project) for word in words) or any(project.is_name(a + b) for a, b in pairwise(words))
     return bool(_VERSION_FIELD.match(heading)) or (named and bool(re.search(r"(?i)version|release|-v\b", heading)))

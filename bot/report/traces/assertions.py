@@ -16,21 +16,46 @@ _FORMS = [
             r"Assertion [`'\"](?P<test>[^\n]{1,1000}?)['`\"] failed",
             rf"(?:^|[\s`'\"]){_FILE}:(?P<line>\d+): (?:(?P<function>.+): )?$",
         ),
-        (r"Assertion failed: \((?P<test>[^\n]{1,1000})\), (?:function (?P<function>[^\n]{1,300}?), )?file (?P<file>[^\n,]+), line (?P<line>\d+)", ""),
+        (
+            r"Assertion failed: \((?P<test>[^\n]{1,1000})\), (?:function (?P<function>[^\n]{1,300}?), )?file "
+            r"(?P<file>[^\n,]+), line (?P<line>\d+)",
+            "",
+        ),
         (r"Assertion failed: (?!\([^\n]*\), f)(?P<test>[^\n]{1,1000}), file (?P<file>[^\n,]+), line (?P<line>\d+)", ""),
         (rf"Assertion failed: (?P<test>[^\n]{{1,1000}}) \({_FILE}: (?P<function>[^\s:]+): (?P<line>\d+)\)", ""),
-        (r"Assertion failed!\s+Program: [^\n]+\s+File: (?P<file>[^\n,]+)[,\s]+Line:? (?P<line>\d+)\s+Expression: (?P<test>[^\n]+)", ""),
-        (r"Debug Assertion Failed!\s+Program: [^\n]+\s+File: (?P<file>[^\n]+)\s+Line: (?P<line>\d+)\s+Expression: (?P<test>[^\n]+)", ""),
-        (r"assertion \"(?P<test>[^\n]{1,1000})\" failed: file \"(?P<file>[^\n\"]+)\", line (?P<line>\d+)(?:, function:? \"?(?P<function>[^\n\"]+))?", ""),
-        (r"assertion \"?(?P<test>[^\n]{1,1000}?)\"? failed(?::|$|\n|')", rf"(?:^|[\s']){_FILE}:(?P<line>\d+): (?:(?P<function>.+): )?$"),
+        (
+            r"Assertion failed!\s+Program: [^\n]+\s+File: (?P<file>[^\n,]+)[,\s]+Line:? (?P<line>\d+)\s+Expression: "
+            r"(?P<test>[^\n]+)",
+            "",
+        ),
+        (
+            r"Debug Assertion Failed!\s+Program: [^\n]+\s+File: (?P<file>[^\n]+)\s+Line: (?P<line>\d+)\s+Expression: "
+            r"(?P<test>[^\n]+)",
+            "",
+        ),
+        (
+            r"assertion \"(?P<test>[^\n]{1,1000})\" failed: file \"(?P<file>[^\n\"]+)\", line (?P<line>\d+)"
+            r"(?:, function:? \"?(?P<function>[^\n\"]+))?",
+            "",
+        ),
+        (
+            r"assertion \"?(?P<test>[^\n]{1,1000}?)\"? failed(?::|$|\n|')",
+            rf"(?:^|[\s']){_FILE}:(?P<line>\d+): (?:(?P<function>.+): )?$",
+        ),
         (r"assertion failed:? (?P<test>\([^\n]+)", rf"ERROR:{_FILE}:(?P<line>\d+):(?P<function>.+): $"),
         (rf"assertion failed at {_FILE}:(?P<line>\d+) in (?P<function>[^\n]{{1,1000}}?): (?P<test>[^\n]+)", ""),
-        (r"Assertion failed: (?P<test>[^\n]+)", rf"#  (?:\S+\[\d+\]: )?(?P<function>.+) at {_FILE}:(?P<line>\d+)\n *#  $"),
+        (
+            r"Assertion failed: (?P<test>[^\n]+)",
+            rf"#  (?:\S+\[\d+\]: )?(?P<function>.+) at {_FILE}:(?P<line>\d+)\n *#  $",
+        ),
         (r"Assertion triggered in file \"(?P<file>[^\n\"]+)\" on line (?P<line>\d+): (?P<test>[^\n]+)", ""),
-        (rf"ASSERT(?:ION FAILED)?: \"?(?P<test>[^\n]{{1,1000}}?)\"? in (?:file )?{_FILE}(?:, line |:)(?P<line>\d+)", ""),
+        (
+            rf"ASSERT(?:ION FAILED)?: \"?(?P<test>[^\n]{{1,1000}}?)\"? in (?:file )?{_FILE}(?:, line |:)(?P<line>\d+)",
+            "",
+        ),
         (rf"ASSERTION FAILED: (?P<test>[^\n]+)\n{_FILE}\((?P<line>\d+)\) : (?P<function>[^\n]+)", ""),
     )
-]  # fmt: skip
+]
 
 
 def read(log: Log) -> Iterator[Clue]:

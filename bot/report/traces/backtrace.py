@@ -11,7 +11,8 @@ from bot.report.traces.signals import fault_named
 CUES = ("[0x", "==== backtrace", "# ", "in expression starting at")
 
 _GLIBC = lines_like(
-    r"^(?:[^\n(]{0,60}(?:\[bt\] \(\d+\)|[\]:]) +|[ \t]*+(?:#?\d+ +)?)([^\s(]{1,300}+) ?\((?:([^\n]*?)\+(0x[0-9a-f]+|\d+))?\) ?\[0x[0-9a-f]+\]"
+    r"^(?:[^\n(]{0,60}(?:\[bt\] \(\d+\)|[\]:]) +"
+    r"|[ \t]*+(?:#?\d+ +)?)([^\s(]{1,300}+) ?\((?:([^\n]*?)\+(0x[0-9a-f]+|\d+))?\) ?\[0x[0-9a-f]+\]"
 )
 _UCX = lines_like(r"^[ \t]*+(?P<number>\d{1,4}) 0x[0-9a-f]{16} ([^\n]+)\(\) +([^\s:]*):(\d+)$")
 _BOOST = lines_like(r"^[ \t]*+(?P<number>\d{1,4})# +([^\n]+?)(?: at ([^\s]+):(\d+)| in (\S+))?$")

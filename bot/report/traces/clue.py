@@ -52,7 +52,7 @@ class Log:
 
     def find_near(self, pattern: re.Pattern[str], *cues: str) -> Iterator[tuple[int, re.Match[str]]]:
         """As `find`, for a pattern that is slow to look for: only lines that hold a cue are tried."""
-        numbers = set()
+        numbers: set[int] = set()
         for cue in cues:
             position = self.text.find(cue)
             while position >= 0 and len(numbers) < 10 * MAX_CLUES:

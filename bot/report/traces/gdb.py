@@ -13,7 +13,8 @@ CUES = ("#0", "#1", "#2", " signal SIG")
 _SIGNAL = re.compile(r"(?:received|terminated with) signal (SIG[A-Z]+), [^\n]*")
 # A narrow terminal wraps a frame's arguments and place onto indented lines.
 _FRAME = lines_like(
-    r"^[ \t]*+#(?P<number>\d{1,9})(?: {2,}(?=[^\s0])| +0x(?:[0-9a-f]{16}|[0-9a-f]{8}) in (?=[^\n]* \()| (?=[^\s0][^\n]* \((?:\)|\w+=|$))"
+    r"^[ \t]*+#(?P<number>\d{1,9})(?: {2,}(?=[^\s0])| +0x(?:[0-9a-f]{16}|[0-9a-f]{8}) in (?=[^\n]* \()"
+    r"| (?=[^\s0][^\n]* \((?:\)|\w+=|$))"
     r"| +(?=<signal handler))([^\n]+(?:\n {2,6}(?:at |from |[\w#@]+=|\()[^\n]*){0,12})"
 )
 _STOP = re.compile(r"(?:0x[0-9a-f]+ in )?(\S[^\n]* \([^\n]*\) (?:at \S+:\d+|from \S+))$|0x[0-9a-f]+ in ([^\n]+ \(\))$")

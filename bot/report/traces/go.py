@@ -13,7 +13,8 @@ CUES = ("goroutine ", "panic: ", ".go:")
 _PANIC = lines_like(r"(?:^[ \t]*+|thread \d+ |http: )panic(?: serving \S+)?: (?!Panicked at)([^\n]+)")
 _FATAL = lines_like(r"^[ \t]*+(?:fatal error: ([^\n]+)|(SIG[A-Z]+: [^\n]+)|WARNING: (DATA RACE))")
 _FRAME = lines_like(
-    r"^[ \t]*+(?:created by )?(\S[^\n]*)\n[ \t]*+((?:[A-Za-z]:)?[^\s:]+\.(?:go|s)|_cgo_gotypes\.go):(\d+)(?: [+f][^\n]*)?$"
+    r"^[ \t]*+(?:created by )?(\S[^\n]*)\n[ \t]*+((?:[A-Za-z]:)?[^\s:]+\.(?:go|s)"
+    r"|_cgo_gotypes\.go):(\d+)(?: [+f][^\n]*)?$"
 )
 _ZIG_FRAME = lines_like(r"^([^\s:]+\.zig):(\d+):\d+: 0x[0-9a-f]+ in (\S+)")
 

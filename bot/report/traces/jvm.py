@@ -26,7 +26,8 @@ _FAULT = lines_like(r"^#? +((?:SIG[A-Z]+|EXCEPTION_[A-Z_]+) \(0x[0-9a-f]+\)) at 
 _INTERNAL = re.compile(r"# +Internal Error \(([^\n:]+):(\d+)\)[^\n]*\n# +([^\n]*)")
 _MEMORY = re.compile(r"There is insufficient memory for the Java Runtime Environment")
 _NATIVE = lines_like(
-    r"^(?:# )?(?:[CV] +\[([^\s+]+)\+0x[0-9a-f]+\](?: +([^\n]+)\+0x[0-9a-f]+)?(?: +\(([^\s:]+):(\d+)\))?|C +0x[0-9a-f]+|v +~[^\n]*"
+    r"^(?:# )?(?:[CV] +\[([^\s+]+)\+0x[0-9a-f]+\](?: +([^\n]+)\+0x[0-9a-f]+)?(?: +\(([^\s:]+):(\d+)\))?"
+    r"|C +0x[0-9a-f]+|v +~[^\n]*"
     r"|[jJ] +(?:\d+%? +)?(?:[cC][12] +)?([\w$.<>]+)\([^\n]*)$"
 )
 _ACCIDENTS = re.compile(
@@ -74,7 +75,7 @@ def _exceptions(log: Log) -> Iterator[Clue]:
 def _exception(line: int, message: str) -> Clue:
     name = message.partition(":")[0]
     kinds: dict[str, Kind] = {"StackOverflow": "stack-overflow", "OutOfMemory": "out-of-memory"}
-    kind = next((kind for word, kind in kinds.items() if word in name), "exception")
+    kind: Kind = next((kind for word, kind in kinds.items() if word in name), "exception")
     deliberate = bool(_MISUSE.search(name)) and not _ACCIDENTS.search(name)
     return Clue(line, line, Weight.EXCEPTION, kind, message, deliberate=deliberate)
 

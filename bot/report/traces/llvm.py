@@ -11,6 +11,7 @@ from bot.report.traces.native import columns, place_last
 CUES = (" 0x", "Stack dump", "crash backtrace", "UNREACHABLE", "LLVM", "error in backend", "due to signal")
 
 _BANNER = re.compile(r"Stack dump(?::| without)|include the crash backtrace|command failed due to signal")
+_PASS = re.compile(r"Running pass ['\"]([^'\"\n]{1,200})['\"] on ")
 _UNREACHABLE = re.compile(r"UNREACHABLE executed(?: at ([^\n!]{1,300}):(\d+))?!")
 _ERROR = re.compile(r"(?:LLVM ERROR|fatal error: error in backend): ([^\n]+)|(LLVM module verification failed[^\n]*)")
 # gdb and the sanitizers write "in" after the address; only LLVM pads it to 16 digits without that.
@@ -37,6 +38,11 @@ def read(log: Log) -> Iterator[Clue]:
         yield from log.stacks(_OLD_WINDOWS, lambda match: frame(match[1] if match[2] else None, match[2], match[3]))
     if "Crashed" not in log.text:  # a macOS crash report has the same columns, for every thread
         yield from columns(log)
+
+
+def running_pass(dump: str) -> str | None:
+    passes: list[str] = _PASS.findall(dump)
+    return passes[-1] if passes else None
 
 
 def _symbolized(match: re.Match[str]) -> Frame:

@@ -14,11 +14,13 @@ _NATIVE = lines_like(
     r"^[ \t]*+(?P<number>\d{1,4}): (?:0x[0-9a-f]+|[0-9A-F]{16})(?! - )(?: ([^\n]*?)(?:\+(\d+))?(?: ?\[([^\]\n]+)\])?)?$"
 )
 _SCRIPT = lines_like(
-    r"^[ \t]*+at (?:(?:async |new )?([^\n(]{1,300}) \()?(?:([^\s()]{1,400}):(\d+):\d+|<anonymous>|native|index \d+)\)?(?: \{)?$"
+    r"^[ \t]*+at (?:(?:async |new )?([^\n(]{1,300}) \()?(?:([^\s()]{1,400}):(\d+):\d+|<anonymous>|native"
+    r"|index \d+)\)?(?: \{)?$"
 )
 _THROWN = re.compile(r"\b((?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?: .*)")
 _ACCIDENT = re.compile(
-    r"Cannot (?:read|set|destructure|convert|access)|is not (?:a function|defined|iterable|a constructor)|Invalid (?:array|string) length"
+    r"Cannot (?:read|set|destructure|convert|access)|is not (?:a function|defined|iterable|a constructor)"
+    r"|Invalid (?:array|string) length"
     r"|Debug Failure|Assertion|ERR_INTERNAL|[Ii]nternal|[Uu]nreachable|Maximum call stack|undefined|out of bounds"
 )
 

@@ -16,8 +16,10 @@ _PATH = r"(?:[A-Za-z]:)?[^\s:\"]{1,400}+(?<=\.py|pyx|pxi)"
 _LINE = lines_like(
     rf"""(?x){_MARGIN}(?:
         File[ ]"(?P<file>[^\n"]+)",[ ]line[ ](?P<line>\d+),[ ]in[ ](?P<function>[^\n]+)
-      | (?:File[ ](?P<file1>[^\n"]{{1,400}}?):|(?P<cell>Cell|Input)[ ]In[ ]?\[\d+\](?:,[ ]line[ ])?)(?P<line1>\d+)?(?:,[ ]in[ ](?P<function1>[^\n(]+)[^\n]*)?$
-      | (?P<file2>{_PATH}|<ipython-input[^>\n]+>)(?::(?P<line2>\d+):?)?[ ]in[ ](?P<function2>[\w.<>]+)(?:\([^\n]*|[ │]*)$
+      | (?:File[ ](?P<file1>[^\n"]{{1,400}}?):|(?:Cell|Input)[ ]In[ ]?\[\d+\](?:,[ ]line[ ])?)
+        (?P<line1>\d+)?(?:,[ ]in[ ](?P<function1>[^\n(]+)[^\n]*)?$
+      | (?P<file2>{_PATH}|<ipython-input[^>\n]+>)(?::(?P<line2>\d+):?)?
+        [ ]in[ ](?P<function2>[\w.<>]+)(?:\([^\n]*|[ │]*)$
       | (?P<file3>{_PATH}):(?P<line3>\d+):(?:[ ](?P<raised>[A-Z]\w+))?$
       | (?P<error>(?:[A-Za-z_][\w<>]*+\.)*+[A-Z_]\w*+)(?P<detail>:[ ][^\n]*|:?$)
     )"""
@@ -114,7 +116,7 @@ def _frame(log: Log, line: int, match: re.Match[str]) -> tuple[Frame, str]:
     if match["file3"]:  # pytest prints the function's source above its place
         above = log.lines[max(line - 150, 0) : line][::-1]
         above = above[: next((place for place, text in enumerate(above) if text.startswith(("_ _ _", "___"))), 150)]
-        definitions = [found for text in above if (found := re.match(r" {4}(?:async )?def (\w+)", text))]
+        definitions = [defined for text in above if (defined := re.match(r" {4}(?:async )?def (\w+)", text))]
         source = next((text[1:] for text in above if text.startswith("> ")), "")
         return Frame(
             definitions[-1][1] if definitions else None, match["file3"], int(match["line3"][:9])

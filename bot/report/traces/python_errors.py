@@ -7,21 +7,26 @@ from bot.report.noise import PYTHON_LIBRARY
 from bot.report.traces.clue import Clue, Weight
 
 _ACCIDENTS = re.compile(
-    r"(?:Attribute|Index|Key|Type|Value|Assertion|UnboundLocal|Name|ZeroDivision|Recursion|System|Overflow|Memory|Buffer"
+    r"(?:Attribute|Index|Key|Type|Value|Assertion|UnboundLocal|Name|ZeroDivision|Recursion|System|Overflow|Memory"
+    r"|Buffer"
     r"|Unicode\w+|FloatingPoint|Lookup)Error$|StopIteration$|struct\.error$|re\.(?:error|PatternError)$"
 )
 _SURROUNDINGS = re.compile(
-    r"(?:Import|ModuleNotFound|FileNotFound|Permission|Connection\w*|Timeout|CalledProcess|HTTP\w*|URL|SSL\w*|Syntax|Indentation"
+    r"(?:Import|ModuleNotFound|FileNotFound|Permission|Connection\w*|Timeout|CalledProcess|HTTP\w*|URL|SSL\w*|Syntax"
+    r"|Indentation"
     r"|OS|IO)Error$|KeyboardInterrupt|SystemExit|Warning$"
 )
 _INTERNAL = re.compile(
-    r"^[\w.]*(?:Panic|Internal|CompilerCrash|SystemError)|internal (?:compiler )?error|please (?:report|file|open)|this is a bug"
-    r"|should (?:never|not) (?:happen|be reached|get here)|unreachable|\b(?:std|basic_string(?:_view)?|vector|(?:unordered_)?map)::\w",
+    r"^[\w.]*(?:Panic|Internal|CompilerCrash|SystemError)|internal (?:compiler )?error|please (?:report|file|open)"
+    r"|this is a bug"
+    r"|should (?:never|not) (?:happen|be reached|get here)|unreachable"
+    r"|\b(?:std|basic_string(?:_view)?|vector|(?:unordered_)?map)::\w",
     re.IGNORECASE,
 )
 _UNFORESEEN = re.compile(
     r"changed size during|generator raised|recursion depth|mutated during|^NotImplementedError$"
-    r"|^(?:Runtime|Value|Type)?(?:Error|Exception): (?:[Uu]nhandled|[Ii]mpossible|[Ii]nvariant|[Uu]nexpected (?:node|state))"
+    r"|^(?:Runtime|Value|Type)?(?:Error|Exception): (?:[Uu]nhandled|[Ii]mpossible|[Ii]nvariant"
+    r"|[Uu]nexpected (?:node|state))"
 )
 _ADVICE = re.compile(
     r"^ValueError: (?!not enough|too many|invalid literal).*\b(?:must|should|expected|only|supported|please)\b"
@@ -34,7 +39,7 @@ def exception_clue(start: int, end: int, message: str, frames: tuple[Frame, ...]
     name = message.partition(":")[0]
     internal = bool(_INTERNAL.search(message))
     kinds: dict[str, Kind] = {"PanicException": "panic", "MemoryError": "out-of-memory"}
-    kind = next((kind for word, kind in kinds.items() if name.endswith(word)), "exception")
+    kind: Kind = next((kind for word, kind in kinds.items() if name.endswith(word)), "exception")
     if kind == "panic":
         message = message.partition(": ")[2] or message
     deliberate = not internal and _is_deliberate(name, message, frames, source)

@@ -23,14 +23,16 @@ _SIGNAL = re.compile(
     r"(SIG[A-Z]{3,4}\b|SEGV|ABRT|\d{1,2}\b(?![.,]\d)|[Ss]egmentation)"
 )
 _SIGNAL_VERB = re.compile(
-    r"caught|received|got |fatal|terminat|killed|died|exit|crash|fail|stopped|due to|unexpected|\(signal|handl|^\s*Signal: \d+ \(",
+    r"caught|received|got |fatal|terminat|killed|died|exit|crash|fail|stopped|due to|unexpected|\(signal|handl"
+    r"|^\s*Signal: \d+ \(",
     re.I,
 )
 _RUNNER = re.compile(
     r"\*\*\*(?:Exception: (SegFault|Illegal|Numerical)| (SIG[A-Z]+) )|\((SEGFAULT|Subprocess aborted)\)"
 )
 _STATUS = re.compile(
-    r"(?:xit(?:ed)?|eturn(?:ed)?|rror|xception)(?: with| non-zero exit)?[ _]?(?:[Cc]ode|[Ss]tatus|value)[ :=]{1,3}[`'(]?"
+    r"(?:xit(?:ed)?|eturn(?:ed)?|rror|xception)(?: with| non-zero exit)?[ _]?(?:[Cc]ode|[Ss]tatus"
+    r"|value)[ :=]{1,3}[`'(]?"
     r"(-?\d{1,10}\b(?!\.\d)|0x[0-9A-Fa-f]{8})"
 )
 _ECHOED = re.compile(r"echo (?:\$\?|\$status|%errorlevel%|\$LASTEXITCODE|%ERRORLEVEL%)\n(-?\d{1,10})\b")

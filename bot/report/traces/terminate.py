@@ -15,7 +15,8 @@ _HEAP = lines_like(
     r"(?:free|malloc|realloc|munmap_chunk|malloc_consolidate|mremap_chunk|tcache_thread_shutdown)\(\): "
     r"(?:invalid|double|corrupted|unaligned|memory corr|mismatching|unsorted|smallbin|largebin|too many)[^\n`:]*"
     r"|double free or corruption \([^\n)]+\)|corrupted (?:size vs\. prev_size|double-linked list)"
-    r"|\*\*\* (?:stack smashing|buffer overflow) detected \*\*\*|malloc: (?:\*\*\* error for|Double free|Heap corr|Incorrect check)[^\n]+"
+    r"|\*\*\* (?:stack smashing|buffer overflow) detected \*\*\*"
+    r"|malloc: (?:\*\*\* error for|Double free|Heap corr|Incorrect check)[^\n]+"
 )
 
 

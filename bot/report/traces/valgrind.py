@@ -12,10 +12,14 @@ CUES = (" at 0x",)
 _FRAME = lines_like(r"^[ \t]*+(?:==[\d:. ]+==)?[ \t]*+(?:at|by) 0x[0-9A-F]+: ([^\n]+)")
 _PLACE = re.compile(r" \((?:in ([^()]+)|([^():]+):(\d+))\)$")
 _KINDS: tuple[tuple[Kind, str], ...] = (
-    ("memory-error", r"Invalid (?:read|write|free)|Mismatched free|uninitialised|Source and destination|Jump to the invalid|unaddressable"),
+    (
+        "memory-error",
+        r"Invalid (?:read|write|free)|Mismatched free|uninitialised|Source and destination|Jump to the invalid"
+        r"|unaddressable",
+    ),
     ("leak", r"definitely lost in"),
     ("race", r"Possible data race|Conflicting (?:load|store)"),
-)  # fmt: skip
+)
 
 
 def read(log: Log) -> Iterator[Clue]:
