@@ -36,7 +36,8 @@ class Download(Builder):
         )
 
     def install(self, revision: Revision, shop: Workshop) -> Environment:
-        from bot.download import DownloadError, download, unpack
+        from bot.download import DownloadError, download
+        from bot.unpacking import unpack
 
         url = self._url(revision)
         max_bytes = self.project.config.limits.build_disk_mb << 20
@@ -45,9 +46,7 @@ class Download(Builder):
             with scratch_folder(self.project.cache) as scratch:
                 archive, unpacked = scratch / (Path(urlsplit(url).path).name or "build"), scratch / "unpacked"
                 try:
-                    download(
-                        url, archive, hosts=(urlsplit(url).hostname or "", *self.config.hosts), max_bytes=max_bytes
-                    )
+                    download(url, archive, hosts=(urlsplit(url).netloc, *self.config.hosts), max_bytes=max_bytes)
                     unpack(archive, unpacked, max_bytes=max_bytes, max_files=_MAX_FILES, allow_links=True)
                 except DownloadError as error:
                     raise UnavailableError(f"there is no download of {revision.short}: {error}") from None

@@ -15,7 +15,7 @@ from bot.sandbox.model import SYSTEM_PATH, Guards, Mount, Sandbox, Setting, hand
 PREFIX = "/opt/env"
 PYTHON = "/opt/python"
 LOG_LINES = 25
-_SYSTEM_PROGRAMS = ("cc", "c++", "make", "gdb", "git", "ccache")
+_SYSTEM_PROGRAMS = ("cc", "c++", "make", "git", "ccache")
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from bot.builds.workshop import PREFIX, Environment, Workshop
 from bot.investigate.judge import Judge, combine, fatal_signal
 from bot.investigate.model import Outcome, Result, Revision
 from bot.investigate.repairs import spellings
-from bot.lab.debugger import has_native_backtrace, under_gdb
+from bot.lab.debugger import GDB, has_native_backtrace, under_gdb
+from bot.lab.needs import compiles, runnable
 from bot.report.model import Repro
 from bot.report.output import read_output
 from bot.sandbox.model import Box, Guards, Mount, Sandbox, Setting
@@ -39,7 +40,8 @@ class Bench:
         self.judge = judge
         self.recording = True  # whether results go to the watcher, from which a job that was killed resumes
         self._catalog, self._sandbox, self._case = catalog, sandbox, catalog.case
-        self.compiles_repros = bool(catalog.project.config.run)
+        config = catalog.project.config
+        self.compiles_repros = compiles(runnable(catalog.case.report.repro, config).command or "", config)
         self._holds = ExitStack()
         self._warm: tuple[Revision, Box] | None = None
         self._broken: dict[Revision, str] = {}
@@ -101,10 +103,10 @@ class Bench:
         case, config = self._case, self._case.project.config
         shop = Workshop(case.project, self._sandbox, case.watcher, holds)
         builder = self._catalog.builder_of(revision)
-        environment = builder.install(revision, shop) + shop.tools(compiler=bool(config.run))
+        environment = builder.install(revision, shop) + shop.tools(compiler=self.compiles_repros)
         if re.search(r"\bpython\b", case.report.repro.command or "") and not environment.has("python"):
             environment += shop.python(case.report.python or python_of(case.day))
-        environment += shop.program("gdb") if gdb else Environment()
+        environment += shop.conda("/opt/gdb", GDB) if gdb else Environment()
         variables = environment.variables | _TALKATIVE | _OFFLINE | config.variants.get(revision.variant or "", {})
         if builder.takes_commits:
             variables.setdefault("LD_LIBRARY_PATH", f"{PREFIX}/lib:{PREFIX}/lib64")

@@ -4,39 +4,56 @@ import shlex
 
 from bot.report.model import Crash
 
-# The command is a shell script, and the process that crashes may be any of its descendants. So gdb holds on to
-# them all, and goes back to the shell whenever one of them ends.
+GDB = "gdb>=16"  # always conda-forge's, since the script needs a gdb with Python
+
+# The command is a shell script, and any of its descendants may be the one that crashes, so gdb holds on to them all.
+# It must be in non-stop mode: stopping them all whenever one exits can deadlock on a vfork.
 _GDB_SCRIPT = """set pagination off
 set width 0
 set confirm off
-set auto-load off
+set debuginfod enabled off
+set auto-load python-scripts off
 set auto-solib-add off
 set startup-with-shell off
+set non-stop on
 set detach-on-fork off
-set schedule-multiple on
 set print thread-events off
 set print inferior-events off
 set print frame-arguments none
 handle all nostop noprint pass
 handle SIGSEGV SIGABRT SIGBUS SIGFPE SIGILL stop print
-run
-while $_thread == 0 || $_isvoid($_siginfo)
-  inferior 1
-  continue
+python
+def show(thread):
+    thread.switch()
+    gdb.execute("sharedlibrary", to_string=True)
+    gdb.execute("backtrace 60")
+    finish()
+
+def finish():
+    if not INTERACTIVE:
+        gdb.execute("quit")
+
+def on_stop(event):
+    if isinstance(event, gdb.SignalEvent):
+        gdb.post_event(lambda: show(event.inferior_thread))
+
+gdb.events.stop.connect(on_stop)
+gdb.events.exited.connect(lambda event: event.inferior.num == 1 and gdb.post_event(finish))
 end
-sharedlibrary
-backtrace 60
+run &
 """
-_MARK = "CRASHBOT_END"
 
 
 def under_gdb(command: str, *, interactive: bool = False) -> str:
-    options = "-q -nx -x /tmp/crashbot.gdb" + ("" if interactive else " -batch")
+    script = _GDB_SCRIPT.replace("INTERACTIVE", str(interactive))
+    # gdb ends at the end of its input, so it gets a pipe that stays open and empty.
+    waiting = "" if interactive else " -ex 'set prompt' <> /tmp/crashbot.pipe"
     return (
-        f"cat > /tmp/crashbot.gdb <<'{_MARK}'\n{_GDB_SCRIPT}{_MARK}\n"
+        f"printf %s {shlex.quote(script)} > /tmp/crashbot.gdb; mkfifo /tmp/crashbot.pipe\n"
+        f"printf 'exec < /dev/null\\n%s\\n' {shlex.quote(command)} > /tmp/crashbot.sh\n"
         # LeakSanitizer refuses to work under a debugger, and faulthandler's frames would only be in the way.
         "export ASAN_OPTIONS=detect_leaks=0; unset PYTHONFAULTHANDLER\n"
-        f'gdb {options} --args "$(command -v bash || command -v sh)" -c {shlex.quote(command)}'
+        f'gdb -q -nx -x /tmp/crashbot.gdb{waiting} --args "$(command -v bash || command -v sh)" /tmp/crashbot.sh'
     )
 
 

@@ -22,7 +22,8 @@ def runnable(repro: Repro, config: RepoConfig) -> Repro:
     if not file or (repro.command and not _builds_by_hand(repro, config)):
         return repro
     ending = next(ending for ending in config.run if file.name.endswith(ending))
-    repairs = (*repro.repairs, "built it with the config's `run` command") if repro.command else repro.repairs
+    own_command = repro.command and not repro.inferred
+    repairs = (*repro.repairs, "built it with the config's `run` command") if own_command else repro.repairs
     command = config.run[ending].replace("{file}", shlex.quote(file.name))
     return replace(repro, command=command, inferred=True, repairs=repairs)
 
@@ -59,8 +60,13 @@ def requirements_advice(modules: list[str], config: RepoConfig) -> str | None:
     )
 
 
+def compiles(command: str, config: RepoConfig) -> bool:
+    """It calls a compiler other than the project under test."""
+    own = (*config.programs, *config.names)
+    return any(not any(fnmatch(tool, name) for name in own) for tool in _BUILD_TOOL.findall(command))
+
+
 def _builds_by_hand(repro: Repro, config: RepoConfig) -> bool:
     command = repro.command or ""
-    tools = [tool for tool in _BUILD_TOOL.findall(command) if not any(fnmatch(tool, own) for own in config.programs)]
     local = re.match(r"(?:\w+=\S* +)*\./(\S+)", command)  # a binary that the thread never says how to build
-    return bool(tools or (local and local[1] not in [file.name for file in repro.files]))
+    return compiles(command, config) or bool(local and local[1] not in [file.name for file in repro.files])

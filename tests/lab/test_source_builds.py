@@ -1,6 +1,9 @@
 """Triage and bisection of a real C project, built in the sandbox."""
 
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -205,4 +208,7 @@ def test_the_shell_has_the_repro_and_the_build_in_place(crashbot, tmp_path):
     options = ["shell", tmp_path / "issue.md", "--git", tally.repo.path]
     assert "status 139" in crashbot(*options, input="./repro.sh; echo status $?\n").stdout
     assert "3\nstatus 0" in crashbot(*options, "--at", "main", input="./repro.sh; echo status $?\n").stdout
-    assert "= 0x0" in crashbot(*options, "--gdb", input="print colon\n").stdout
+    command = [Path(sys.executable).with_name("crashbot"), *options, "--gdb"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as gdb:
+        assert "parse_weight" in next(line for line in gdb.stdout if "#0 " in line)
+        assert "= 0x0" in gdb.communicate("print colon\n")[0]
