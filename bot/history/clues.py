@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from bot.history.sites import Site, sites_of, submodule_of
 from bot.history.words import terms_of, terms_of_prose
@@ -48,13 +49,13 @@ def clues_of(
     submodules: Sequence[str],
 ) -> Clues:
     crashes = [crash for crash in (seen, report.crash) if crash]
-    whole = report.text[:MAX_CHARACTERS]
+    whole = normalize("NFC", report.text[:MAX_CHARACTERS])
     lines = "\n".join(line[:1000] for line in whole.split("\n") if not _TRACE_LINE.search(line))
     sites = sites_of(crashes, _FENCED.sub("", lines), paths)
     said = [crash.message or "" for crash in crashes]
     said += [site.frame.function or "" for site in sites[:MAX_FRAMES_AS_TEXT]]
     text = _FOLDERS.sub(" ", _LINK.sub(" ", "\n".join([lines, *said])))
-    title_terms = terms_of_prose(report.title[:1000]) - _COMMONPLACE
+    title_terms = terms_of_prose(normalize("NFC", report.title[:1000])) - _COMMONPLACE
     return Clues(
         text=f"{report.title}\n{text}",
         title_terms=title_terms,

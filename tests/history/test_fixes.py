@@ -159,3 +159,9 @@ def test_a_far_fix_is_picked_by_its_paths(repo, project, monkeypatch):
     fix = repo.commit("Handle a count of zero", {"src/table.cc": AFTER})
     candidates = likely_fixes(project, REPORT, since=repo.start)
     assert (len(candidates), shown(candidates)) == (3, [fix])
+
+
+def test_accents_count_the_same_however_they_are_composed(repo, project):
+    repo.commit("Fix the cafe", {"src/cafe.cc": "cafe();\n"})
+    composed, apart = (saying(word) for word in ("caf\u00e9", "cafe\u0301"))
+    assert likely_fixes(project, composed, since=repo.start) == likely_fixes(project, apart, since=repo.start)
