@@ -8,7 +8,7 @@ from bot.conversation.desk import Desk
 from bot.conversation.indexing import start_indexing
 from bot.conversation.store import DAY, Bucket
 from bot.github.app import App
-from bot.github.errors import GoneError
+from bot.github.errors import UninstalledError
 from tasks.redis_store import SERVED, RedisStore
 
 log = logging.getLogger(__name__)
@@ -17,6 +17,11 @@ LOOK_BACK_SECONDS = 3 * DAY  # for what was missed, when Redis no longer knows w
 
 
 def discover(desk: Desk, app: App, store: RedisStore) -> None:
+    with store.lease("discover"):  # or an older list could overwrite a newer one
+        _list_repositories(desk, app, store)
+
+
+def _list_repositories(desk: Desk, app: App, store: RedisStore) -> None:
     known = Bucket(store, SERVED)
     gone = set(known)
     for installation in app.installations():
@@ -24,7 +29,7 @@ def discover(desk: Desk, app: App, store: RedisStore) -> None:
             continue
         try:
             repositories = [each for each in app.repositories(installation.id) if not each.archived]
-        except GoneError:
+        except UninstalledError:
             continue
         for repository in repositories:
             own = Desk(desk.services, desk.job.then("index", installation=installation.id, repository=repository.id))

@@ -48,8 +48,7 @@ class Runner:
 
     def _attempt(self, job: Job, starts: int) -> None:
         attempts, began = self._settings.attempts, time.monotonic()
-        if job.queue != "quick":
-            reap()
+        reap()
         if starts > attempts:
             return self._give_up(job, "each time, it ended the process that ran it")
         try:

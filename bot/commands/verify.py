@@ -12,6 +12,7 @@ from bot.comment.quoting import code, prose
 from bot.comment.render import verification_line
 from bot.github.errors import GoneError
 from bot.github.model import PullRequest
+from bot.lab.needs import runnable
 from bot.lab.requests import verify_head
 from bot.report.model import Thread
 from config.errors import InputError
@@ -67,18 +68,20 @@ def _run(order: Order, request: Request) -> Answer:
 
 def _subjects(pull: PullRequest, head: str, request: Request) -> list[tuple[str, Case]]:
     """The issues that it closes; or else the report in its own thread; or else the tests that it adds."""
-    subjects = [(f"#{number}", case) for number, case in _closed_issues(pull, request) if case.report.repro.command]
+    subjects = [(f"#{number}", case) for number, case in _closed_issues(pull, request) if _can_run(case)]
     if not subjects and request.known():
         subjects = [("The crash reported here", request.case())]
-    subjects = subjects or [
-        (code(path), case) for path, case in _added_tests(pull, head, request) if case.report.repro.command
-    ]
+    subjects = subjects or [(code(path), case) for path, case in _added_tests(pull, head, request) if _can_run(case)]
     if not subjects:
         raise InputError(
             f"Nothing to check {code(head[:10])} against: this pull request closes no crash issue that has a repro, "
             "and adds no test that I can run. `/verify #PR` on the issue works too."
         )
     return subjects
+
+
+def _can_run(case: Case) -> bool:
+    return runnable(case.report.repro, case.project.config).command is not None
 
 
 def closed_numbers(text: str, repo: str) -> list[int]:

@@ -39,7 +39,7 @@ def job_for(name: str, event: Event, delivery: str) -> Job | None:
 
 def _repository_job(name: str, event: Event) -> dict[str, Any] | None:
     if name == "release":
-        return {"kind": "plan_rechecks", "queue": "run"} if event.action == "published" else None
+        return {"kind": "plan_rechecks", "queue": "run", "released": True} if event.action == "published" else None
     return {"kind": "refresh"} if name == "repository" or event.may_change(CONFIG_PATH) else None
 
 

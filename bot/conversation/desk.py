@@ -12,7 +12,7 @@ from bot.case import Project
 from bot.conversation.jobs import EndedError, Job, LaterError, Queue
 from bot.conversation.store import DAY, HOUR, Bucket, Store
 from bot.github.api import Api
-from bot.github.errors import GoneError
+from bot.github.errors import GoneError, OutageError
 from bot.github.model import Identity, Repository
 from bot.github.reader import Reader, read_repository
 from bot.github.writer import Writer
@@ -27,6 +27,7 @@ from config.settings import Settings
 log = logging.getLogger(__name__)
 
 THREAD_SECONDS = 90 * DAY
+CLONE_TRIES = 5  # then a triage does what it can without git
 
 
 class Account(Protocol):
@@ -83,7 +84,7 @@ class Desk:
                 "repository", lambda: read_repository(self.api, self.job.repository).model_dump_json()
             )
         except GoneError:
-            raise EndedError("the repository or the installation is gone") from None
+            raise EndedError("the repository is gone") from None
         repository = Repository.model_validate_json(known)
         if repository.archived or not self.settings.admits(repository.owner):
             raise EndedError("the repository is archived, or its owner is not in CRASHBOT_OWNERS")
@@ -139,8 +140,8 @@ class Desk:
                 git = sync_mirror(repository.clone_url, cache, str(repository.id), self.git_token())
                 self.bucket("mirrors", 30 * DAY)[socket.gethostname()] = "synced"
             except GitError as error:
-                if self.job.failures < self.settings.attempts - 1:
-                    raise
+                if self.job.waits < CLONE_TRIES:
+                    raise OutageError(str(error)) from None
                 log.warning("going on without history: %s", error)
         return Project(
             repository.full_name, self.config, cache, git, self.settings.sandbox, repository.id, repository.host

@@ -18,7 +18,7 @@ from bot.conversation.replies import Outbox
 from bot.conversation.store import HOUR
 from bot.conversation.thread import ThreadGoneError
 from bot.conversation.watch_list import WatchList
-from bot.github.errors import GitHubError, OutageError, RateLimitError
+from bot.github.errors import GitHubError, OutageError, RateLimitError, UninstalledError
 from config.errors import ConfigError
 
 log = logging.getLogger(__name__)
@@ -104,7 +104,7 @@ def _run(desk: Desk, handler: Callable[[Desk], None]) -> None:
             handler(desk)
         except ConfigError as error:
             report_broken_config(desk, error)
-    except EndedError as error:
+    except (EndedError, UninstalledError) as error:
         log.info("ended: %s", error)
         if isinstance(error, ThreadGoneError):
             _forget(desk, error.number)

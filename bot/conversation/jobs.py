@@ -45,6 +45,7 @@ class Job(Part):
     comment: Comment | None = None
     before: str = ""  # the comment's text before the edit
     order: Order | None = None
+    released: bool = False  # a release asked for the recheck
     commit: str | None = None  # for `recheck`: the one that closed the issue
 
     def then(self, kind: Kind, **fields: Any) -> "Job":

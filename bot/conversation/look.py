@@ -25,6 +25,8 @@ def look(desk: Desk) -> None:
 def look_at(talk: Conversation) -> None:
     desk, issue = talk.desk, talk.issue
     desk.forget(f"state:{issue.number}")
+    if not issue.is_pull_request and talk.standing.is_crash is not False:
+        Signatures(desk).add_report(issue.number, talk.report.crash)
     if issue.locked:
         del talk.state["seen"]
     elif not issue.is_open:
@@ -35,8 +37,6 @@ def look_at(talk: Conversation) -> None:
         del talk.state["closed"]
         if _is_ours_to_triage(talk):
             _start_triage(talk)
-        elif desk.job.fresh and not issue.is_pull_request and talk.standing.is_crash is not False:
-            Signatures(desk).add_report(issue.number, talk.report.crash)
         if _is_out_of_line(talk):
             desk.submit(desk.job.then("publish"))
     talk.state["looked"] = outline(issue, desk.config)
@@ -97,8 +97,6 @@ def _start_triage(talk: Conversation) -> None:
             queue=queue_for(desk.config, if_mixed="run"),
             sender=job.sender or talk.issue.user.login,
         )
-        if not talk.issue.is_pull_request:
-            Signatures(desk).add_report(talk.number, talk.report.crash)
         desk.submit(triage)
         if not talk.record and desk.within_quota(triage):
             wait = job.asked + desk.settings.first_answer_seconds - time.time()

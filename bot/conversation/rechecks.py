@@ -69,7 +69,7 @@ def run_recheck(desk: Desk) -> None:
             watch_list.remove(number)
             return None
         try:
-            new = recheck(session.any_case, old, commit)
+            new = recheck(session.any_case, old, commit, at_tip=desk.job.released)
         except InputError:  # the commit lies in a fork, say
             return None
         if commit is None:
@@ -89,7 +89,8 @@ def run_recheck(desk: Desk) -> None:
 
 def _job(desk: Desk, number: int, commit: str | None) -> Job:
     name = f"recheck-{desk.job.repository}-{number}-{commit or 'newest'}"
-    return desk.job.then("recheck", id=name, number=number, commit=commit, queue=queue_for(desk.config))
+    queue = queue_for(desk.config)
+    return desk.job.then("recheck", id=name, number=number, commit=commit, queue=queue, released=desk.job.released)
 
 
 def _likely_fixes(findings: Findings) -> set[str]:

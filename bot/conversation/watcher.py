@@ -23,7 +23,10 @@ class ThreadWatcher(Watcher):
         desk, job = talk.desk, talk.desk.job
         super().__init__(desk.bucket(f"probes:{job.id}:{talk.basis}", 7 * DAY))
         self._talk, self._is_held = talk, is_held
-        self._polled = self._published = 0.0
+        self._polled = 0.0
+        self._has_news = False
+        # Work that ends soon shows only its result.
+        self._next_showing = time.time() + desk.settings.progress_seconds / 4
         self.quiet = job.kind == "recheck"  # it shows no progress
         self.draft = Record(
             version=1,
@@ -49,23 +52,26 @@ class ThreadWatcher(Watcher):
             self._polled = time.monotonic()
             with suppress(StoreOutageError):  # an hour's build outlasts a restart of the store
                 self.check_now()
+                self._show_progress()
 
     def check_now(self) -> None:
         talk = self._talk
         talk.desk.services.check()
-        if not self._is_held():
-            raise LaterError("another worker has taken over this thread", talk.desk.settings.retry_seconds)
+        self._require_lease()
         if talk.desk.job.asked < float(talk.state.get("cancelled", 0)):
             raise CancelledError
         if talk.state.get("basis", talk.basis) != talk.basis:
             raise LaterError("the report has changed", 0)
 
     def store(self, findings: Findings, *, complete: bool) -> None:
-        if not self._is_held():
-            raise LaterError("another worker has taken over this thread", self._talk.desk.settings.retry_seconds)
+        self._require_lease()
         self.draft = replace(self.draft, findings=findings, complete=complete)
         self._talk.state["draft"] = dump_record(self.draft)
         self.is_stored = True
+
+    def _require_lease(self) -> None:
+        if not self._is_held():
+            raise LaterError("another worker has taken over this thread", self._talk.desk.settings.retry_seconds)
 
     def _progress(self, findings: Findings) -> None:
         if self.quiet:
@@ -73,13 +79,13 @@ class ThreadWatcher(Watcher):
         if findings.crash is None:  # nothing to show yet
             self.draft = replace(self.draft, findings=findings)
             return
-        desk = self._talk.desk
         with suppress(StoreOutageError):
             self.store(findings, complete=self.draft.complete)
-            now = time.time()
-            self._published = self._published or now  # work that ends soon shows only its result
-            if now - self._published >= desk.settings.progress_seconds and (
-                self._talk.main_comments or now >= self.draft.due
-            ):
-                self._published = now
-                desk.submit(desk.job.then("publish"))
+            self._has_news = True
+            self._show_progress()
+
+    def _show_progress(self) -> None:
+        desk, now = self._talk.desk, time.time()
+        if self._has_news and now >= self._next_showing and (self._talk.main_comments or now >= self.draft.due):
+            desk.submit(desk.job.then("publish"))
+            self._has_news, self._next_showing = False, now + desk.settings.progress_seconds

@@ -12,7 +12,7 @@ from github import Auth
 from pydantic import AliasPath, Field
 
 from bot.github.api import Api
-from bot.github.errors import GitHubError, GoneError
+from bot.github.errors import GitHubError, UninstalledError
 from bot.github.model import Identity, Part, Repository
 from config.errors import ConfigError
 from config.redaction import keep_secret
@@ -69,8 +69,8 @@ class App:
         try:
             minted = self.api.request("POST", f"/app/installations/{installation}/access_tokens", narrowing).data
         except GitHubError as error:
-            if error.status == 403:  # suspended
-                raise GoneError(str(error), error.status) from None
+            if error.status in (403, 404):
+                raise UninstalledError(f"installation {installation} was removed or suspended") from None
             raise
         keep_secret(minted["token"])
         return minted["token"], datetime.fromisoformat(minted["expires_at"]).timestamp()

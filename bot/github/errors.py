@@ -15,6 +15,10 @@ class GoneError(GitHubError):
     """The thing was deleted or moved away, or we may no longer see it."""
 
 
+class UninstalledError(CrashbotError):
+    """The installation was removed or suspended."""
+
+
 class OutageError(CrashbotError):
     """A network fault or a 5xx. A write that ends so may still have been carried out."""
 

@@ -1,8 +1,8 @@
 """Slash commands, through the real receiver, Redis, worker and sandbox."""
 
 from bot.findings import Verdict
-from tests.service.hosting import NO_BUILDS, has_ended, running_repros
-from tests.support.projects import CONFIG, CRASHING, SOUND, issue_body
+from tests.service.hosting import ASSERTING, FIXED, NO_BUILDS, has_ended, report_text, running_repros
+from tests.support.projects import CONFIG
 from tests.support.service import findings_of, main_comment, replies, said
 
 REPLACEMENT = "`numbers.txt`:\n```\n1\n2\n```\n"
@@ -111,13 +111,13 @@ def test_an_author_may_replace_the_repro_within_a_quota(service, hosted):
 def test_verify_names_the_head_as_it_was_when_asked(service, hosted):
     project = hosted()
     issue = project.report()
-    pull = project.propose({"tally.c": SOUND}, body=f"Fixes #{issue.number}.")
+    pull = project.propose({"tally.c": FIXED}, body=f"Fixes #{issue.number}.")
     asked_for = pull.head
     service.settle()
     with service.github.holding(f"GET .*/{project.repo.id}/pulls/{pull.number}$") as held:
         pull.comment("/verify")
         service.wait_for(held)
-        pull.push(project.tally.repo.pull_request(pull.number, {"tally.c": CRASHING + "\n"}, start=asked_for))
+        pull.push(project.tally.repo.pull_request(pull.number, {"tally.c": ASSERTING + "\n"}, start=asked_for))
     service.settle()
     (reply,) = replies(pull)
     assert reply.startswith(f"#{issue.number}: ") and asked_for[:7] in reply and not main_comment(pull)
@@ -131,8 +131,8 @@ def test_verify_names_the_head_as_it_was_when_asked(service, hosted):
 
 def test_verify_runs_the_test_that_a_pull_request_adds(service, hosted):
     project = hosted(CONFIG + "run: {.tally: 'tally {file}'}\n")
-    with_test = project.propose({"tally.c": SOUND, "tests/no_value.tally": "weight\n"})
-    without = project.propose({"tally.c": SOUND})
+    with_test = project.propose({"tally.c": FIXED, "tests/no_value.tally": "weight\n"})
+    without = project.propose({"tally.c": FIXED})
     with_test.comment("/verify")
     without.comment("/verify")
     service.settle()
@@ -143,7 +143,7 @@ def test_verify_runs_the_test_that_a_pull_request_adds(service, hosted):
 def test_triage_in_a_review_comment_reads_that_review_thread(service, hosted):
     project = hosted()
     pull = project.propose({"README": "Better.\n"}, body="Built on commit 0123456789abcdef0123456789abcdef01234567.")
-    report = pull.comment(issue_body(project.tally.reported), by="reviewer", place="diff")
+    report = pull.comment(report_text(project.tally.reported), by="reviewer", place="diff")
     command = pull.comment("/triage", place="diff", reply_to=report)
     pull.comment("/crashbot help", place="review")
     service.settle()

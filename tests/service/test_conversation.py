@@ -1,16 +1,17 @@
 """What a thread gets unasked, through the real receiver, Redis, worker and sandbox."""
 
 from bot.findings import Verdict
-from tests.service.hosting import NO_BUILDS, has_ended, running_repros
-from tests.support.projects import CONFIG, SOUND, TITLE, issue_body
+from tests.service.hosting import ASSERTING, FIXED, NO_BUILDS, TITLE, Hosted, has_ended, report_text, running_repros
+from tests.support.projects import CONFIG, issue_body, tally_project
 from tests.support.service import findings_of, main_comment, replies, said, visible_text
 
 NEEDS_INFO = {"crash", "crash: needs info"}
 
 
-def test_a_crash_is_built_run_and_answered_in_one_comment(service, hosted):
-    project = hosted(fixed=True, private=True)
-    issue = project.report()
+def test_a_crash_is_built_run_and_answered_in_one_comment(service, tmp_path):
+    tally = tally_project(tmp_path)
+    project = Hosted(tally, service.github.add_repository("acme/tally", tmp_path, private=True))
+    issue = project.repo.open_issue("tally segfaults", issue_body(tally.reported))
     opened = service.github.deliveries[-1]
     service.settle()
 
@@ -40,7 +41,7 @@ def test_what_is_no_crash_gets_nothing(service, hosted):
     project = hosted()
     project.repo.open_issue("Please support negative weights", "It would be nice to write `weight:-2`.")
     project.repo.open_issue("Docs", None, by=None)
-    project.propose({"README": "x\n"}, body=issue_body(project.tally.reported)).comment("Looks good")
+    project.propose({"README": "x\n"}, body=report_text(project.tally.reported)).comment("Looks good")
     service.settle()
     assert project.calls() and not project.writes()
 
@@ -57,7 +58,7 @@ def test_it_asks_once_for_what_is_missing_and_runs_when_it_comes(service, hosted
     assert len(main_comment(issue).history) == 1
     assert len([line for line in service.log(issue) if line["job"] == "triage" and "done" in line["message"]]) == 1
 
-    issue.comment(issue_body(trace=False), by="reporter")
+    issue.comment(report_text(), by="reporter")
     service.settle()
     assert len(said(issue)) == 1 and findings_of(issue).verdict is Verdict.REPRODUCED
     assert set(issue.labels) == {"crash", "crash: reproduced"}
@@ -92,7 +93,7 @@ def test_it_removes_only_its_own_labels_and_never_puts_one_back(service, hosted)
     issue.remove_label("crash")
     issue.add_label("crash: flaky")
     issue.add_label("urgent")
-    issue.edit(issue_body(project.tally.reported))
+    issue.edit(report_text(project.tally.reported))
     service.settle()
     assert set(issue.labels) == {"crash: flaky", "urgent"}
 
@@ -235,7 +236,7 @@ def test_a_release_that_fixes_it_is_announced_once(service, hosted):
     service.settle()
     assert not replies(issue)
 
-    project.commit("Rework the parser", {"tally.c": SOUND}, tag="v1.1")
+    project.commit("Rework the parser", {"tally.c": FIXED}, tag="v1.1")
     for _ in range(2):
         project.repo.release("v1.1")
         service.settle()
@@ -245,7 +246,7 @@ def test_a_release_that_fixes_it_is_announced_once(service, hosted):
 
 def test_rechecks_keep_to_their_budget_and_take_a_new_likely_fix_first(service, hosted):
     project = hosted(CONFIG.replace("limits: {", "limits: {rechecks_per_day: 1, "))
-    older = project.repo.open_issue("It crashes", issue_body(project.tally.reported, trace=False))
+    older = project.repo.open_issue("It crashes", report_text(project.tally.reported))
     service.settle()
     cited = project.report()
     service.settle()
@@ -259,9 +260,9 @@ def test_rechecks_keep_to_their_budget_and_take_a_new_likely_fix_first(service, 
 def test_a_closing_commit_is_checked_and_only_a_remaining_crash_is_spoken_of(service, hosted):
     project = hosted()
     issue = project.report()
-    twin = project.repo.open_issue(TITLE, issue_body(project.tally.reported, lines="wide\n"))
+    twin = project.repo.open_issue(TITLE, report_text(project.tally.reported, lines="wide\n"))
     service.settle()
-    half = project.tally.repo.path.joinpath("tally.c").read_text().replace("if (*colon", "if (line[1] == 'e' || *colon")
+    half = ASSERTING.replace("assert(", "if (line[1] == 'e') return 0; assert(")
     commit = project.commit("Skip weights without a value", {"tally.c": half})
     issue.close(merge_commit=commit)
     service.settle()

@@ -16,7 +16,7 @@ import requests
 
 from bot.conversation.record import MAIN_MARKER, record_in
 from tasks.local_redis import local_redis
-from tasks.unfinished import JOBS
+from tasks.unfinished import DUE, JOBS, STARTS
 from tests.support.fake_github import FakeGitHub
 
 PROCFILE = dict(line.split(": ", 1) for line in (Path(__file__).parents[2] / "Procfile").read_text().splitlines())
@@ -31,6 +31,7 @@ QUICK = {
     "CRASHBOT_MIN_FREE_MB": 1,
     "CRASHBOT_METRICS_TOKEN": "token-for-metrics",
 }
+PATIENCE = float(os.environ.get("TEST_PATIENCE", 120))  # seconds that a test waits for something to happen
 _BACKGROUND = ("preview", "catch_up")
 
 
@@ -39,7 +40,7 @@ def free_port():
         return server.getsockname()[1]
 
 
-def wait_for(condition, seconds=120, explain=str):
+def wait_for(condition, seconds=PATIENCE, explain=str):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
@@ -73,7 +74,7 @@ def visible_text(comment):
 
 
 class Service:
-    """`settings` are CRASHBOT_ variables in lower case without the prefix."""
+    """`parts` are lines of the Procfile, or "serve". `settings` are CRASHBOT_ variables in lower case without the prefix."""
 
     def __init__(self, folder, parts=tuple(PROCFILE), github=None, **settings):
         self.folder, self.github, self._parts = Path(folder), github or FakeGitHub(), parts
@@ -88,10 +89,14 @@ class Service:
             self._exits.enter_context(self.github)
             self._exits.enter_context(self._redis_exit)
             self._exits.callback(self._stop_all)
-            self.start_redis()
-            for part in self._parts:
-                self.start(part)
-            if "web" in self._parts:
+            if self._parts == "serve":
+                self.run("serve", [Path(sys.executable).with_name("crashbot"), "serve", "--data", "r"])
+                self.redis = redis.Redis(unix_socket_path=str(self.folder / "r/redis.sock"), decode_responses=True)
+            else:
+                self.start_redis()
+                for part in self._parts:
+                    self.start(part)
+            if {"web", "serve"} & self.processes.keys():
                 self.wait_until_healthy()
             self.github.webhook_url = f"{self.url}/webhook"
             self._exits = self._exits.pop_all()
@@ -113,12 +118,15 @@ class Service:
     def start(self, part, *arguments, name=None, under=(), **settings):
         """`under` is a command that runs it."""
         command = [*under, sys.executable, *shlex.split(PROCFILE[part])[1:], *arguments]
+        self.run(name or part, command, **settings)
+
+    def run(self, name, command, **settings):
         environment = os.environ | {key: str(value) for key, value in (self.environment | _variables(settings)).items()}
         with self._log.open("a") as log:
             process = subprocess.Popen(
                 command, env=environment, cwd=self.folder, stdout=log, stderr=log, process_group=0
             )
-        self.processes[name or part] = process
+        self.processes[name] = process
 
     def stop(self, name):
         """Asks it to stop, as a platform does. Returns its status."""
@@ -145,13 +153,13 @@ class Service:
 
         self.wait_for(is_healthy)
 
-    def wait_for(self, condition, seconds=120):
-        return wait_for(condition, seconds, lambda: f"jobs: {self.jobs()}\n{self.log_text()[-6000:]}")
+    def wait_for(self, condition, seconds=PATIENCE):
+        return wait_for(condition, seconds, lambda: self.log_text()[-6000:])
 
     def jobs(self):
         return [json.loads(text) for text in self.redis.hvals(JOBS)]
 
-    def settle(self, seconds=120):
+    def settle(self, seconds=PATIENCE):
         """Waits until all that has happened so far has been dealt with. After it, silence means silence."""
 
         def is_idle():
@@ -174,6 +182,11 @@ class Service:
     def forget(self, repo):
         """As if Redis had lost all that it knew of this repository."""
         self.redis.delete(*self.redis.keys(f"*:repo:{repo.id}:*"))
+
+    def bring_forward(self, job):
+        """Ends the wait of a job that was put off."""
+        self.wait_for(lambda: self.redis.hget(STARTS, job) == "0")
+        self.redis.zadd(DUE, {job: 0})
 
     def log_text(self):
         return self._log.read_text()
