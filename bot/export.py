@@ -48,4 +48,5 @@ def _row(row: Row) -> dict[str, Any]:
         "runs": outcome.runs,
         "crashes": outcome.crashes,
         "python": revision.python,
+        "judged": bool(outcome.runs) and not outcome.unlike,
     }

@@ -20,7 +20,7 @@ from bot.report.model import Report, Thread
 from bot.report.reader import read_report, replace_repro
 from bot.sandbox.model import SandboxError
 
-__all__ = ["add_history", "first_look", "needs_compiling", "open_case", "triage"]
+__all__ = ["add_history", "commit_to_compile", "first_look", "needs_compiling", "open_case", "triage"]
 
 Depth = Literal["none", "prebuilt", "all"]
 _SYSTEMS = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
@@ -46,7 +46,7 @@ def open_case(
         watcher.step("Fetching the linked files")
         fetched = fetch_links(report.links)
         report = read_report(thread, project.config, project.name, fetched=fetched.files, assume_crash=True)
-        problems = fetched.problems
+        problems = tuple("I could not fetch `{}`: {}".format(*problem.split(": ", 1)) for problem in fetched.problems)
     if replacement:
         report = replace_repro(report, replacement, project.config)
     return Case(report, project, day, number, watcher, tuple(wheels), problems)
@@ -61,13 +61,14 @@ def first_look(case: Case) -> Findings:
     return add_history(case, Findings(case.report.crash, repro=repro, wanted=wanted, notes=case.notes))
 
 
-def triage(case: Case, *, bisect: Depth = "prebuilt") -> Findings:
+def triage(case: Case, *, bisect: Depth = "prebuilt", newest_first: bool = False) -> Findings:
+    """With `newest_first`, an old revision is compiled only if the newest no longer shows the crash."""
     findings = first_look(case)
     if not findings.crash or findings.wanted:
         return findings
     case.watcher.found(findings)
     try:
-        findings = _run(case, findings, bisect)
+        findings = _run(case, findings, bisect, newest_first)
     except UnknownRevisionError as error:
         revision = Revision(case.report.commit or case.report.version or "", is_commit=bool(case.report.commit))
         return replace(findings, reported=Row(revision, Outcome(Result.UNAVAILABLE, detail=str(error))))
@@ -80,17 +81,25 @@ def triage(case: Case, *, bisect: Depth = "prebuilt") -> Findings:
 
 
 def needs_compiling(case: Case) -> bool:
+    return commit_to_compile(case) is not None
+
+
+def commit_to_compile(case: Case) -> str | None:
+    """The reported revision, if it has to be built from source."""
     catalog = Catalog(case)
     if not any(builder.compiles for builder in catalog.builders):
-        return False
+        return None
     try:
-        return catalog.builder_of(locate(catalog)[0].revision).compiles
+        revision = locate(catalog)[0].revision
     except UnavailableError:
-        return False
+        return None
+    return revision.id if catalog.builder_of(revision).compiles else None
 
 
-def _run(case: Case, findings: Findings, bisect: Depth) -> Findings:
+def _run(case: Case, findings: Findings, bisect: Depth, newest_first: bool) -> Findings:
     with open_session(case, findings) as session:
+        if newest_first and session.crashes_on_newest_compiled():
+            return session.findings
         row = session.run_reported()
         if row.outcome.runs:
             session.update(notes=(*session.findings.notes, *_differences(case.report, row.revision)))

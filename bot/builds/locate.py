@@ -29,7 +29,7 @@ class Located:
 def locate(catalog: Catalog) -> list[Located]:
     """Best first: an exact build wins over a stand-in, then the first listed. Raises UnavailableError if none."""
     if not catalog.builders:
-        raise UnavailableError(f"{CONFIG_PATH} lists no builds. Add `builds: [{{pypi: NAME}}]` or {_SOURCE_LINE}.")
+        raise UnavailableError(f"`{CONFIG_PATH}` lists no builds. Add `builds: [{{pypi: NAME}}]` or {_SOURCE_LINE}.")
     search = _Search(catalog)
     builders = [builder for builder in catalog.builders if catalog.repository or not builder.takes_commits]
     exact = [Located(replace(own, exact=True)) for builder in builders if (own := search.exact(builder))]
@@ -43,13 +43,13 @@ def locate(catalog: Catalog) -> list[Located]:
 
 def named(catalog: Catalog, name: str, like: Revision | None = None) -> Revision | None:
     """A version, tag, branch or hash that a maintainer typed; built as `like` is, where that builder can."""
-    commit = catalog.repository and catalog.repository.resolve(name)
+    repository = catalog.repository
+    commit = repository.resolve(name) if repository and repository.is_reachable(name) else None
     for builder in sorted(catalog.builders, key=lambda builder: not like or builder.position != like.build):
         if release := catalog.release(builder, name):
             return release
-        if commit and catalog.repository and catalog.repository.is_reachable(commit):
-            if found := _at_commit(catalog, builder, commit):
-                return found
+        if commit and (found := _at_commit(catalog, builder, commit)):
+            return found
     return None
 
 
@@ -98,7 +98,9 @@ class _Search:
         packages = " or ".join(f"`{name}`" for name in self.catalog.project.config.packages)
         can_build = any(builder.takes_commits for builder in self.catalog.builders)
         if packages and not can_build and not any(builder.releases for builder in self.catalog.builders):
-            return UnavailableError(f"The package index has no release of {packages}. Check `builds` in {CONFIG_PATH}.")
+            return UnavailableError(
+                f"The package index has no release of {packages}. Check `builds` in `{CONFIG_PATH}`."
+            )
         if self.report.commit and self.repository and not self.commit:
             return UnknownRevisionError(
                 f"No branch or tag of the repository holds {self.report.commit[:10]}, so I don't build it."
@@ -109,7 +111,7 @@ class _Search:
                 f"Version `{self.versions[0]}` was never published{f' as {packages}' if packages else ''}{untagged}."
             )
         point = self.report.commit[:10] if self.report.commit else f"the report ({self.day})"
-        advice = "" if can_build else f" To build from source, add {_SOURCE_LINE} to {CONFIG_PATH}."
+        advice = "" if can_build else f" To build from source, add {_SOURCE_LINE} to `{CONFIG_PATH}`."
         return UnavailableError(f"No build on offer is as old as {point}.{advice}")
 
     def _final_of(self, builder: Builder, version: str) -> Revision | None:

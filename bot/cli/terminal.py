@@ -1,6 +1,5 @@
 """Progress on standard error, and comments made readable on standard output."""
 
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from rich.text import Text
 
 from bot.case import Case, Watcher
 from bot.cli.opening import open_project, read_source
+from bot.comment.render import unfolded
 from bot.triage import open_case
 
 
@@ -52,10 +52,6 @@ def working_on(
 
 
 def show(markdown: str) -> None:
-    """A terminal can't fold, so each folded part gets a heading; the slash commands are of no use here."""
     from rich.markdown import Markdown
 
-    text = re.sub(r"<details><summary>Commands</summary>(?!.*<summary>).*", "", markdown, flags=re.DOTALL)
-    text = re.sub(r"^<details><summary>(.*)</summary>$", r"**\1**", text, flags=re.MULTILINE)
-    text = re.sub(r"^</details>$", "", text, flags=re.MULTILINE).replace("\N{ZERO WIDTH SPACE}", "")
-    Console().print(Markdown(text, code_theme="ansi_dark"))
+    Console().print(Markdown(unfolded(markdown).replace("\N{ZERO WIDTH SPACE}", ""), code_theme="ansi_dark"))

@@ -19,8 +19,13 @@ def table(findings: Findings, project: Project) -> str:
         end for boundary in (findings.cause, findings.fix) if boundary for end in (boundary.before, boundary.after)
     ]
     rows = list(findings.probed) or list(filter(None, [reported, newest]))
-    if len(rows) > _MAX_ROWS or findings.cause or findings.fix:
-        rows = [row for row in rows if row.revision in leading or row.revision.id in findings.asked or row is rows[-1]]
+    brief = len(rows) > _MAX_ROWS or findings.cause or findings.fix
+
+    def is_shown(row: Row) -> bool:
+        telling = row.outcome.runs and (not brief or row is rows[-1])
+        return bool(telling or row.revision in leading or row.revision.id in findings.asked)
+
+    rows = list(filter(is_shown, rows))
     lines = [
         f"| {_revision_cell(row, findings, project)} | {outcome_phrase(row.outcome)} |" for row in rows[: 2 * _MAX_ROWS]
     ]
@@ -43,11 +48,11 @@ def errors(findings: Findings, project: Project) -> list[str]:
 
 
 def caveats(findings: Findings, project: Project) -> str:
-    notes = [prose(note) for note in findings.notes[:8]]
+    notes = [sentence(prose(note)) for note in findings.notes[:8]]
     reported = findings.reported
     if reported and findings.crash and findings.observed and not reported.outcome.compared:
         seen, said = kind_name(findings.observed), kind_name(findings.crash)
-        differs = f"Here it is a {seen}, where the report has a {said}. " if seen != said else ""
+        differs = f"My run ends in {_a(seen)}, where the report has {_a(said)}. " if seen != said else ""
         notes.append(
             f"{differs}There is no trace on both sides to compare, so I can't confirm that it is the same crash."
         )
@@ -81,3 +86,7 @@ def _is_newest(row: Row, findings: Findings) -> bool:
     if last.outcome.unlike and last.revision.python != (findings.newest or last).revision.python:
         return row is last
     return findings.newest is not None and row.revision == findings.newest.revision
+
+
+def _a(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"

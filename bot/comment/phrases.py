@@ -45,10 +45,13 @@ def crash_phrase(crash: Crash, link: str | None = None) -> str:
     """As "segmentation fault in `f` (f.c:3)"."""
     phrase, frame = kind_name(crash), crash.top_frame
     if frame and frame.function and frame.function != "<module>":
-        phrase += f" in {code(_short_name(frame.function), 100)}"
+        phrase += f" in {code(short_name(frame.function), 100)}"
     if frame and frame.file:
         place = plain(re.split(r"[\\/]", frame.file)[-1] + (f":{frame.line}" if frame.line else ""), 80)
         phrase += f" ([{place}]({link}))" if link else f" ({place})"
+    telling = crash.kind in ("assertion", "panic", "fatal-error", "exception") and crash.format != "prose"
+    if telling and crash.message and not (frame and frame.function):
+        phrase += f": {code(crash.message, 100)}"
     return phrase
 
 
@@ -79,7 +82,7 @@ def sentence(phrase: str) -> str:
     return phrase[:1].upper() + phrase[1:] + ("" if phrase.endswith((".", ":")) else ".")
 
 
-def _short_name(function: str) -> str:
+def short_name(function: str) -> str:
     """Without template arguments and parameters, which can fill a screen."""
     name = function[:2000].replace("(anonymous namespace)::", "")
     while (shorter := re.sub(r"(?<=\w)<[^<>]*>", "", name)) != name:

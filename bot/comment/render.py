@@ -1,5 +1,6 @@
 """The comment: the verdict first, then the evidence, on one screen."""
 
+import re
 from pathlib import PurePosixPath
 
 from bot.case import Project
@@ -11,7 +12,7 @@ from bot.comment.verdict import headline, verification_line
 from bot.findings import Findings, Verdict
 from bot.report.model import Crash, Frame, Repro
 
-__all__ = ["headline", "render", "repro_blocks", "verification_line", "worth_saying"]
+__all__ = ["headline", "render", "repro_blocks", "unfolded", "verification_line", "worth_saying"]
 
 MAX_CHARACTERS = 40_000
 _FRAMES = 25
@@ -60,6 +61,13 @@ def render(findings: Findings, project: Project, number: int | None = None) -> s
     return "\n\n".join(kept)
 
 
+def unfolded(comment: str) -> str:
+    """For a terminal or a page: each folded part gets a heading, and the slash commands, of no use there, go."""
+    text = comment.removesuffix(_details("Commands", [_COMMANDS]))
+    text = re.sub(r"^<details><summary>(.*)</summary>$", r"**\1**", text, flags=re.MULTILINE)
+    return re.sub(r"^</details>$", "", text, flags=re.MULTILINE).strip()
+
+
 def repro_blocks(repro: Repro) -> list[str]:
     blocks = []
     for file in repro.files[:4]:
@@ -78,7 +86,7 @@ def _details(title: str, blocks: list[str]) -> str:
 def _backtrace(findings: Findings) -> str:
     """Ours, which the thread lacks or which differs from its own."""
     crash = findings.reported.outcome.crash if findings.reported else None
-    if not crash or not (any(frame.function for frame in crash.frames) or crash.top_frame):
+    if not crash or not crash.top_frame:
         return ""
     return _details("Backtrace from my run", [fence(_trace(crash))])
 

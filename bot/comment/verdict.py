@@ -87,17 +87,14 @@ def _verdict(findings: Findings, project: Project) -> str:
 def _reproduced(findings: Findings, project: Project, on: str) -> str:
     assert findings.reported
     start = "Reproduced" if findings.reported.revision.exact else f"Reproduced on {on}"
-    newest, passing = findings.newest, findings.first_pass
+    newest, passing, unconfirmed = findings.newest, findings.first_pass, not findings.reported.outcome.compared
     if findings.fixed and passing:
-        fix = findings.fix
-        if (
-            fix
-            and not fix.hidden
-            and any(row.revision == fix.after and row.outcome.result is Result.PASSES for row in findings.probed)
-        ):
-            yanked = " (yanked)" if fix.after.yanked else ""
-            return f"{start}, and already fixed {'by' if fix.after.is_commit else 'in'} {revision_name(fix.after, project)}{yanked}"
-        return f"{start}, and fixed since: it passes on {revision_name(passing.revision, project)}"
+        name = revision_name(passing.revision, project) + (" (yanked)" if passing.revision.yanked else "")
+        if findings.crash and findings.observed and findings.observed.kind != findings.crash.kind and unconfirmed:
+            return f"Crashes on {on}{'' if findings.reported.revision.exact else ','} and passes on {name}"
+        if findings.fix and not findings.fix.hidden and findings.fix.after == passing.revision:
+            return f"{start}, and already fixed {'by' if passing.revision.is_commit else 'in'} {name}"
+        return f"{start}, and fixed since: it passes on {name}"
     if newest and findings.gone:
         return f"{start}; it no longer crashes on {revision_name(newest.revision, project)}"
     if newest and newest.outcome.result is Result.SAME_CRASH:

@@ -54,9 +54,11 @@ def unlisted_modules(case: Case, repro: Repro) -> list[str]:
 def requirements_advice(modules: list[str], config: RepoConfig) -> str | None:
     if not modules or not any(isinstance(build, PypiBuild | SourceBuild) for build in config.builds):
         return None
+    names = " and ".join(f"`{name}`" for name in modules)
+    command = " ".join(f"--with {name}" for name in modules)
     return (
-        f"The repro imports {' and '.join(f'`{name}`' for name in modules)}, which {CONFIG_PATH} does not list. "
-        f"A maintainer can add `requirements: [{', '.join(modules)}]` to the build, or say `/repro --with {modules[0]}`."
+        f"The repro imports {names}, which `{CONFIG_PATH}` does not list. A maintainer can add "
+        f"`requirements: [{', '.join(modules)}]` to the build, or say `/repro {command}`."
     )
 
 

@@ -76,7 +76,7 @@ def verify_head(case: Case, head: str, *, target: str | None = None, pull_reques
         catalog, repository = session.catalog, session.catalog.repository
         builder = next((builder for builder in catalog.builders if builder.compiles), None)
         if not builder:
-            raise InputError(f"verifying builds from source: add `builds: [{{source: COMMAND}}]` to {CONFIG_PATH}")
+            raise InputError(f"verifying builds from source: add `builds: [{{source: COMMAND}}]` to `{CONFIG_PATH}`")
         if not repository:
             raise InputError("verifying needs a clone: give --git DIR")
         commit = repository.commit(head)

@@ -11,7 +11,7 @@ from bot.case import Case
 from bot.findings import Findings, Row
 from bot.investigate.judge import Judge, combine
 from bot.investigate.model import Outcome, Result, Revision
-from bot.investigate.reproduce import reproduce, settle
+from bot.investigate.reproduce import measure, reproduce, settle
 from bot.lab.bench import Bench
 from bot.lab.likeness import PythonControl, missing_check
 from bot.lab.needs import runnable
@@ -72,6 +72,22 @@ class Session:
         notes = tuple(dict.fromkeys((*filter(None, [located.note]), *self.findings.notes)))
         self._publish(reported=Row(revision, outcome), repro=self.repro, install=install, notes=notes)
         return self.reported
+
+    def crashes_on_newest_compiled(self) -> bool:
+        """If so, that stands in for the reported revision, which then need not be compiled."""
+        reported = locate(self.catalog)[0].revision
+        if not self.catalog.builder_of(reported).compiles:
+            return False
+        newest = next(self.catalog.newest(reported))
+        if newest.id == reported.id:
+            return False
+        row = Row(newest, measure(self.bench, newest, self.repro))
+        if row.outcome.result is Result.SAME_CRASH:
+            self._outcomes[newest] = row.outcome
+            note = f"It crashes on the newest commit, so I did not build {reported.short}."
+            install = self.catalog.builder_of(newest).by_hand(newest)
+            self._publish(reported=row, newest=row, install=install, notes=(note, *self.findings.notes))
+        return newest in self._outcomes
 
     def run_newest(self, *, shared: bool = True) -> None:
         """The newest that installs. If its result rests on another Python, the newest for the reporter's stands."""

@@ -1,0 +1,1 @@
+"""Triages a whole backlog, and writes it up as one page."""
