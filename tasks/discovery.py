@@ -23,7 +23,7 @@ def discover(desk: Desk, app: App, store: RedisStore) -> None:
 
 def _list_repositories(desk: Desk, app: App, store: RedisStore) -> None:
     known = Bucket(store, SERVED)
-    gone = set(known)
+    unlisted = set(known)
     for installation in app.installations():
         if not desk.settings.admits(installation.owner):
             continue
@@ -33,11 +33,12 @@ def _list_repositories(desk: Desk, app: App, store: RedisStore) -> None:
             continue
         for repository in repositories:
             own = Desk(desk.services, desk.job.then("index", installation=installation.id, repository=repository.id))
-            start_catching_up(own, max(installation.updated_at.timestamp(), time.time() - LOOK_BACK_SECONDS))
+            if str(repository.id) not in unlisted:
+                start_catching_up(own, max(installation.updated_at.timestamp(), time.time() - LOOK_BACK_SECONDS))
             start_indexing(own)
             known[str(repository.id)] = str(installation.id)
-            gone.discard(str(repository.id))
-    for repository_id in gone:
+            unlisted.discard(str(repository.id))
+    for repository_id in unlisted:
         log.info("forgetting repository %s", repository_id)
         store.drop_all(f"repo:{repository_id}:")
         del known[repository_id]

@@ -24,7 +24,7 @@ def local_redis(folder: Path) -> Iterator[tuple[str, "subprocess.Popen[bytes]"]]
     if len(os.fsencode(socket)) > MAX_SOCKET_PATH_BYTES:
         raise CrashbotError(f"{folder}: too long a path for Redis's socket")
     if _answers(socket):
-        raise CrashbotError(f"another Crashbot already keeps its data in {folder}")
+        raise CrashbotError(f"a Redis already runs in {folder}: stop the other `crashbot serve`, or the Redis it left")
     options = {
         "port": 0,
         "unixsocket": socket,
@@ -48,6 +48,12 @@ def local_redis(folder: Path) -> Iterator[tuple[str, "subprocess.Popen[bytes]"]]
     finally:
         process.terminate()
         process.wait()
+
+
+def watch_redis(url: str) -> None:
+    """Returns when it has ended."""
+    while _answers(Path(url.removeprefix("unix://"))):
+        time.sleep(1)
 
 
 def _answers(socket: Path) -> bool:

@@ -36,11 +36,11 @@ def supervise(parts: Mapping[str, Callable[[], object]]) -> int:
     told, tell = fork.Pipe(duplex=False)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: tell.send(None))
-    wait([told, *(process.sentinel for process in processes)])
+    ended = wait([told, *(process.sentinel for process in processes)])
     status = 0 if told.poll() else 1
     for process in processes:
-        if status and process.exitcode is not None:
-            log.error("%s ended with status %d", process.name, process.exitcode)
+        if status and process.sentinel in ended:
+            log.error("%s has ended, so the rest will stop", process.name)
         process.terminate()
     for process in processes:
         process.join(STOP_SECONDS)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from bot.conversation.desk import Services
+from bot.conversation.desk import Desk, Services
 from bot.conversation.handling import FaultError, give_up, handle
 from bot.conversation.jobs import Job, LaterError
 from bot.conversation.measures import count
@@ -50,32 +50,34 @@ class Runner:
         attempts, began = self._settings.attempts, time.monotonic()
         reap()
         if starts > attempts:
-            return self._give_up(job, "each time, it ended the process that ran it")
+            self._give_up(job, f"its worker died in each of {attempts} attempts")
+            return
         try:
             self._check()
-            handle(
-                self._services,
-                job,
-                (lambda desk: discover(desk, self._app, self._store)) if job.kind == "discover" else None,
-            )
+            handle(self._services, job, self._discover if job.kind == "discover" else None)
         except LaterError as error:
-            if time.time() - job.asked > OLDEST_JOB_SECONDS:
-                return self._give_up(job, "it could not be done within a week")
-            return self._put_off(job, error.seconds, str(error), waits=job.waits + isinstance(error, FaultError))
+            if time.time() - job.submitted > OLDEST_JOB_SECONDS:
+                self._give_up(job, "it could not be done within a week")
+            else:
+                self._put_off(job, error.seconds, str(error), waits=job.waits + isinstance(error, FaultError))
         except StoreOutageError as error:
             self._outlast_outage()
-            return self._put_off(job, 0, str(error))
+            self._put_off(job, 0, str(error))
         except Exception:
             log.exception("failed")
-            if job.failures + 1 >= attempts:
-                return self._give_up(job, "each ended in an error of my own, which is in the service's log")
-            return self._put_off(
-                job, self._settings.retry_seconds * 2**job.failures, "it failed", failures=job.failures + 1
-            )
-        self._jobs.finish(job.id)
-        count(self._store, "jobs", f"{job.kind} done")
-        log.log(logging.DEBUG if job.kind == "catch_up" else logging.INFO, "done in %.2f s", time.monotonic() - began)
-        return None
+            failures = job.failures + 1
+            if failures >= attempts:
+                self._give_up(job, f"each of {attempts} attempts ended in an error of my own, which is in my log")
+            else:
+                self._put_off(job, self._settings.retry_seconds * failures, "it failed", failures=failures)
+        else:
+            self._jobs.finish(job.id)
+            count(self._store, "jobs", f"{job.kind} done")
+            level = logging.DEBUG if job.kind == "catch_up" else logging.INFO
+            log.log(level, "done in %.2f s", time.monotonic() - began)
+
+    def _discover(self, desk: Desk) -> None:
+        discover(desk, self._app, self._store)
 
     def _put_off(self, job: Job, seconds: float, reason: str, **counts: int) -> None:
         log.info("put off for %.1f s: %s", seconds, reason)

@@ -1,5 +1,6 @@
 """`crashbot serve`"""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -19,7 +20,7 @@ def serve(data: Data = None) -> None:
     from bot.web import serve_web
     from config.logs import start_logging
     from config.settings import load_settings
-    from tasks.local_redis import local_redis
+    from tasks.local_redis import local_redis, watch_redis
     from tasks.processes import supervise
     from tasks.scheduler import schedule
     from tasks.worker import workers
@@ -29,8 +30,10 @@ def serve(data: Data = None) -> None:
     settings.require_webhook_secret()
     settings.require_app()
     with ExitStack() as stack:
+        parts: dict[str, Callable[[], object]] = {}
         if not settings.redis_url:
             url, _ = stack.enter_context(local_redis((data or user_state_path("crashbot")).resolve()))
             settings = settings.model_copy(update={"redis_url": SecretStr(url)})
-        others = {"the receiver": partial(serve_web, settings), "the scheduler": partial(schedule, settings)}
-        raise Exit(supervise({**others, **workers(settings)}))
+            parts["Redis"] = partial(watch_redis, url)
+        parts |= {"the receiver": partial(serve_web, settings), "the scheduler": partial(schedule, settings)}
+        raise Exit(supervise(parts | workers(settings)))

@@ -10,6 +10,7 @@ from bot.commands.base import NUMBER, REVISION, Answer, Command, Request, local_
 from bot.commands.parsing import Order
 from bot.comment.quoting import code, prose
 from bot.comment.render import verification_line
+from bot.findings import Verification
 from bot.github.errors import GoneError
 from bot.github.model import PullRequest
 from bot.lab.needs import runnable
@@ -43,27 +44,33 @@ def _run(order: Order, request: Request) -> Answer:
     pull = request.github.pull_request(int(number[1:])) if number else None
     if pull:
         request.fetch_pull_request(pull.number)
-    how = {"target": pull.target if pull else None}
-    if request.issue.is_pull_request:
-        subject = request.github.pull_request(request.issue.number)
-        lines = []
-        for name, case in _subjects(subject, head if pull == subject else subject.head, request):
-            try:
-                checked = verify_head(case, head, **how, pull_request=pull.number if pull else None)
-                lines.append(f"{name}: {verification_line(checked, case.project)}")
-            except InputError as error:
-                lines.append(f"{name}: not checked at {code(head[:10])}: {prose(str(error))}")
-        return Answer("\n\n".join(lines))
-    case = request.case()
-    findings = request.findings()
-    checked = verify_head(case, head, **how, pull_request=pull.number if pull else None)
-    others = (
-        old
-        for old in findings.verifications
-        if (old.pull_request or old.head) != (checked.pull_request or checked.head)
-    )
-    findings = replace(findings, verifications=(*others, checked)[-MAX_SUBJECTS:])
-    return Answer(verification_line(checked, case.project), findings)
+
+    def check(case: Case) -> Verification:
+        return verify_head(case, head, target=pull.target if pull else None, pull_request=pull.number if pull else None)
+
+    if not request.issue.is_pull_request:
+        case, findings = request.case(), request.findings()
+        new = check(case)
+        older = (
+            old for old in findings.verifications if (old.pull_request or old.head) != (new.pull_request or new.head)
+        )
+        return Answer(
+            verification_line(new, case.project), replace(findings, verifications=(*older, new)[-MAX_SUBJECTS:])
+        )
+
+    if pull and pull.number == request.issue.number:
+        subjects = _subjects(pull, head, request)
+    else:
+        here = request.github.pull_request(request.issue.number)
+        request.fetch_pull_request(here.number)  # REV may be one of its commits
+        subjects = _subjects(here, here.head, request)
+    lines = []
+    for name, case in subjects:
+        try:
+            lines.append(f"{name}: {verification_line(check(case), case.project)}")
+        except InputError as error:
+            lines.append(f"{name}: not checked at {code(head[:10])}: {prose(str(error))}")
+    return Answer("\n\n".join(lines))
 
 
 def _subjects(pull: PullRequest, head: str, request: Request) -> list[tuple[str, Case]]:

@@ -67,5 +67,5 @@ def _thread_job(name: str, event: Event) -> dict[str, Any] | None:
         "kind": "comment",
         "comment": comment.model_copy(update={"place": _PLACES[name]}),
         "before": event.text_before or "",
-        "fresh": sender.login == subject.user.login,
+        "fresh": bool(event.issue and not event.issue.pull_request and sender.login == subject.user.login),
     }

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from bot.conversation.desk import Desk
 from bot.conversation.look import outline
+from bot.github.model import Issue
 from bot.github.public import MARKER
 
 OVERLAP_SECONDS = 120  # GitHub's lists lag a little behind its events
@@ -11,40 +12,59 @@ OVERLAP_SECONDS = 120  # GitHub's lists lag a little behind its events
 
 def start_catching_up(desk: Desk, since: float) -> None:
     """Nothing older than `since` will be taken up."""
-    desk.bucket("catch-up").setdefault("start", str(since))
+    cursor = desk.bucket("catch-up")
+    cursor.clear()
+    cursor["start"] = str(int(since))
 
 
 def catch_up(desk: Desk) -> None:
-    cursor, job = desk.bucket("catch-up"), desk.job
-    mark = desk.reader.activity(cursor.get("mark"))
-    if mark is not None and mark == cursor.get("mark"):
+    cursor = desk.bucket("catch-up")
+    known = cursor.snapshot()
+    if "start" not in known:
         return
-    start = float(cursor.setdefault("start", str(job.asked)))
-    newest = float(cursor.get("newest", start))
-    since = int(max(start, newest - OVERLAP_SECONDS))
-    query = datetime.fromtimestamp(since, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-    authors = {}
-    for issue in desk.reader.issues(state="all", since=query, sort="updated", direction="desc"):
-        authors[issue.number] = issue.user.login
-        newest = max(newest, issue.updated_at.timestamp())
-        looked = desk.thread_state(issue.number).get("looked")
-        if looked != outline(issue, desk.config) and not issue.is_pull_request:
-            fresh = issue.created_at.timestamp() >= since
-            asked = issue.created_at.timestamp() if fresh and not looked else job.asked
-            name = f"missed-{issue.id}-{outline(issue, desk.config)}"
-            desk.submit(job.then("look", id=name, number=issue.number, fresh=fresh, asked=asked))
-
-    for number, comment in desk.reader.comments_since(query):
-        field = f"comment:{comment.place}:{comment.id}"
-        if comment.user.is_bot or comment.body.startswith(MARKER) or comment.written < int(start):
-            continue
-        if desk.thread_state(number).get(field) != comment.digest:
-            sender = comment.user.login
-            fresh = sender == authors.get(number)
-            facts = {"number": number, "comment": comment, "sender": sender, "fresh": fresh, "asked": comment.written}
-            desk.submit(job.then("comment", id=f"missed-{field}-{comment.digest}", **facts))
-
-    cursor["newest"] = str(newest)
+    mark = desk.reader.activity(known.get("mark"))
+    if mark is not None and mark == known.get("mark"):
+        return
+    start = int(known["start"])
+    newest = int(known.get("newest", start))
+    since = max(start, newest - OVERLAP_SECONDS)
+    issues = list(desk.reader.issues(state="all", since=_stamp(since), sort="updated", direction="desc"))
+    _take_up_issues(desk, issues, since, is_first="newest" not in known)
+    _take_up_comments(desk, issues, since, start)
+    cursor["newest"] = str(max([newest, *(int(issue.updated_at.timestamp()) for issue in issues)]))
     if mark:
         cursor["mark"] = mark
+
+
+def _take_up_issues(desk: Desk, issues: list[Issue], since: int, *, is_first: bool) -> None:
+    """The first time, no earlier look is trusted: the job that it started may have been lost."""
+    for issue in issues:
+        now, looked = outline(issue, desk.config), desk.thread_state(issue.number).get("looked")
+        if not issue.is_pull_request and (is_first or looked != now):
+            created = issue.created_at.timestamp()
+            asked = created if created >= since and not looked else desk.job.asked
+            name = f"missed-{issue.id}-{now}"
+            desk.submit(desk.job.then("look", id=name, number=issue.number, fresh=created >= since, asked=asked))
+
+
+def _take_up_comments(desk: Desk, issues: list[Issue], since: int, start: int) -> None:
+    reporters = {(issue.number, issue.user.login) for issue in issues if not issue.is_pull_request}
+    said = set()
+    for number, comment in desk.reader.comments_since(_stamp(since)):
+        field, sender = f"comment:{comment.place}:{comment.id}", comment.user.login
+        if comment.body.startswith(MARKER) and desk.services.account.identity.wrote(comment):
+            kind = (number, comment.body.partition("\n")[0])
+            if kind in said:  # a double: a request that we had given up on arrived after all
+                desk.submit(desk.job.then("publish", id=f"double-{comment.id}", number=number))
+            said.add(kind)
+        elif (
+            not comment.user.is_bot
+            and comment.written >= start
+            and desk.thread_state(number).get(field) != comment.digest
+        ):
+            facts = {"number": number, "comment": comment, "sender": sender, "fresh": (number, sender) in reporters}
+            desk.submit(desk.job.then("comment", id=f"missed-{field}-{comment.digest}", asked=comment.written, **facts))
+
+
+def _stamp(moment: int) -> str:
+    return datetime.fromtimestamp(moment, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

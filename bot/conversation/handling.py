@@ -85,9 +85,7 @@ def give_up(services: Services, job: Job, cause: str) -> None:
         return
     state = Desk(services, job).thread_state(job.number)
     subject = f"`/{job.order.name}`" if job.order else "running this report"
-    text = (
-        f"I gave up on {subject} after {services.settings.attempts} attempts: {cause}. This says nothing about the bug."
-    )
+    text = f"I gave up on {subject}: {cause}. This says nothing about the bug."
     draft = load_record(state.get("draft"))
     if draft and "shown" not in state:
         del state["draft"]

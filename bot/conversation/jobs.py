@@ -36,6 +36,7 @@ class Job(Part):
     number: int = 0  # of the thread; for `index`, of the page
     delivery: str = ""  # the webhook that began it
     asked: float = Field(default_factory=time.time)  # when that arrived
+    submitted: float = Field(default_factory=time.time)
     failures: int = 0  # attempts that ended in an unexpected error
     waits: int = 0  # times that it waited for a passing fault
 

@@ -98,6 +98,7 @@ def _start_triage(talk: Conversation) -> None:
             sender=job.sender or talk.issue.user.login,
         )
         desk.submit(triage)
+        talk.state["seen"] = talk.basis
         if not talk.record and desk.within_quota(triage):
             wait = job.asked + desk.settings.first_answer_seconds - time.time()
             desk.submit(job.then("preview", id=f"preview-{job.repository}-{talk.number}"), max(wait, 0))

@@ -23,7 +23,8 @@ def take_comment(desk: Desk) -> None:
     assert comment
     earlier = {order.key for order in orders_in(comment.model_copy(update={"body": job.before}), desk.config)}
     orders = [order for order in orders_in(comment, desk.config) if order.key not in earlier]
-    if orders or comment.place == "conversation":
+    state = desk.thread_state(job.number)
+    if orders or job.fresh or "looked" in state or "basis" in state:  # other talk costs no request
         talk = Conversation(desk, job.number)
         desk.forget(f"role:{job.sender}")  # a command goes by the permission of this moment
         orders = [order for order in orders if _is_heard(talk, order)]
@@ -31,7 +32,7 @@ def take_comment(desk: Desk) -> None:
             _obey(talk, orders)
         else:
             look_at(talk)
-    desk.thread_state(job.number)[f"comment:{comment.place}:{comment.id}"] = comment.digest
+    state[f"comment:{comment.place}:{comment.id}"] = comment.digest
 
 
 def _is_heard(talk: Conversation, order: Order) -> bool:
@@ -48,7 +49,6 @@ def _obey(talk: Conversation, orders: list[Order]) -> None:
     desk, job = talk.desk, talk.desk.job
     if not _within_allowance(talk, orders):
         return
-    desk.writer.react_to_comment(orders[0].comment)
     for order in orders:
         try:
             _start(talk, order)
@@ -57,6 +57,7 @@ def _obey(talk: Conversation, orders: list[Order]) -> None:
         talk.state[f"started:{order.key}"] = job.sender
     if talk.outbox.waiting() or any(COMMANDS[order.name].effort == "none" for order in orders):
         desk.submit(job.then("publish"))
+    desk.writer.react_to_comment(orders[0].comment)  # last, so that a spent write budget can't hold up `/cancel`
 
 
 def _within_allowance(talk: Conversation, orders: list[Order]) -> bool:

@@ -50,7 +50,7 @@ def publish(desk: Desk, preview: Record | None = None) -> None:
                 answered.update(instead)
                 if "shown" not in talk.state:
                     note_first_answer(desk.store, time.time() - desk.job.asked)
-                talk.state["shown"] = str(record.stamp)
+                _note_shown(talk, record)
             set_labels(talk, findings)
         elif not record and talk.standing.duplicate_of:
             set_labels(talk, Findings(crash=talk.report.crash, duplicate_of=talk.standing.duplicate_of))
@@ -83,7 +83,11 @@ def _edit(talk: Conversation, record: Record, findings: Findings) -> None:
     body = _body(talk, replace(record, answered=talk.posted.answered if talk.posted else ()), findings)
     if body != comment.body:
         talk.desk.writer.edit_comment(comment, body)
-    talk.state["shown"] = str(record.stamp)
+    _note_shown(talk, record)
+
+
+def _note_shown(talk: Conversation, record: Record) -> None:
+    talk.state["shown"] = "progress" if record.findings.progress else str(record.stamp)
 
 
 def _body(talk: Conversation, record: Record, findings: Findings) -> str:

@@ -1,5 +1,7 @@
 """Runs reproduced issues again: after a release, on a schedule, and when a commit closes one."""
 
+import logging
+
 from bot.commands.base import Answer
 from bot.comment.quoting import code
 from bot.comment.render import headline
@@ -16,6 +18,8 @@ from bot.investigate.model import Result
 from bot.lab.requests import recheck
 from bot.triage import add_history
 from config.errors import InputError
+
+log = logging.getLogger(__name__)
 
 MAX_DUPLICATES = 10
 RANKED_PER_RECHECK = 3  # how many issues are searched for a new likely fix, for each that the budget lets run
@@ -38,7 +42,8 @@ def plan_rechecks(desk: Desk) -> None:
 
         if len(numbers) > 1:
             numbers.sort(key=lambda number: not has_new_fix(number))
-        jobs += [_job(desk, number, None) for number in numbers]
+        # Commits that no build ever holds must not take the whole budget.
+        jobs = [*jobs[: (budget + 1) // 2], *(_job(desk, number, None) for number in numbers)]
     for job in jobs:
         if not desk.store.admit(f"rechecks:{job.repository}", f"{desk.job.id}:{job.id}", budget, DAY):
             break
@@ -63,21 +68,26 @@ def run_recheck(desk: Desk) -> None:
     commit, number, watch_list = desk.job.commit, desk.job.number, WatchList(desk)
 
     def run_again(session: Session) -> Answer | None:
-        old = session.known() if session.talk.standing.is_crash is not False else None
-        watch_list.stop_awaiting(number)
-        if old is None or old.verdict is not Verdict.REPRODUCED or not (commit or session.issue.is_open):
+        talk = session.talk
+        before = talk.record.findings if talk.record and talk.standing.is_crash is not False else Findings()
+        if before.verdict is not Verdict.REPRODUCED or not (commit or talk.issue.is_open):
             watch_list.remove(number)
+            watch_list.stop_awaiting(number)
             return None
+        old = session.findings()
         try:
             new = recheck(session.any_case, old, commit, at_tip=desk.job.released)
-        except InputError:  # the commit lies in a fork, say
-            return None
+        except InputError as error:  # the reported revision no longer builds, say
+            log.warning("could not run it again: %s", error)
+            watch_list.stop_awaiting(number)
+            return Answer(findings=old)
         if commit is None:
-            is_news = new.fixed and not old.fixed
+            is_news = new.fixed and not before.fixed
             return Answer(headline(new, session.project) if is_news else None, add_history(session.any_case, new))
         if new is old or new.newest is None:
             watch_list.await_build(number, commit)
             return None
+        watch_list.stop_awaiting(number)
         if new.newest.outcome.result is not Result.SAME_CRASH:
             return Answer(findings=new)
         build = new.newest.revision

@@ -40,4 +40,5 @@ class WatchList:
         del self._closed[str(number)]
 
     def awaiting_build(self) -> dict[int, str]:
-        return {int(number): commit for number, commit in self._closed.snapshot().items()}
+        """The newest issues first."""
+        return dict(sorted(((int(number), commit) for number, commit in self._closed.snapshot().items()), reverse=True))

@@ -35,7 +35,7 @@ def run_triage(desk: Desk) -> None:
         talk = session.talk
         if talk.is_current or talk.standing.is_crash is False:
             return None
-        if not talk.issue.is_open:
+        if not talk.issue.is_open and not talk.main_comments:
             del talk.state["seen"]  # so that reopening starts it anew
             return None
         job = desk.job

@@ -19,6 +19,7 @@ def is_signed(body: bytes, signature: str, secret: str) -> bool:
 class Subject(Part):
     number: int = Field(gt=0)
     user: Somebody = User()
+    pull_request: dict[str, Any] | None = None
 
 
 class Source(Part):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.service.hosting import host_tally
+from tests.support.hosting import host_tally
 from tests.support.service import Service
 
 

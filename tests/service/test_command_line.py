@@ -14,8 +14,8 @@ from bot.report.model import Crash
 from config.errors import ConfigError, InputError
 from config.schema import RepoConfig
 from config.settings import load_settings
-from tests.service.hosting import NO_BUILDS, host_tally
 from tests.support.fake_github import FakeGitHub
+from tests.support.hosting import NO_BUILDS, host_tally
 
 
 @pytest.fixture(scope="module")

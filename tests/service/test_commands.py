@@ -1,7 +1,7 @@
 """Slash commands, through the real receiver, Redis, worker and sandbox."""
 
 from bot.findings import Verdict
-from tests.service.hosting import ASSERTING, FIXED, NO_BUILDS, has_ended, report_text, running_repros
+from tests.support.hosting import ASSERTING, FIXED, NO_BUILDS, has_ended, report_text, running_repros
 from tests.support.projects import CONFIG
 from tests.support.service import findings_of, main_comment, replies, said
 
@@ -120,13 +120,13 @@ def test_verify_names_the_head_as_it_was_when_asked(service, hosted):
         pull.push(project.tally.repo.pull_request(pull.number, {"tally.c": ASSERTING + "\n"}, start=asked_for))
     service.settle()
     (reply,) = replies(pull)
-    assert reply.startswith(f"#{issue.number}: ") and asked_for[:7] in reply and not main_comment(pull)
+    assert reply.startswith(f"#{issue.number}: **Verified") and asked_for[:7] in reply and not main_comment(pull)
 
     issue.comment(f"/verify #{pull.number}")
     service.settle()
     (verification,) = findings_of(issue).verifications
     assert verification.head == pull.head and not verification.fixes
-    assert reply.removeprefix(f"#{issue.number}: ") != replies(issue)[0]
+    assert "Verified" not in replies(issue)[0] and pull.head[:10] in replies(issue)[0]
 
 
 def test_verify_runs_the_test_that_a_pull_request_adds(service, hosted):
@@ -136,7 +136,7 @@ def test_verify_runs_the_test_that_a_pull_request_adds(service, hosted):
     with_test.comment("/verify")
     without.comment("/verify")
     service.settle()
-    assert replies(with_test)[0].startswith("`tests/no_value.tally`: ") and "ixes" in replies(with_test)[0]
+    assert replies(with_test)[0].startswith("`tests/no_value.tally`: **Verified")
     assert "Nothing to check" in replies(without)[0]
 
 

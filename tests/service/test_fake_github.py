@@ -15,8 +15,8 @@ from bot.github.model import Comment
 from bot.github.reader import Reader, read_repository
 from bot.github.writer import Writer
 from config.settings import Settings
-from tests.service.hosting import FIXED, host_tally
 from tests.support.fake_github import FakeGitHub
+from tests.support.hosting import FIXED, host_tally
 
 REPLIES = {
     "get_app": models.Integration,

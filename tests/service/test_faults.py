@@ -12,7 +12,7 @@ from bot.builds.tools import tool
 from bot.findings import Verdict
 from config.settings import Settings
 from tasks.broker import TASK, make_celery, queue_key
-from tests.service.hosting import NO_BUILDS, has_ended, host_tally, running_repros, sleeping
+from tests.support.hosting import NO_BUILDS, has_ended, host_tally, running_repros, sleeping
 from tests.support.projects import CONFIG
 from tests.support.service import Service, findings_of, main_comment, replies, said
 
@@ -225,8 +225,10 @@ def test_a_double_is_deleted(service, hosted):
     issue = hosted(NO_BUILDS).report_without_repro()
     assert_one_correct_comment(service, issue, Verdict.NEEDS_INFO)
     original = main_comment(issue)
-    issue.comment(original.body, by=service.github.login)
     forged = issue.comment(original.body, by="stranger")
+    service.settle()
+    issue.comment(original.body, by=service.github.login)
+    service.wait_for(lambda: len(said(issue)) == 1)
     assert_one_correct_comment(service, issue, Verdict.NEEDS_INFO)
     assert issue.comments == [original, forged]
 

@@ -1,6 +1,6 @@
 """Duplicates, regressions and open pull requests, as the service finds them."""
 
-from tests.service.hosting import ASSERTING, FIXED, MESSAGE, NO_BUILDS, TITLE
+from tests.support.hosting import ASSERTING, FIXED, MESSAGE, NO_BUILDS, TITLE
 from tests.support.service import findings_of, main_comment, said
 
 

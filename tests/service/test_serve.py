@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.service.hosting import MESSAGE, NO_BUILDS, TITLE, has_ended, host_tally
+from tests.support.hosting import MESSAGE, NO_BUILDS, TITLE, has_ended, host_tally
 from tests.support.service import Service, findings_of, main_comment, replies, said
 
 

@@ -1,0 +1,136 @@
+"""The receiver under a burst, beside a bare Flask route that pushes to Redis; and GitHub API calls per issue."""
+
+import http.client
+import multiprocessing
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import mean, median, quantiles
+from tempfile import TemporaryDirectory
+from uuid import uuid4
+
+import redis
+from flask import Flask, request
+
+from bot.github.events import sign
+from bot.web import Server
+from tests.support.hosting import MESSAGE, TITLE, host_tally, report_text
+from tests.support.service import Service, findings_of, free_port, wait_for
+
+DELIVERIES = 5000
+SENDERS = 16
+PAIRS = 2000
+ISSUES = 10
+
+
+def serve_bare(redis_url: str, port: int) -> None:
+    app, client = Flask(__name__), redis.Redis.from_url(redis_url)
+
+    @app.post("/webhook")
+    def webhook() -> tuple[str, int]:
+        client.lpush("bare", request.get_data())
+        return "queued", 202
+
+    Server(app, f"127.0.0.1:{port}").run()
+
+
+class Sender:
+    def __init__(self, port: int, body: bytes, secret: str) -> None:
+        self._connection, self._body = http.client.HTTPConnection("127.0.0.1", port), body
+        self._headers = {
+            "X-GitHub-Event": "issues",
+            "X-Hub-Signature-256": sign(body, secret),
+            "Content-Type": "application/json",
+        }
+
+    def send(self) -> float:
+        """Seconds until the 202."""
+        began = time.perf_counter()
+        self._connection.request("POST", "/webhook", self._body, self._headers | {"X-GitHub-Delivery": uuid4().hex})
+        response = self._connection.getresponse()
+        response.read()
+        if response.status != 202:
+            raise AssertionError(f"the receiver answered {response.status}")
+        return time.perf_counter() - began
+
+
+def measure_receiver(folder: Path) -> None:
+    with Service(folder, parts=("web",)) as service:
+        with service.deliveries_held(lost=True):
+            host_tally(service.github, folder / "git").report()
+        body, secret = service.github.deliveries[-1][1], service.github.webhook_secret
+        port, bare_port = int(service.environment["PORT"]), free_port()
+
+        def burst(count: int) -> list[float]:
+            sender = Sender(port, body, secret)
+            return [sender.send() for _ in range(count)]
+
+        began = time.perf_counter()
+        with ThreadPoolExecutor(SENDERS) as pool:
+            shares = [len(range(first, DELIVERIES, SENDERS)) for first in range(SENDERS)]
+            times = [seconds for share in pool.map(burst, shares) for seconds in share]
+        rate, queued = DELIVERIES / (time.perf_counter() - began), service.redis.llen("crashbot.quick")
+        lost = DELIVERIES - min(queued, len({job["delivery"] for job in service.jobs()}))
+        print(
+            f"burst: {DELIVERIES} deliveries of {len(body)} bytes from {SENDERS} senders, {lost} lost, {rate:.0f} a second,"
+        )
+        print(f"  99% within {quantiles(times, n=100)[-1] * 1000:.0f} ms")
+
+        bare = multiprocessing.get_context("spawn").Process(
+            target=serve_bare, args=(service.environment["REDIS_URL"], bare_port)
+        )
+        bare.start()
+        try:
+            wait_for(lambda: _answers(Sender(bare_port, body, secret)))
+            senders = Sender(port, body, secret), Sender(bare_port, body, secret)
+            ours, theirs = map(median, zip(*([sender.send() for sender in senders] for _ in range(PAIRS)), strict=True))
+        finally:
+            bare.terminate()
+            bare.join()
+        print(
+            f"median latency, in turns: receiver {ours * 1000:.2f} ms, bare route {theirs * 1000:.2f} ms, ratio {ours / theirs:.2f}"
+        )
+
+
+def _answers(sender: Sender) -> bool:
+    try:
+        return bool(sender.send())
+    except ConnectionError:
+        return False
+
+
+def measure_api_calls(folder: Path) -> None:
+    with Service(folder) as service:
+        project = host_tally(service.github, folder / "git")
+
+        def calls_for(body: str, *, is_remembered: bool) -> int:
+            if not is_remembered:
+                for key in service.redis.keys("*:memo:*"):
+                    service.redis.delete(key)
+            before = len(project.calls())
+            issue = project.repo.open_issue(TITLE, body)
+            service.settle()
+            if not findings_of(issue):
+                raise AssertionError("the issue got no comment")
+            return len(project.calls()) - before
+
+        def distinct() -> str:
+            return f"{project.tally.reported}\n\n{MESSAGE.replace('parse_weight', f'parse_{uuid4().hex[:8]}')}"
+
+        same = report_text(project.tally.reported)
+        print("GitHub API calls for an issue, from its opening to its comment and labels:")
+        print(f"  the repository's first, with creating labels: {calls_for(same, is_remembered=False)}")
+        calls_for(distinct(), is_remembered=True)
+        for name, body in (("a new crash", distinct), ("a duplicate", lambda: same)):
+            busy, quiet = (mean(calls_for(body(), is_remembered=memo) for _ in range(ISSUES)) for memo in (True, False))
+            print(f"  {name}: {busy:.1f} in a busy repository, {quiet:.1f} after ten quiet minutes")
+
+
+def main() -> None:
+    for measure in (measure_receiver, measure_api_calls):
+        with TemporaryDirectory() as folder:
+            measure(Path(folder))
+
+
+if __name__ == "__main__":
+    main()
