@@ -20,6 +20,7 @@ class Words:
     prose: str  # the first post without its code
     body: str  # all of the first post
     replies: str  # the comments' prose
+    has_code: bool  # the first post holds code or a command
 
 
 def reported_crash(words: Words, found: Sighting | None, project: Identity) -> Crash | None:
@@ -64,7 +65,11 @@ def _from_words(words: Words, found: Sighting | None) -> Crash | None:
     in_title = spoken_crash(words.title)
     if (found and found.weight > Weight.STACK) or (not in_title and wording.HANG.search(words.title)):
         return spoken_crash(words.title, UNMISTAKABLE)  # other words describe that error or hang, which is no crash
-    spoken = in_title or spoken_crash(words.prose, UNMISTAKABLE)
+    shown = words.has_code or found is not None
+    if wording.ABOUT_TOOLING.search(words.title) and not (shown or wording.HAPPENS.search(words.title)):
+        return None
+    told = (line for line in words.prose[:20_000].split("\n") if shown or wording.TELLS_OF_ONE.search(line))
+    spoken = in_title or spoken_crash("\n".join(told), UNMISTAKABLE)
     if not spoken and not _ORDINARY_ERROR.search(words.body):
         unspecified = (
             Crash("signal", format="prose") if says_crash(words.title) or (found and says_crash(words.prose)) else None

@@ -29,6 +29,8 @@ def with_plain_fences(text: str) -> str:
     """Turns `<pre>` into a fence, and gives a fence that shares its line with text a line of its own."""
     if "<pre" in text:
         text = _PRE.sub(lambda pre: f"\n```\n{_without_tags(pre[1])}\n```\n", text)
+    if "&gt;&gt;&gt; " in text:
+        text = re.sub(r"(?m)^&gt;&gt;&gt; .*", lambda line: html.unescape(line[0]), text)
     if "<!--" in text:  # a template's instructions, whose examples are nobody's crash
         text = _HTML_COMMENT.sub("", text)
     if "```" not in text:
@@ -50,7 +52,7 @@ def _without_tags(text: str) -> str:
 
 
 def parts(text: str) -> list[Part]:
-    lines = text.split("\n")
+    lines = [line.rstrip() for line in text.split("\n")]  # only inside a fence can it be meant
     found, position = [], 0
     for token in _PARSER.parse(text) if _FENCE.search(text) else ():
         if token.type == "fence" and token.map:

@@ -51,9 +51,9 @@ _SYSTEM_FILE = _any(
     r"^node:|^internal/[\w/]+\.js$|rustc_errors/|rustc_middle/src/(?:util/bug|ty/context/tls)\.rs",
 )
 _SYSTEM_FUNCTION = _any(
-    r"^(?:std|core|alloc|__gnu_cxx|__cxxabiv1|__sanitizer|__[almt]san|__ubsan|__rustc|backtrace|boost|absl|google"
+    r"^(?:std|(?:core|alloc)::[a-z_0-9]+|__gnu_cxx|__cxxabiv1|__sanitizer|__[almt]san|__ubsan|__rustc|backtrace|boost|absl|google(?!::protobuf::)"
     r"|testing|fuzzer|pybind11|nanobind|pyo3|hashbrown|dmlc)::",
-    r"^_*(?:GI_|libc_|pthread_|interceptor_|[almt]san_|ubsan_|sanitizer_|cxa_|gxx_|Unwind_|platform_|rust_|rdl_"
+    r"^_*pthread_|^_+(?:GI_|libc_|interceptor_|[almt]san_|ubsan_|sanitizer_|cxa_|gxx_|Unwind_|platform_|rust_|rdl_"
     r"|nl_load|dl_|IO_|chk_fail|fortify_fail|stack_chk|CxxThrow|scrt_|cgo_)",
     r"^(?:_*wrap_|__)?(?:(?:str|mem|wcs|wmem)(?:n?(?:len|cpy|cmp|cat|dup|casecmp)|r?chr|move|set|str|tol)|bcmp|bzero"
     r"|v?[fs]?n?printf|f?puts|fwrite|fread|fclose)(?:_(?:avx|sse|ssse|evex|erms|chk|internal|generic)\w*)?$",
@@ -98,10 +98,10 @@ _HELPER = _any(
     r"^diagnostic_(?:impl|report_diagnostic|action_after_output)$"
     r"|^(?:tree|rtl|gimple|tree_class|contains_struct)_check\w*$",
 )
-_HELPER_CLASS = re.compile(
-    r"(?:^|::)(?:\w*(?:Log(?:Message|Fatal|ger)?(?:Fatal)?|ErrorReport|ErrorBuilder|Exception|StackTrace)"
-    r"|(?:Small|Inlined?|Static|Fixed|Checked)(?:Vec|Vector|Array)|[Vv]ector|Vec|[Ss]pan|ArrayRef"
-    r"|[Oo]ptional(?:_ptr)?|(?:unique|shared)_ptr|RefPtr)::"
+_HELPER_CLASS = _any(
+    r"(?:Log(?:Message|Fatal)\w*|ErrorReport|ErrorBuilder|Exception|StackTrace)::|Log(?:ger)?::~",
+    r"(?:Vec|[Vv]ector|[Ss]pan|ArrayRef|(?:Small|Inlined?|Static|Fixed|Checked)Array|[Oo]ptional|_ptr|RefPtr)::"
+    r"(?:operator.*|at|get|front|back|size|data|begin|end|value|push_back|emplace_back|pop_back)$",
 )
 
 # An interpreter or virtual machine is to blame only in its own repository.
@@ -114,6 +114,7 @@ _RUNTIMES = {
         rf"^p:.*?(?:{PYTHON_LIBRARY.pattern.removeprefix('^')})",
     ),
     "node": _any(r"^f:(?:v8::|node::|Builtins_|uv_|napi_|Napi::)|^m:(?:lib)?node(?:\.exe|\.so[\d.]*)?$"),
+    "go": _any(r"^p:.*(?:/go[\d.-]*|/golang|/libexec|/x64|/gotip)/src/(?!cmd/|[\w-]+\.\w+/).*\.go$"),
     "jdk": _any(r"^m:(?:libjvm\.|jvm\.dll)"),
 }
 

@@ -57,7 +57,9 @@ def read_report(
     if found is None or (found.weight < Weight.EXCEPTION and not found.crash.frames):
         found = _quoted_in(title, project) or found
     prose = ["\n".join(post.offer.prose) for post in posts]
-    crash = reported_crash(Words(title, prose[0], posts[0].text, "\n".join(prose[1:])), found, project)
+    has_code = any(snippet.ending for snippet in posts[0].offer.snippets) or bool(posts[0].offer.commands)
+    words = Words(title, prose[0], posts[0].text, "\n".join(prose[1:]), has_code)
+    crash = reported_crash(words, found, project)
     if crash is None and assume_crash:
         crash = found.crash if found else Crash("signal", format="prose")
 

@@ -16,12 +16,17 @@ VERSION = 1  # raise it whenever a change here or in blaming would give a stored
 # One bad pointer shows as any of these, depending on the build and the tool that watched.
 _FAMILIES: dict[Kind, str] = {"segfault": "memory", "memory-error": "memory", "stack-overflow": "memory"}
 _STATED: tuple[Kind, ...] = ("assertion", "panic", "fatal-error", "exception")  # the message tells which check failed
+_MISUSES = {
+    "freed": re.compile(r"use-after-free|double[ -]free(?! or)|block of size [\d,]+ free'd"),
+    "bounds": re.compile(r"buffer-(?:over|under)flow|bytes (?:after|before) a block of size [\d,]+ alloc'd"),
+    "null": re.compile(r"points to the zero page|ddress:? 0x[0-9a-f]{1,3}\b(?: is not stack'd|\))"),
+}
 _SHARED_CODE = re.compile(
     r"^(?:get|set|is|has|to|as|at|size|length|len|data|begin|end|front|back|find|lookup|insert|append|push|pop|copy"
     r"|clone"
     r"|hash|equals?|value|operator|deref|release|reset|retain|ref|unref|__\w+__)(?![a-z])"
 )
-_SHARED_FILE = re.compile(r"(?i)util|helper|support|common|compat|\.(?:h|hh|hpp|inc)$")
+_SHARED_HOME = re.compile(r"(?i)util|helper|support|common|compat|\.(?:h|hh|hpp|inc)$")
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,7 @@ class Signature:
     kind: Kind
     message: str  # an exception's class and the message's gist, where those tell crashes apart
     places: tuple[Place, ...]  # the blamed frame, then its callers
+    misuse: str = ""  # of memory, where the tool tells: a key of `_MISUSES`
     version: int = VERSION
 
     @property
@@ -51,13 +57,17 @@ class Signature:
         shared_code = _SHARED_CODE.search(top.name[-1]) if top.name else None
         if not (callers and other_callers):
             return bool(self.message and other.message) or not shared_code
-        if shared_code or _SHARED_FILE.search(top.file or other.places[0].file or ""):
+        homes = [home for place in (top, other.places[0]) for home in (*place.name[:-1], place.file or "")]
+        if shared_code or any(map(_SHARED_HOME.search, homes)):
             return callers[0].is_like(other_callers[0])  # the bug is likelier the caller's
-        return any(caller.is_like(another) for caller in callers for another in other_callers)
+        same_words = bool(self.message and other.message)
+        return same_words or any(caller.is_like(another) for caller in callers for another in other_callers)
 
     def _fails_like(self, other: "Signature") -> bool:
         if self.message and other.message:
             return self.kind == other.kind and gists_agree(self.message, other.message, least=92)
+        if self.misuse and other.misuse and self.misuse != other.misuse:
+            return False
         kinds = {_FAMILIES.get(kind, kind) for kind in (self.kind, other.kind)}
         # A backtrace pasted without its message ends in a plain abort; a sanitizer names a signal's cause.
         return (
@@ -67,12 +77,13 @@ class Signature:
         )
 
     def dumps(self) -> str:
-        return json.dumps([self.version, self.kind, self.message, [[place.name, place.file] for place in self.places]])
+        stored = [[place.name, place.file] for place in self.places]
+        return json.dumps([self.version, self.kind, self.message, stored, self.misuse])
 
     @classmethod
     def loads(cls, text: str) -> "Signature":
-        version, kind, message, stored = json.loads(text)
-        return cls(kind, message, tuple(Place(tuple(name), file) for name, file in stored), version)
+        version, kind, message, stored, misuse = json.loads(text)
+        return cls(kind, message, tuple(Place(tuple(name), file) for name, file in stored), misuse, version)
 
 
 def signature_of(crash: Crash) -> Signature | None:
@@ -94,9 +105,10 @@ def _signature(crash: Crash) -> Signature | None:
         return None
     if found and (found[0].name or len(message) >= 12):
         weak = not found[0].name and re.search(r"unwrap\(\)|out of bounds|unreachable|UNREACHABLE", message)
-        return Signature(
-            crash.kind, f"{crash.top_frame and crash.top_frame.line} {message}" if weak else message, tuple(found)
-        )
+        if weak and crash.top_frame:  # one file holds many of these
+            message = f"{crash.top_frame.line} {message}"
+        misuse = next((name for name, words in _MISUSES.items() if words.search(crash.text)), "")
+        return Signature(crash.kind, message, tuple(found), misuse)
     distinctive = crash.kind == "fatal-error" and len(message.split()) >= 7
     return Signature(crash.kind, message, ()) if distinctive else None
 

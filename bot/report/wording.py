@@ -21,7 +21,7 @@ WISH = _words(
     + (
         r"(?:please )?(?:add|support|allow|provide|expose|document|print|show|include|offer|improve|introduce"
         r"|consider|implement|option to"
-        r"|it would be|would be nice|make it|better|clarify|ship|publish|mention|let)\b"
+        r"|it would be|would be nice|make it|better|clarify|ship|publish|mention|let|capture|emit|dump)\b"
     )
 )
 WISH_FORM = _words(
@@ -58,6 +58,16 @@ BUILD_FAILURE = _words(
 )
 HANG = _words(r"\bhangs?\b|\bdeadlock|\bfreez|\bstuck\b|infinite loop|never (?:returns|finishes|ends)|\bslow")
 HAPPENS = _words(r"\b(?:crash(?:es|ed)|segfault(?:s|ed)|panic(?:s|ked)|aborts|asserts|fails|failed|dies)\b")
+
+ABOUT_TOOLING = _words(
+    r"(?:back|stack ?)traces?\b|traceback|\blogs?\b|logging|\bhandlers?\b|core dumps\b|instructions|\bguide"
+)
+TELLS_OF_ONE = _words(
+    r"\b(?:segfault|seg fault|crash)(?:s|es|ed|ing)\b(?! of)|\bdies\b"
+    r"|\b(?:get|gets|got|getting|hit|caus|lead|result|produc|trigger|throw|giv|end|fail|see|receiv|encounter|observ"
+    r"|happen|occur)"
+    r"(?:e|s|es|ed|ing)?\b"
+)
 
 _DENIED = _words(
     r"(?:\bno|\bnot|n't|\bnever|\bwithout|\bnor|\bif|\bwhether|instead of|rather than|\bused to|\bwould|\bcould"

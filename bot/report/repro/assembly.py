@@ -178,8 +178,8 @@ def _infer(name: str, snippet: Snippet, title: str, offer: Offer, project: Ident
     ending = ending_of(name)
     template = project.config.run.get(ending)
     if template is None:
-        is_test = re.search(r"^def test_?\w*\(", snippet.content, re.MULTILINE) and not re.search(
-            r"^(?:if __name__|\w[\w.]*\()", snippet.content, re.MULTILINE
+        is_test = re.search(r"^def test_\w*\(", snippet.content, re.MULTILINE) and not re.search(
+            r"^(?:if __name__|while |for |\w[\w.]*\()", snippet.content, re.MULTILINE
         )
         template = "python -m pytest {file}" if is_test else _INTERPRETERS.get(ending)
     elif project.is_program(template.partition(" ")[0]) and not re.search(r"[|&;]", template):

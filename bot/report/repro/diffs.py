@@ -27,5 +27,5 @@ def added_files(lines: Sequence[str], start: int) -> Iterator[Snippet]:
         previous = line
     for path, content in added.items():
         if content and (_TEST.search(path) or (path in new and "/" not in path)):
-            text = re.sub(r"\A\s*// -----\n", "", "\n".join(content)).strip("\n")
+            text = re.sub(r"\A\s*// ----- *\n", "", "\n".join(content)).strip("\n")
             yield Snippet(text + "\n", ending_of(path), base_name(path), line=start, certain=True)

@@ -98,7 +98,8 @@ def are_kin(one: str, other: str) -> bool:
 
 
 def looks_like(text: str) -> str | None:
-    counts = {ending: len(signs.findall(text[:4000])) for ending, signs in _SIGNS.items()}
+    start = "\n".join(line.rstrip() for line in text[:4000].split("\n"))
+    counts = {ending: len(signs.findall(start)) for ending, signs in _SIGNS.items()}
     ending = max(counts, key=lambda ending: counts[ending])
     if (ending, counts[".cpp"] > 0) == (".c", True) or (ending, counts[".pyx"] > 0) == (".py", True):
         return ".cpp" if ending == ".c" else ".pyx"
@@ -106,7 +107,7 @@ def looks_like(text: str) -> str | None:
 
 
 def starts_code(line: str) -> bool:
-    return any(signs.match(line) for signs in _SIGNS.values())
+    return any(signs.match(line.rstrip()) for signs in _SIGNS.values())
 
 
 def language_of(text: str, tag: str) -> str | None:

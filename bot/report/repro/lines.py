@@ -3,6 +3,7 @@
 import re
 
 from bot.report.identity import Identity
+from bot.report.repro.languages import DATA, SOURCES, ending_of
 
 PROMPT = re.compile(
     r"""^[ \t]*+(?:\([\w .:/-]{1,40}\)[ ]?){0,2}(?:
@@ -71,8 +72,13 @@ def is_command(line: str, project: Identity, *, any_program: bool = False) -> bo
         return any_program and found[1].startswith("./")
     if not _ARGUMENT.search(arguments):
         return (found[1].startswith("./") or (any_program and bool(known))) and not is_prose(line)
-    return bool(known or found[1].startswith("./")) or (
-        any_program and program.islower() and not _KEYWORD.fullmatch(program) and not line.endswith((";", "{"))
+    is_typical = re.search(r"(?:^| )-", arguments) or ending_of(arguments) in SOURCES or DATA.search(arguments)
+    return bool(known or found[1].startswith(("./", "../"))) or bool(
+        any_program
+        and is_typical
+        and program.islower()
+        and not _KEYWORD.fullmatch(program)
+        and not line.endswith((";", "{"))
     )
 
 

@@ -76,7 +76,9 @@ class _PostReader:
     def block(self, part: Part) -> None:
         self.blocks += 1
         lines = dedent("\n".join(part.lines)).split("\n")
-        filled = [line for line in lines if line.strip()]
+        if lines[0].strip() in ("python", "python3"):  # a tag that slipped into the block, or the interpreter's start
+            lines[0], part = "", replace(part, tag="python")
+        filled = [line.rstrip() for line in lines if line.strip()]
         if not filled or self.blocks > MAX_BLOCKS:
             return
         if any(diffs.HEADER.match(line) for line in filled[:8]):
@@ -124,7 +126,7 @@ class _PostReader:
         return end if ending else 0
 
     def _is_output(self, line: str, number: int) -> bool:
-        return number in self.crash_lines or bool(OUTPUT.match(line)) or line.startswith(("$ ", "\u276f "))
+        return number in self.crash_lines or bool(OUTPUT.match(line.rstrip())) or line.startswith(("$ ", "\u276f "))
 
     def _name_in_lead(self, ending: str | None) -> str | None:
         lead = re.sub(r"https?://\S+", "", self.lead)

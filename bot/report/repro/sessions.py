@@ -19,7 +19,7 @@ _ANY_PROMPT = re.compile("|".join(first.pattern for _, first, _ in _PROMPTS))
 
 
 def starts_session(line: str) -> bool:
-    return bool(_ANY_PROMPT.match(line)) and (not line.startswith("D ") or line.endswith(";"))
+    return bool(_ANY_PROMPT.match(line)) and (not line.startswith("D ") or line.rstrip().endswith(";"))
 
 
 def script_of(lines: Sequence[str]) -> tuple[str, str] | None:

@@ -10,6 +10,7 @@ from bot.report.symbols import base_name
 
 PLACEHOLDER = "poc"  # for an input that the command only hints at
 
+_WHICH = re.compile(r"(?:\$\(|`)(?:\w+ )?which ([\w.-]+)[)`]")
 _HINT = re.compile(r"(?i)@@|\$\{?(?:poc|file|input|crash|testcase)\w*\}?")
 _WORD = re.compile(
     r"""&&|\|\||\|&?|;|[12&]?>>?(?:&[12])?|<(?![<(])|(?:'[^']*'|"(?:[^"\\]|\\.)*+"|\$\([^)]*\)|[^\s|;<>&]|<[<(]+)++""",
@@ -63,7 +64,7 @@ class Step:
 def steps_of(command: str, project: Identity) -> list[Step]:
     """Without the steps that fetch, build or look around."""
     sequences: list[list[list[str]]] = [[[]]]
-    for word in _WORD.findall(command):
+    for word in _WORD.findall(_WHICH.sub(r"\1", command)):
         if word.startswith("#"):
             break
         if word in ("&&", "||", ";"):
@@ -89,6 +90,8 @@ def _simple(words: list[str], project: Identity) -> Step | None:
     if not words:
         return Step(("export", *variables), "export", runs=False) if variables and exported else None
     program = program_of(words[0])
+    if words[1:] and "/" in words[1] and program_of(words[1]) == program:  # a launcher logs the name, then the path
+        words = words[1:]
     if _SET_UP.fullmatch(program) and not project.is_program(program):
         return None
     if _NOT_A_RUN.search(" ".join([program, *words[1:]])) or not re.fullmatch(r"[\w.+-]+", program):
@@ -111,7 +114,9 @@ def _simple(words: list[str], project: Identity) -> Step | None:
             word = f"./{PLACEHOLDER}"
         flag, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
         path = value.strip("\"'").lstrip("@").split("=")[-1].lstrip("@").partition("::")[0]
-        if flag and path.lower().endswith((".exe", ".dll")):
+        if flag and (
+            path.lower().endswith((".exe", ".dll")) or (flag.endswith("linker-path") and path.startswith("/"))
+        ):
             continue  # one of the reporter's own programs
         is_output = _OUTPUT_FLAG.fullmatch(flag or kept[-1]) and not path.startswith("/dev/")
         if path and (is_output or _is_input(path, flag, kept[-1], program)):

@@ -24,7 +24,7 @@ _IN_A_VERSION = re.compile(
 )
 _CUE = re.compile(
     r"(?i)(?:commit|revision|\brev\b|\bsha1?\b|\bhash\b|\bgit\b|\bHEAD\b|\bmain\b|\bmaster\b|\btrunk\b|\bToT\b"
-    r"|\btip\b|\bdevelop\b|\bnightly\b|checkout|checked out|buil[dt]\b|version\b|source_?id|--hard)"
+    r"|\btip\b|\blatest\b|\bdevelop\b|\bnightly\b|checkout|checked out|buil[dt]\b|version\b|source_?id|--hard)"
     r"(?:[\W_]|(?<![a-z])(?:id|hash|sha|is|was|at|now|from|on|of|as|today|branch|source|it|myself|used"
     r"|this morning)\b)*+$"
 )

@@ -13,7 +13,8 @@ System = Literal["linux", "macos", "windows"]
 # Each begins with fixed text, which `re` finds many times faster than one pattern of alternatives.
 _MARKS: dict[System, tuple[str, ...]] = {
     "windows": (
-        r":\\(?<=\b[A-Za-z]:\\)[\w\\]", r":/(?<=\b[A-Z]:/)\w", r"\.(?:dll|DLL|pyd|exe)\b", "0xC0000", "Windows fatal",
+        r":\\(?<=\b[A-Za-z]:\\)[\w\\]", r":/(?<=\b[A-Z]:/)\w", r"\.(?:dll|DLL|pyd|exe(?<!\./python\.exe))\b",
+        "0xC0000", "Windows fatal",
         r"\\\w+\.(?:rs|py|c|cpp):\d",
     ),
     "macos": (

@@ -62,6 +62,7 @@ def _mentions(lines: Sequence[Line], project: Identity) -> Iterator[tuple[str, f
             # "from 18.1.8 (no trouble) to 19.1.5": each version is judged by the words up to the next one.
             near = _VERSION.split(before)[-1] if not re.search(r"\d\S* \(", before) else before.rpartition(")")[2]
             moved_on = re.search(r"(?i)\bfrom (?:\w+ )?v?$", before) and re.search(r"\bto\b", after)
+            moved_on = moved_on or (re.search(r"(?i)\bbetween\b", near) and re.match(r"\W* and ", after))
             is_good = bool(moved_on) or worked(
                 near, _VERSION.split(after)[0] if not re.match(r"\S* (?:and|or) v?\d", after) else after
             )
@@ -105,8 +106,10 @@ def _ownership(line: Line, found: re.Match[str], before: str, project: Identity)
     ):
         named = re.search(r"[a-z]{3,}(?<!version)(?<!release)", text)
         return 0 if named else 6
+    if re.search(r"(?i)(?:upgrad|updat|mov|go|switch)\w* from v?$", before):
+        return 2
     if _ABOUT_A_VERSION.search(before) and found[1].count(".") >= 2 - (
-        "version" in before.lower() or before.endswith("v")
+        "version" in f"{line.heading} {before}".lower() or before.endswith("v")
     ):
         other = re.search(
             r"(?i)(?:\w+ (?:version|release)|(?:upgrad|updat|bump)\w* (?!from|to)\w+ (?:from|to))\W*v?$", before
@@ -116,7 +119,8 @@ def _ownership(line: Line, found: re.Match[str], before: str, project: Identity)
         return 3 if before.strip() else 0 if line.heading or not re.search(r"[a-z]{2} [a-z]{2}", line.text) else 2
     return (
         3
-        if re.search(r"\d\S* (?:\([^)]*\) )?(?:to|->) v?$", before) and _owner(_VERSION.split(before)[0], project)
+        if re.search(r"\d\S* (?:\([^)]*\) )?(?:to|->|and) `?v?$", before)
+        and _owner(_VERSION.split(before)[0].rstrip("`"), project)
         else 0
     )
 

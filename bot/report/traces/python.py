@@ -98,8 +98,6 @@ def _tracebacks(log: Log) -> Iterator[Clue]:
         elif match[0].startswith("E ") and _place_follows(log, line):
             pytest_error = pytest_error or (line, message)
         elif frames:
-            if error.endswith("Error") and match["detail"] == ":":
-                message = f"{error}: {log.line(line + 1).strip()}".rstrip(": ")
             yield exception_clue(start, line, message, tuple(reversed(frames)), source)
             frames.clear()
         elif _SURE.search(error) and match["detail"]:

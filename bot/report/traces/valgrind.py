@@ -30,7 +30,7 @@ def read(log: Log) -> Iterator[Clue]:
             kind = next((kind for kind, words in _KINDS if re.search(words, heading)), None)
             fault = fault_named(heading) if "Process terminating" in heading else None
             if kind:
-                clues.append(Clue(stack.start - above, stack.end, Weight.CAUSE, kind, heading, frames=stack.frames))
+                clues.append(Clue(stack.start - above, stack.end + 1, Weight.CAUSE, kind, heading, frames=stack.frames))
             elif fault:
                 overflow = "Stack overflow in thread" in log.text
                 kind = "stack-overflow" if overflow else fault[0]

@@ -1,0 +1,91 @@
+"""Reading speed on saved threads, beside a plain Markdown parse of them, and how time grows with a log's size."""
+
+import json
+import time
+from argparse import ArgumentParser
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from bot.report import noise, symbols
+from bot.report.cleaning import MAX_CHARACTERS
+from bot.report.reader import read_report
+from bot.report.thread import split_thread
+from bot.text import read_text
+from config.loading import load_config
+from config.schema import RepoConfig
+
+FIXTURES = Path(__file__).parents[1] / "tests/report/threads"
+SIZES = (MAX_CHARACTERS // 10, MAX_CHARACTERS, 10 * MAX_CHARACTERS)
+_GDB = "Program received signal SIGSEGV, Segmentation fault.\n"
+
+# A log's start, and the piece that is repeated after it, with its number for `{}`.
+LOGS = {
+    "build log": ("```\n", "2025-01-07T09:00:01.1234567Z [{}/9000] Building CXX object lib/unit.cpp.o\n"),
+    "one long line": (_GDB + "#0  0x0000555555551234 in ", "a::B<c{}, "),
+    "many long lines": ("", "#{} 0x0000555555551234 " + "std::pair<a, " * 300 + "\n"),
+    "nested quotations": ("", "> " * 60 + "- {}\n"),
+    "nested brackets": ("```python\nimport a\nx = ", "([{}, "),
+    "gdb recursion": (_GDB, "#{}  0x0000555555551234 in walk (depth=1) at src/tree.c:40\n"),
+    "Python recursion": (
+        "Traceback (most recent call last):\n",
+        '  File "tree.py", line {}, in walk\n    walk(node)\n',
+    ),
+    "one crash after another": ("", "thread 'w{}' panicked at src/rows.rs:10:5:\nnot implemented\n"),
+}
+
+
+def seconds(work: Callable[[], object], repeats: int) -> float:
+    """The least processor time of several runs, each with empty caches."""
+    times = []
+    for _ in range(repeats):
+        for cached in (symbols.function_name, noise.is_noise, noise.runtime_of):
+            cached.cache_clear()
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def read(text: str, config: RepoConfig, repo: str | None) -> None:
+    read_report(split_thread(text), config, repo)
+
+
+def repository_of(thread: Path) -> str | None:
+    """The `repo` of a JSON file beside the thread."""
+    beside = [path for path in (thread.with_suffix(".json"), thread.with_name("expect.json")) if path.is_file()]
+    repo: str | None = json.loads(read_text(beside[0])).get("repo") if beside else None
+    return repo
+
+
+def speed(folders: list[Path]) -> None:
+    paths = [path for folder in folders for path in sorted(folder.rglob("*.md"))]
+    if not paths:
+        raise SystemExit("there is no .md file in those folders")
+    threads = [(read_text(path), load_config("", repo := repository_of(path)), repo) for path in paths]
+    megabytes = sum(len(text.encode()) for text, _, _ in threads) / 1e6
+    markdown = MarkdownIt()
+    ours = seconds(lambda: list(map(read, *zip(*threads, strict=True))), 7)
+    plain = seconds(lambda: [markdown.parse(text) for text, _, _ in threads], 7)
+    print(
+        f"{len(threads)} threads, {megabytes:.2f} MB: {megabytes / ours:.2f} MB/s, {1000 * ours / len(threads):.1f} ms each"
+    )
+    print(f"{ours / plain:.1f} times the time that markdown-it takes to parse them\n")
+
+
+def growth() -> None:
+    print(f"{'seconds':<24}" + "".join(f"{size / 1e6:>6g} MB" for size in SIZES) + "   growth at each step")
+    for name, (start, piece) in LOGS.items():
+        log = start + "".join(piece.format(number) for number in range(SIZES[-1] // (len(piece) - 1)))
+        times = [seconds(partial(read, f"# It stops\n{log[:size]}", RepoConfig(), None), 3) for size in SIZES]
+        steps = f"{times[1] / times[0]:.1f}, {times[2] / times[1]:.1f}"
+        print(f"{name:<24}" + "".join(f"{taken:>9.3f}" for taken in times) + f"   {steps}")
+
+
+if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="*", type=Path, default=[FIXTURES], help="hold threads as .md files")
+    speed(parser.parse_args().folders)
+    growth()

@@ -1,0 +1,133 @@
+import gzip
+import os
+import tarfile
+import zipfile
+
+import pytest
+
+from bot.download import DownloadError, download, unpack
+from tests.attachments.archives import link, tarred, zipped
+
+
+def test_redirects_between_listed_hosts_are_followed(site, other_site, tmp_path):
+    site.pages |= {"/a": "/b", "/b": f"{other_site.url}/c"}
+    other_site.pages["/c"] = b"content"
+    download(f"{site.url}/a", tmp_path / "file", hosts=[site.host, other_site.host], max_bytes=7)
+    assert (tmp_path / "file").read_bytes() == b"content"
+
+
+@pytest.mark.parametrize(
+    "form", ["{other}/c", "{site}/redirect", "http://{host}@{other_host}/c", "http://{other_host}\\@{host}/c"]
+)
+def test_a_host_that_is_not_listed_is_never_asked(site, other_site, tmp_path, form):
+    site.pages["/redirect"] = f"{other_site.url}/c"
+    url = form.format(site=site.url, other=other_site.url, host=site.host, other_host=other_site.host)
+    with pytest.raises(DownloadError, match="not one of the listed hosts"):
+        download(url, tmp_path / "file", hosts=[site.host], max_bytes=100)
+    assert other_site.asked == []
+
+
+@pytest.mark.parametrize(
+    ("page", "headers", "cause"),
+    [
+        (None, {}, "answered 404"),
+        ("/a", {}, "more than 5 redirects"),
+        ("file:///no/such/file", {}, "scheme `file`"),
+        (b"x" * 1001, {}, "larger than 1000 bytes"),
+        (gzip.compress(b"x" * 100_000), {"Content-Encoding": "gzip"}, "larger than 1000 bytes"),
+        (b"short", {"Content-Length": "500"}, "transfer failed"),
+        ([b"x"] * 100, {}, "not complete after 0.5 seconds"),
+    ],
+    ids=["missing", "loop", "scheme", "large", "compressed", "cut off", "dripping"],
+)
+def test_a_failed_download_names_its_cause_and_leaves_nothing(site, tmp_path, page, headers, cause):
+    site.pages["/a"], site.headers = page, headers
+    with pytest.raises(DownloadError, match=cause):
+        download(
+            f"{site.url}/a",
+            tmp_path / "file",
+            hosts=[site.host],
+            max_bytes=1000,
+            seconds=0.5 if isinstance(page, list) else 30,
+        )
+    assert list(tmp_path.iterdir()) == []
+
+
+def unpacked(tmp_path, data, **options):
+    (tmp_path / "a.mlir.gz").write_bytes(data)
+    unpack(tmp_path / "a.mlir.gz", tmp_path / "out", **{"max_bytes": 1000, "max_files": 5} | options)
+    return tmp_path / "out"
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        zipped({"bin/tool": (b"run", 0o104777), "notes": b"read"}),
+        tarred(("./bin/tool", b"run", {"mode": 0o4777}), ("notes", b"read", {})),
+    ],
+    ids=["zip", "tar"],
+)
+def test_an_archive_keeps_its_executable_bits_and_no_others(tmp_path, data):
+    folder = unpacked(tmp_path, data)
+    assert [
+        ((folder / name).read_bytes(), (folder / name).stat().st_mode & 0o7777) for name in ("bin/tool", "notes")
+    ] == [(b"run", 0o755), (b"read", 0o644)]
+
+
+def test_one_compressed_file_loses_its_ending(tmp_path):
+    assert (unpacked(tmp_path, gzip.compress(b"module {}")) / "a.mlir").read_bytes() == b"module {}"
+
+
+REFUSED = {
+    "zip up": (zipped({"../escaped": b"x"}), "leaves the folder"),
+    "zip up, Windows": (zipped({"a\\..\\..\\escaped": b"x"}), "leaves the folder"),
+    "tar up": (tarred(("a/../../escaped", b"x", {})), "leaves the folder"),
+    "zip link": (zipped({"a": (b"b", 0o120777)}), "is a link"),
+    "tar link": (tarred(link("a", "b")), "is a link"),
+    "pipe": (tarred(("a", b"", {"type": tarfile.FIFOTYPE})), "device or a pipe"),
+    "zip grows": (zipped({"a": b"x" * 600, "b": b"x" * 600}), "more than 1000 bytes"),
+    "gzip grows": (gzip.compress(b"x" * 100_000), "more than 1000 bytes"),
+    "many files": (zipped({str(number): b"" for number in range(6)}), "more than 5 files"),
+    "huge header": (tarred(("a", b"", {"pax_headers": {"comment": "x" * (17 << 20)}})), "headers take more"),
+    "unbounded method": (zipped({"a": b"x"}, zipfile.ZIP_BZIP2), "not compressed with deflate"),
+    "cut off": (zipped({"a": b"x"})[:40], "can't be unpacked"),
+    "no archive": (b"<html>", "not a zip"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_an_archive_is_refused_with_its_cause(tmp_path, name):
+    data, cause = REFUSED[name]
+    with pytest.raises(DownloadError, match=cause):
+        unpacked(tmp_path, data)
+    assert not (tmp_path / "escaped").exists()
+
+
+def test_an_absolute_path_is_refused(tmp_path):
+    with pytest.raises(DownloadError, match="leaves the folder"):
+        unpacked(tmp_path, tarred((str(tmp_path / "escaped"), b"x", {})))
+    assert not (tmp_path / "escaped").exists()
+
+
+def test_links_that_stay_inside_can_be_allowed(tmp_path):
+    members = link("bin/tool", "../lib/tool.1"), ("lib/tool.1", b"run", {}), link("copy", "lib/tool.1", tarfile.LNKTYPE)
+    folder = unpacked(tmp_path, tarred(*members), allow_links=True)
+    assert [(folder / name).read_bytes() for name in ("bin/tool", "copy")] == [b"run", b"run"]
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        [link("a", "..")],
+        [link("a", "b/.."), link("b", ".")],
+        [link("a", ".."), ("a/escaped", b"x", {})],
+        [link("a", ".."), link("a/escaped", "x")],
+        [link("a", "../a.mlir.gz", tarfile.LNKTYPE)],
+        [link("a", "b"), link("b", "a")],
+    ],
+    ids=["up", "through another", "file through it", "link through it", "hard", "loop"],
+)
+def test_links_that_lead_out_never_are(tmp_path, members):
+    with pytest.raises(DownloadError):
+        unpacked(tmp_path, tarred(*members), allow_links=True)
+    assert not os.path.lexists(tmp_path / "escaped")

@@ -1,0 +1,89 @@
+import gzip
+import json
+
+import pytest
+
+from bot.attachments import fetch_links, fetching
+from tests.attachments.archives import tarred, zipped
+
+ATTACHED = "https://github.com/user-attachments/files/1/"
+GIST = "0123456789abcdef0123456789abcdef"
+
+
+def fetch(site, pages, *links):
+    """The stand-in serves https://HOST/PATH at /HOST/PATH."""
+    site.pages |= {url.removeprefix("https:/"): page for url, page in pages.items()}
+    return fetch_links(links or pages, hosts=[site.host], route=lambda url: site.url + url.removeprefix("https:/"))
+
+
+def contents(fetched):
+    assert fetched.problems == ()
+    return {file.name: file.data for files in fetched.files.values() for file in files}
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "files"),
+    [
+        ("a.mlir.txt", b"module {}", {"a.mlir": b"module {}"}),
+        ("a.mlir.gz", gzip.compress(b"module {}"), {"a.mlir": b"module {}"}),
+        ("run.log", "Aborted".encode("utf-16"), {"run.log": b"Aborted"}),
+        ("..%2F..%2Fup.bin", b"\xff\0", {".._.._up.bin": b"\xff\0"}),
+        (
+            "bug.zip",
+            zipped({"bug/a.py": b"1", "bug/data/b": b"\xff", "__MACOSX/x": b""}),
+            {"a.py": b"1", "data/b": b"\xff"},
+        ),
+        ("bug.tar.gz", tarred(("a.py", b"1", {})), {"a.py": b"1"}),
+        ("model.pt", zipped({"weights": b"1"}), {"model.pt": zipped({"weights": b"1"})}),
+    ],
+    ids=["renamed", "compressed", "utf-16", "odd name", "zip", "tar", "zip inside"],
+)
+def test_an_attachment_gives_its_files(site, name, data, files):
+    assert contents(fetch(site, {ATTACHED + name: data})) == files
+
+
+def test_a_file_on_github_is_fetched_raw(site):
+    pages = {"https://raw.githubusercontent.com/ana/bugs/main/a.py": b"1"}
+    assert contents(fetch(site, pages, "https://github.com/ana/bugs/blob/main/a.py?plain=1")) == {"a.py": b"1"}
+
+
+def test_a_gist_gives_all_its_files_whole(site):
+    raw = "https://gist.githubusercontent.com/ana/long.mlir"
+    files = {"a.py": {"content": "1"}, "long.mlir": {"content": "mod", "truncated": True, "raw_url": raw}}
+    pages = {f"https://api.github.com/gists/{GIST}": json.dumps({"files": files}).encode(), raw: b"module {}"}
+    assert contents(fetch(site, pages, f"https://gist.github.com/ana/{GIST}")) == {
+        "a.py": b"1",
+        "long.mlir": b"module {}",
+    }
+
+
+def test_compiler_explorer_gives_the_source_and_the_command(site):
+    compilers = [{"id": "cg141", "options": ""}, {"id": "cclang_assertions_trunk", "options": "-O2\n-g"}]
+    answer = {"sessions": [{"language": "c", "source": "int a;", "compilers": compilers}]}
+    fetched = fetch(
+        site,
+        {"https://godbolt.org/api/shortlinkinfo/abc": json.dumps(answer).encode()},
+        "https://gcc.godbolt.org/z/abc",
+    )
+    assert contents(fetched) == {"example.c": b"int a;", "run.sh": b"clang -c -O2 -g example.c\n"}
+
+
+def test_a_bad_link_is_a_problem_and_the_others_still_come(site, monkeypatch):
+    monkeypatch.setattr(fetching, "MAX_TOTAL", 10)
+    pages = {
+        ATTACHED + "gone.py": None,
+        ATTACHED + "up.zip": zipped({"../a": b""}),
+        ATTACHED + "a.py": b"123456",
+        ATTACHED + "b.py": b"123456",
+    }
+    fetched = fetch(
+        site, pages | {f"https://api.github.com/gists/{GIST}": b"[]"}, *pages, f"https://gist.github.com/{GIST}"
+    )
+    assert list(fetched.files) == [ATTACHED + "a.py"]
+    for problem, cause in zip(fetched.problems, ["404", "leaves the folder", "in all", "holds no files"], strict=True):
+        assert cause in problem
+
+
+def test_by_default_only_the_listed_hosts_are_asked(site):
+    assert "not one of the listed hosts" in fetch_links([f"{site.url}/a.py"]).problems[0]
+    assert site.asked == []

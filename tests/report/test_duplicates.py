@@ -1,0 +1,104 @@
+from dataclasses import replace
+
+import pytest
+
+from bot.duplicates import DuplicateIndex, MemoryBuckets, group_duplicates
+from bot.report.signature import Signature, signature_of
+from tests.report.fixtures import NAMES, crash_of, read
+from tests.report.test_matching import assertion, gdb, panic, traceback
+
+
+def signature(log):
+    return signature_of(read(f"# A bug\n{log}").crash)
+
+
+def asan(finding):
+    return f"==1==ERROR: AddressSanitizer: {finding} on address 0x60\n    #0 0x5512 in Paint src/paint.c:3\n    #1 0x5534 in Draw src/draw.c:9\n"
+
+
+def test_the_fixtures_group_by_their_bug_whatever_tool_showed_it():
+    signatures = {name: found for name in NAMES if (crash := crash_of(name)) and (found := signature_of(crash))}
+    assert group_duplicates(signatures) == [
+        ["asan-double-free", "gdb-double-free", "valgrind-double-free"],
+        ["asan-stack-overflow", "gdb-mutual-recursion", "lldb-mutual-recursion"],
+        ["gdb-all-threads", "gdb-narrow-terminal", "gdb-null-in-strlen", "lldb-null-in-strlen"],
+        ["gdb-assertion", "lldb-assertion", "valgrind-assertion"],
+        ["lsan-leak", "valgrind-leak"],
+        ["msan-uninitialized-value", "valgrind-uninitialised-value"],
+        ["pytest-long-form", "pytest-short-form", "python-exception-group"],
+        ["systemd-coredump", "windbg-stack"],
+    ]
+    assert all(Signature.loads(found.dumps()) == found for found in signatures.values())
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        pytest.param(
+            gdb("check_failed", "Split", "Run", signal="SIGABRT"),
+            gdb("check_failed", "Close", "Run", signal="SIGABRT"),
+            id="assertion helper",
+        ),
+        pytest.param(gdb("get_cell", "Split", "Run"), gdb("get_cell", "Close", "Run"), id="generic top frame"),
+        pytest.param(gdb("Split", "Run"), gdb("Split", "Run", signal="SIGFPE"), id="another signal"),
+        pytest.param(asan("heap-use-after-free"), asan("heap-buffer-overflow"), id="another misuse of memory"),
+        pytest.param(assertion("rows > 0"), assertion("name != NULL"), id="another assertion"),
+        pytest.param(
+            traceback("visit", "KeyError: 'a'"), traceback("visit", "IndexError: too far"), id="another exception"
+        ),
+        pytest.param(
+            panic("called `Option::unwrap()` on a `None` value"),
+            panic("called `Option::unwrap()` on a `None` value", "src/rows.rs:300:1"),
+            id="another unwrap",
+        ),
+    ],
+)
+def test_different_crashes_stay_apart(one, other):
+    assert not signature(one).matches(signature(other))
+
+
+@pytest.mark.parametrize(
+    "log", ["Segmentation fault", "a: /src/llvm/Support/Casting.h:5: To cast(From): Assertion `isa<To>(Val)' failed."]
+)
+def test_too_little_gives_no_signature(log):
+    assert signature(log) is None
+
+
+def test_a_vague_report_does_not_join_two_crashes():
+    signatures = {
+        "a": signature(gdb("Split", "Load")),
+        "vague": signature(gdb("Split")),
+        "b": signature(gdb("Split", "Save")),
+    }
+    assert group_duplicates(signatures) == [["a", "vague"]]
+
+
+def test_the_index_follows_edits_and_removals():
+    index, paint, save = (
+        DuplicateIndex(MemoryBuckets()),
+        signature(gdb("Paint", "Draw")),
+        signature(gdb("Save", "Close")),
+    )
+    for key in ("100", "9", "20"):
+        index.add(key, paint)
+    assert index.matches(signature(asan("heap-use-after-free"))) == ["9", "20", "100"]
+    index.add("9", save)
+    index.remove("20")
+    index.remove("never added")
+    assert (index.matches(paint), index.matches(save)) == (["100"], ["9"])
+    assert index.matches(replace(paint, version=paint.version + 1)) == []
+
+
+def test_a_look_up_reads_only_its_own_buckets():
+    class Counting(MemoryBuckets):
+        read = 0
+
+        def get(self, name):
+            self.read += len(fields := super().get(name))
+            return fields
+
+    index, paint = DuplicateIndex(buckets := Counting()), signature(gdb("Paint", "Draw"))
+    for number in range(1000):
+        index.add(str(number), replace(paint, places=(replace(paint.places[0], name=(f"f{number}",)),)))
+    index.add("wanted", paint)
+    assert (index.matches(paint), buckets.read) == (["wanted"], 1)
