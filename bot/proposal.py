@@ -76,7 +76,8 @@ def _go(folder: Path, text: str) -> Keys:
 def _cmake(folder: Path, text: str) -> Keys:
     recipe = (
         "cmake -B crashbot-build -G Ninja -DCMAKE_BUILD_TYPE=Debug -DCMAKE_INSTALL_PREFIX=$PREFIX "
-        "-DCMAKE_INSTALL_LIBDIR=lib -DFETCHCONTENT_BASE_DIR=$DOWNLOADS/cmake\ncmake --build crashbot-build --target install\n"
+        "-DCMAKE_INSTALL_LIBDIR=lib -DFETCHCONTENT_BASE_DIR=$DOWNLOADS/cmake\n"
+        "cmake --build crashbot-build --target install\n"
     )
     keys: Keys = {"builds": [{"source": recipe}], "tools": ["cmake", "ninja"]}
     if programs := re.findall(r"(?i)add_executable\(\s*([\w-]+)", text):

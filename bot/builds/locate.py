@@ -91,7 +91,7 @@ class _Search:
             return
         for revision in choices:
             what = "commit" if revision.is_commit else "release"
-            before = "it" if self.commit else f"the report ({self.day})"
+            before = "it" if self.commit else f"the report ({self.day})" if self.catalog.case.day else "today"
             yield Located(revision, f"{reason}. {revision.short}, the last {what} before {before}, is a stand-in.")
 
     def why_none(self) -> UnavailableError:

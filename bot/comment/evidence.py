@@ -33,7 +33,7 @@ def table(findings: Findings, project: Project) -> str:
 
 
 def errors(findings: Findings, project: Project) -> list[str]:
-    """Quotes why the reported revision gave no verdict, and what the newest does where it neither crashes nor passes."""
+    """Why the reported revision gave no verdict, or else what the newest does if it neither crashes nor passes."""
     blocks = []
     rows = {row.revision: row for row in (findings.reported, findings.newest) if row and row.outcome.detail}
     for row in list(rows.values())[:1]:

@@ -3,8 +3,8 @@
 import re
 
 from bot.case import Project
-from bot.comment.phrases import commit_link, listed, revision_name
-from bot.comment.quoting import plain, prose
+from bot.comment.phrases import commit_link, revision_name
+from bot.comment.quoting import code, plain, prose
 from bot.findings import Duplicate, Findings
 from bot.history.model import Candidate
 from bot.investigate.model import Boundary, Result
@@ -20,6 +20,10 @@ def leads(findings: Findings, project: Project) -> list[str]:
         lines.append(f"**Crash stopped** {_boundary(findings.fix, project)}{_released(findings)}")
     if not (findings.fix and findings.fix.after.is_commit and not findings.fix.hidden):
         lines += [f"**Likely fix:** {_candidate(each, project)}" for each in _confident(findings.related)]
+        move = next((each for each in findings.related if each.submodule), None)
+        if move and not _confident(findings.related):
+            link = f"{commit_link(move.commit, project)} {_subject(move.subject, None)}{_upstream(move, project)}"
+            lines.append(f"**The crash lies in the submodule** {code(move.submodule or '')}, since moved by {link}")
     lines += [
         f"**Open pull request:** #{each.number} {plain(each.title, 100)}. It {prose(each.reason)}."
         for each in findings.open_pull_requests[:_SHOWN]
@@ -65,13 +69,16 @@ def _subject(subject: str, pull_request: int | None) -> str:
 def _candidate(candidate: Candidate, project: Project) -> str:
     text = f"{commit_link(candidate.commit, project)} {_subject(candidate.subject, candidate.pull_request)}"
     if candidate.reasons:
-        text += f" It {listed([prose(reason, 200) for reason in candidate.reasons[:3]])}."
+        text += f" It {'; it '.join(prose(reason, 200) for reason in candidate.reasons[:3])}."
     if candidate.reverted_by:
         again = f", and landed again as {commit_link(candidate.relanded_by, project)}" if candidate.relanded_by else ""
         text += f" It was reverted by {commit_link(candidate.reverted_by, project)}{again}."
-    if candidate.upstream and re.fullmatch(r"[\w./-]+", candidate.upstream):
-        text += f" [Upstream changes]({project.host}/{candidate.upstream})."
-    return text
+    return text + _upstream(candidate, project)
+
+
+def _upstream(candidate: Candidate, project: Project) -> str:
+    linkable = candidate.upstream and re.fullmatch(r"[\w./-]+", candidate.upstream)
+    return f" [Upstream changes]({project.host}/{candidate.upstream})." if linkable else ""
 
 
 def _duplicates(duplicates: tuple[Duplicate, ...], project: Project) -> str:

@@ -69,6 +69,7 @@ def likely_fixes(
                 pull_request=repository.pull_request_of(commit.hash) if confident else pull_request_in(commit.subject),
                 reverted_by=fate.reverted_by,
                 relanded_by=fate.relanded_by,
+                submodule=found.clues.submodule if evidence.moves_submodule else None,
                 upstream=upstream_of(commit, found.clues.submodule, project.config.submodules),
             )
         )

@@ -15,4 +15,5 @@ class Candidate:
     pull_request: int | None = None
     reverted_by: str | None = None
     relanded_by: str | None = None
+    submodule: str | None = None  # the one in which the crash lies, if this commit moves it
     upstream: str | None = None  # for a submodule move: "OWNER/NAME/compare/OLD...NEW"

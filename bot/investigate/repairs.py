@@ -19,6 +19,11 @@ def spellings(repro: Repro, renames: Iterable[Rename]) -> list[Repro]:
     return found
 
 
+def explains(respelled: Repro, error: str) -> bool:
+    """Whether the error names what the last repair changed."""
+    return respelled.repairs[-1].split("`")[1] in error.partition("\n")[0]
+
+
 def under_debug_allocator(repro: Repro) -> Repro:
     """Freed and fresh memory is filled with a pattern, which turns many silent misuses into a crash."""
     return replace(

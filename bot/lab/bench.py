@@ -15,7 +15,7 @@ from bot.builds.pythons import python_of
 from bot.builds.workshop import PREFIX, Environment, Workshop
 from bot.investigate.judge import Judge, combine, fatal_signal
 from bot.investigate.model import Outcome, Result, Revision
-from bot.investigate.repairs import spellings
+from bot.investigate.repairs import explains, spellings
 from bot.lab.debugger import GDB, has_native_backtrace, under_gdb
 from bot.lab.needs import compiles, runnable
 from bot.report.model import Repro
@@ -126,14 +126,17 @@ class Bench:
     def _first_run(self, revision: Revision, repro: Repro, subject: str) -> tuple[Repro, Outcome]:
         """Finds the spelling that this revision accepts, starting with the last one that worked."""
         choices = spellings(repro, self._case.project.config.renames)
-        refusals = []
+        refusals = {}
         for index in sorted(range(len(choices)), key=lambda index: index != self._good_spelling):
             outcome = self._once(revision, choices[index], subject)
             if outcome.result not in (Result.FAILS, Result.UNAVAILABLE):
                 self._good_spelling = index
                 return choices[index], outcome
-            refusals.append((choices[index], outcome))
-        return refusals[0]
+            refusals[index] = outcome
+        index = self._good_spelling  # the error worth quoting is the first that no known rename explains
+        while index + 1 in refusals and explains(choices[index + 1], refusals[index].detail):
+            index += 1
+        return choices[index], refusals[index]
 
     def _once(self, revision: Revision, repro: Repro, subject: str) -> Outcome:
         run = self.box(revision).run(repro.command or "", repro.contents)

@@ -8,6 +8,7 @@ from bot.case import Case
 from bot.findings import Findings, Verdict
 from bot.history.fixes import likely_fixes
 from bot.history.git import Repository
+from bot.history.stretch import start_of
 from bot.history.suspects import suspects
 from bot.investigate.model import Revision
 
@@ -22,9 +23,10 @@ def add_history(case: Case, findings: Findings) -> Findings:
     def commit_of(revision: Revision) -> str | None:
         return repository.resolve(revision.id) if revision.is_commit else tags.commit_of(revision.id)
 
-    reported = _reported_commit(case, repository, tags)
-    start = reported or repository.commit_at(case.day or date.today())
-    since: str | date | None = reported or case.day
+    reported = start_of(repository, None, case.report, project.config)
+    ran = commit_of(findings.reported.revision) if findings.reported and findings.observed else None
+    start = reported or ran or (repository.commit_at(case.day) if case.day else None)
+    since: str | date | None = reported or ran or case.day
     within = None
     if findings.fix and (old := commit_of(findings.fix.before)) and (new := commit_of(findings.fix.after)):
         since, within = old, (old, new)
@@ -43,11 +45,3 @@ def add_history(case: Case, findings: Findings) -> Findings:
     file = crash.top_frame.file if crash.top_frame else None
     site = repository.find_path(start, file) if start and file else None
     return replace(findings, related=related, suspects=guesses, site=site, site_commit=start if site else None)
-
-
-def _reported_commit(case: Case, repository: Repository, tags: Tags) -> str | None:
-    report = case.report
-    if report.commit and repository.is_reachable(report.commit):
-        return repository.resolve(report.commit)
-    versions = filter(None, (report.version, *report.other_versions))
-    return next(filter(None, map(tags.commit_of, versions)), None)

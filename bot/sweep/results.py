@@ -9,10 +9,12 @@ from typing import Any
 
 from bot.builds.cache import digest
 from bot.case import Case, Project
-from bot.comment.phrases import short_name
+from bot.comment.phrases import commit_link, crash_phrase, sentence, short_name, site_link
+from bot.comment.quoting import plain
 from bot.comment.verdict import headline
 from bot.export import triage_json
 from bot.findings import Findings, Verdict
+from bot.history.scoring import CONFIDENT
 from bot.report.signature import signature_of
 from bot.sweep.backlog import Item
 
@@ -53,9 +55,9 @@ def line_for(item: Item, case: Case, findings: Findings, *, posted: bool) -> Lin
             "url": f"{case.project.url}/issues/{item.number}" if item.number else None,
             "fingerprint": fingerprint(item, case.project),
             "group": _group(findings).name,
-            "headline": headline(findings, case.project),
+            "headline": headline(findings, case.project) if findings.reported else _where(findings, case.project),
             "wanted": findings.wanted,
-            "likely_fix": next((each.commit for each in findings.related if each.confident), None),
+            "lead": _lead(findings, case.project),
             "signature": signature and signature.dumps(),
             "file": file,
             "function": function and short_name(function)[:120],
@@ -90,6 +92,19 @@ def compact(path: Path, sources: Collection[str] | None = None) -> None:
     with path.with_suffix(".partial").open("w") as file:
         file.writelines(json.dumps(line) + "\n" for offset, line in read_lines(path) if offset in kept)
     path.with_suffix(".partial").replace(path)
+
+
+def _where(findings: Findings, project: Project) -> str:
+    return sentence(crash_phrase(findings.located, site_link(findings, project))) if findings.located else ""
+
+
+def _lead(findings: Findings, project: Project) -> str | None:
+    """A saved thread often has no date, and then a commit that matches it well may as well be older than it."""
+    best = findings.related[0] if findings.related else None
+    if not best or not (best.confident or best.probability >= CONFIDENT):
+        return None
+    label = "Likely fix" if best.confident else "A commit that resembles it"
+    return f"{label}: {commit_link(best.commit, project)} {plain(best.subject, 120)}"
 
 
 def _group(findings: Findings) -> Group:
