@@ -69,9 +69,7 @@ def speed(folders: list[Path]) -> None:
     markdown = MarkdownIt()
     ours = seconds(lambda: list(map(read, *zip(*threads, strict=True))), 7)
     plain = seconds(lambda: [markdown.parse(text) for text, _, _ in threads], 7)
-    print(
-        f"{len(threads)} threads, {megabytes:.2f} MB: {megabytes / ours:.2f} MB/s, {1000 * ours / len(threads):.1f} ms each"
-    )
+    print(f"{len(threads)} threads, {megabytes:.2f} MB: {megabytes / ours:.2f} MB/s")
     print(f"{ours / plain:.1f} times the time that markdown-it takes to parse them\n")
 
 

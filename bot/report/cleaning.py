@@ -31,6 +31,7 @@ _LOG_PREFIX = re.compile(
       | \([\w .]{0,40}pid=\d+[^)\n]{0,40}\)[ ]?                                  # Ray, vLLM
       | [A-Z][a-z]{2}[ ]{1,2}\d{1,2}[ ]\d\d:\d\d:\d\d[ ]\S{1,64}[ ][\w.@-]{1,64}\[\d+\]:[ ]?  # the journal
       | \d\d-\d\d[ ][\d:.]{12}[ ]+\d+[ ]+\d+[ ][A-Z][ ][\w.-]{1,40}[ ]*:[ ]      # logcat
+      | E(?=[ ]+(?:\#\d+|\d+[ ]+\S+)[ ]+0x)                                      # pytest, around a native trace
       | \d{1,4}:[ ](?=[ ]*\#\d|==\d)                                             # ctest -V
     ){1,8}""",
     re.MULTILINE | re.VERBOSE,

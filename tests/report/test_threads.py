@@ -115,6 +115,22 @@ def test_a_files_name_stays_inside_the_folder(name):
     assert report.repro.files or name == "/etc/up.py"
 
 
+def test_a_linters_input_is_not_run_as_a_script():
+    repro = read("# Segfault\n```python\nimport os\nx: int = os.sep\n```", "acme/lintkit").repro
+    assert (len(repro.files), repro.command) == (1, None)
+
+
+def test_a_warning_that_quotes_code_is_no_repro():
+    log = "/lib/lintkit/main.py:9: FutureWarning: this will change\n  tree = parse(source)\n"
+    assert read(f"# Segfault\n```\n{log}```").repro.files == ()
+
+
+def test_compiler_explorers_command_takes_the_posts_code():
+    dump = "Stack dump:\n0.\tProgram arguments: /opt/compiler-explorer/bin/clang++ -o /app/output.s -S <source>"
+    report = read(f"# It stops\n```cpp\nint a[0]{{1}};\n```\n```\n{dump}\n```", "llvm/llvm-project")
+    assert (report.repro.command, report.missing) == ("clang++ -o output.s -S repro.cpp", ())
+
+
 def test_fetched_files_complete_the_repro_and_a_fetched_log_gives_the_crash():
     text = SCRIPT.format('numkit.load("/data/ana/model.bin")') + "https://github.com/user-attachments/files/1/all.zip"
     assert read(text).missing == ("model.bin",)

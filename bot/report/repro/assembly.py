@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,6 +15,8 @@ from bot.report.repro.model import Offer, Snippet
 from bot.report.repro.needs import data_files
 from bot.report.repro.steps import Step
 from bot.report.symbols import base_name
+
+MAX_FILES = 200  # that a command names, and that are searched for them
 
 _INTERPRETERS = {".py": "python {file}", ".js": "node {file}", ".mjs": "node {file}", ".rb": "ruby {file}"}
 _FLAGS_FIELD = re.compile(r"(?i)(?:command.line (?:flags|options)|compile-flags|flags)\W*: *`?(-[^`\n]+)")
@@ -29,14 +32,14 @@ def assemble(
     post, snippets = choose_snippets(offers, crash)
     steps = choose_command(offers, post, snippets, project)
     made = {name for step in steps for name in step.outputs}
-    inputs = list(dict.fromkeys(name for step in steps for name in step.inputs if name not in made))
+    inputs = list(dict.fromkeys(name for step in steps for name in step.inputs if name not in made))[:MAX_FILES]
     held = {base_name(file.name): file for file in attached}
     if len(inputs) == len(attached) == 1 and not snippets:  # whatever it was called when it was attached
         attached = [replace(attached[0], name=inputs[0])]
         held = {inputs[0]: attached[0]}
     if post == 0 and inputs and all(name in held for name in inputs):
         snippets = [snippet for snippet in snippets if snippet.name]  # an unnamed one is an excerpt of the attachment
-    files = _named(snippets, inputs, [snippet for offer in offers for snippet in offer.snippets])
+    files = _named(snippets, inputs, [snippet for offer in offers for snippet in offer.snippets][:MAX_FILES])
     if not files and not inputs:
         sources = [file for file in attached if ending_of(file.name) in SOURCES - SETTINGS]
         files = {file.name: Snippet(file.content, ending_of(file.name)) for file in sources[:1]}
@@ -169,14 +172,23 @@ def _with_trace_flags(step: Step, project: Identity) -> list[str]:
 
 
 def _imports(snippet: Snippet, project: Identity) -> bool:
-    modules = re.findall(r"^\s*(?:import|from) (\w+)", snippet.content, re.MULTILINE)
+    modules = re.findall(r"^[ \t]*(?:import|from) (\w+)", snippet.content, re.MULTILINE)
     return snippet.ending == ".py" and any(map(project.is_name, modules))
+
+
+def _is_a_tools_input(snippet: Snippet, project: Identity) -> bool:
+    """Python code that can't reach the project is meant for it to check or format. Running it would prove nothing."""
+    modules = set(re.findall(r"^[ \t]*(?:import|from) (\w+)", snippet.content, re.MULTILINE))
+    reaches = modules - sys.stdlib_module_names or any(name in snippet.content.lower() for name in project.names)
+    return bool(project.names) and not reaches and not project.is_name("python")
 
 
 def _infer(name: str, snippet: Snippet, title: str, offer: Offer, project: Identity) -> str | None:
     """From the config's `run`, with the flags that the reporter names, or else from the file's ending."""
     ending = ending_of(name)
     template = project.config.run.get(ending)
+    if template is None and ending == ".py" and _is_a_tools_input(snippet, project):
+        return None
     if template is None:
         is_test = re.search(r"^def test_\w*\(", snippet.content, re.MULTILINE) and not re.search(
             r"^(?:if __name__|while |for |\w[\w.]*\()", snippet.content, re.MULTILINE

@@ -12,6 +12,8 @@ from bot.report.repro.steps import Step, steps_of
 from bot.report.symbols import base_name, name_parts
 
 MAX_COMMANDS = 60  # of one post
+MAX_SNIPPETS = 50  # of one post
+MAX_PREPARATION = 12  # steps before the crashing one that may make its input
 
 _REPRO = re.compile(
     r"(?i)repro|minimal|reduc|\bmc?[rvw]e\b|test ?case|example|trigger|steps|what did you do|\bcode\b|\binput\b|crash"
@@ -44,7 +46,7 @@ def choose_snippets(offers: Sequence[Offer], crash: Crash | None) -> tuple[int, 
     """The post with the best repro, and its snippets, the main one first. A later post's must say that it is one."""
     chosen: tuple[int, list[Snippet]] = (0, [])
     for number, offer in enumerate(offers):
-        usable = [snippet for snippet in offer.snippets if _is_input(snippet, crash)]
+        usable = [snippet for snippet in offer.snippets[:MAX_SNIPPETS] if _is_input(snippet, crash)]
         sources = [
             snippet for snippet in usable if snippet.certain or (snippet.ending and snippet.ending not in SETTINGS)
         ]
@@ -93,7 +95,7 @@ def _with_sequel(main: Snippet, sources: list[Snippet]) -> Snippet:
 def _is_input(snippet: Snippet, crash: Crash | None) -> bool:
     if snippet.certain:
         return True
-    code = re.sub(r"(?m)^\s*(?:#(?!include|\w+ =)|//).*", "", snippet.content).strip()
+    code = re.sub(r"(?m)^[ \t]*+(?:#(?!include|\w+ =)|//).*", "", snippet.content).strip()
     if code in ("", "...") or (len(code) < 80 and _PLACEHOLDER.search(code)):
         return False
     lead = snippet.lead.rpartition(". ")[2] if _CRASHES.search(snippet.lead) else snippet.lead
@@ -135,11 +137,11 @@ def choose_command(offers: Sequence[Offer], post: int, snippets: Sequence[Snippe
     ranked = []
     for number, offer in enumerate(offers):
         commands = sorted(offer.commands, key=lambda command: command.line)[:MAX_COMMANDS]
-        steps = [(command, step) for command in commands for step in steps_of(command.text, project)]
+        steps = [(command, step) for command in commands for step in steps_of(command.text, project)][:MAX_COMMANDS]
         for place, (command, step) in enumerate(steps):
             if step.runs:
                 earlier = [step for other, step in steps[:place] if other.typed == command.typed]
-                chain = _with_preparation(step, earlier, snippets)
+                chain = _with_preparation(step, earlier[-MAX_PREPARATION:], snippets)
                 if (score := _score(command, chain, names, snippets, project)) > 0:
                     ranked.append(((number == post and bool(snippets), score, -number, len(chain)), chain))
     return max(ranked, key=lambda entry: entry[0])[1] if ranked else []

@@ -22,7 +22,8 @@ OUTPUT = re.compile(
       | \[(?:New[ ]Thread|Thread[ ]debugging) | \#\d+[ ]+0x | File[ ]"[^"\n]+",[ ]line[ ]\d
       | [\w.]+(?:Error|Exception):[ ]
       | PLEASE[ ](?:submit|ATTACH) | [~^]*\^[~^]*$ | \S+\.[cm]?js:\d+$ | [\w+-]+:[ ](?:note|error|warning):[ ]
-      | Target:[ ]\w+-\w+-
+      | (?:[A-Za-z]:)?[^\s:]{1,300}+(?<=[a-z]):\d+(?::\d+)?:[ ](?=[A-Z]) | \[?\d{4}-\d\d-\d\d[ T][\d:.,]+\]?:?[ ]
+      | Error[ ]compiling | Target:[ ]\w+-\w+-
       | \d+\.\s+Program[ ]arguments | -{20,}$ | \[\d\d:\d\d:\d\d\]
     )""",
     re.VERBOSE,

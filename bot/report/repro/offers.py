@@ -22,7 +22,7 @@ _HEADING = re.compile(r"\s*(?:#{1,6} +(.+)|\*\*([^*]+)\*\*:?$|<summary>(.+))")
 _INLINE_CODE = re.compile(r"(?<!`)(`{1,3})([^`\n]{4,})\1(?!`)|(?<=\s)\$ (\S.+)")
 _NAME_COMMENT = re.compile(r"\s*(?://-*|#-*|;-*|--|/\*)\s*(?:[Ff]ile(?:name)?: *)?([\w./+-]+\.\w{1,8}):?\s*(?:\*/|-*)$")
 _LOGGED = re.compile(r"(?:Program arguments|# executed command|RUN: at line \d+|== Command|Invoked with): +(\S.*)")
-_RUN_LINE = re.compile(r"^\s*(?://|;|#|!) *RUN: *((?:.*\\\n)*.+)", re.MULTILINE)
+_RUN_LINE = re.compile(r"^[ \t]*(?://|;|#|!) *RUN: *((?:.*\\\n)*.+)", re.MULTILINE)
 _SHELLS = ("sh", "bash", "shell", "zsh", "console", "shell-session", "powershell", "pwsh", "cmd", "bat")
 
 
@@ -37,7 +37,9 @@ def read_offer(text: str, log_lines: Sequence[str], crash_lines: set[int], proje
             (reader.block if is_code else reader.words)(run)
     for number, line in enumerate(log_lines):
         if ": " in line and (logged := _LOGGED.search(line)):
-            command = logged[1] if "RUN" in logged[0] else " ".join(map(_quoted, re.findall(r'"[^"]*"|\S+', logged[1])))
+            command = logged[1].removesuffix(" <source>")  # Compiler Explorer's name for the input
+            if "RUN" not in logged[0]:
+                command = " ".join(map(_quoted, re.findall(r'"[^"]*"|\S+', command)))
             reader.offer.commands.append(Command(command, number, typed=False))
     return reader.offer
 

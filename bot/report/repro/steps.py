@@ -8,6 +8,7 @@ from bot.report.repro.languages import DATA, SOURCES, ending_of
 from bot.report.repro.lines import TOOLS, program_of
 from bot.report.symbols import base_name
 
+MAX_COMMAND = 50_000  # characters
 PLACEHOLDER = "poc"  # for an input that the command only hints at
 
 _WHICH = re.compile(r"(?:\$\(|`)(?:\w+ )?which ([\w.-]+)[)`]")
@@ -63,6 +64,8 @@ class Step:
 
 def steps_of(command: str, project: Identity) -> list[Step]:
     """Without the steps that fetch, build or look around."""
+    if len(command) > MAX_COMMAND:
+        return []
     sequences: list[list[list[str]]] = [[[]]]
     for word in _WORD.findall(_WHICH.sub(r"\1", command)):
         if word.startswith("#"):

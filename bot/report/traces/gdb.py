@@ -10,7 +10,8 @@ from bot.report.traces.signals import fault_named
 
 CUES = ("#0", "#1", "#2", " signal SIG")
 
-_SIGNAL = re.compile(r"(?:received|terminated with) signal (SIG[A-Z]+), [^\n]*")
+_SIGNAL = re.compile(r"(?:received|terminated with) signal (SIG[A-Z]+), ([^\n.]*)")
+_CHATTER = re.compile(r"\s*(?:[\[($`]|Using host|Starting program|Reading symbols|warning: |Core was)")
 # A narrow terminal wraps a frame's arguments and place onto indented lines.
 _FRAME = lines_like(
     r"^[ \t]*+#(?P<number>\d{1,9})(?: {2,}(?=[^\s0])| +0x(?:[0-9a-f]{16}|[0-9a-f]{8}) in (?=[^\n]* \()"
@@ -35,7 +36,11 @@ def read(log: Log) -> Iterator[Clue]:
         if fault := fault_named(match[1]):
             stop = next(filter(None, (_STOP.match(log.line(line + step)) for step in (1, 2, 3))), None)
             frames = (_frame(stop[1] or stop[2]),) if stop and not stacks else ()
-            yield Clue(line, line, Weight.SIGNAL, *fault, frames=frames)
+            message = f"{match[2]} ({match[1]})"
+            last_words = "" if log.line(line - 1) else log.line(line - 2)
+            if fault[0] == "abort" and last_words and not _CHATTER.match(last_words):
+                message += f" after: {last_words}"
+            yield Clue(line, line, Weight.SIGNAL, fault[0], message, frames=frames)
     yield from _crashed_only(log, stacks)
     yield from list(log.stacks(_COREDUMP, lambda match: frame(match[2].replace("n/a", ""), module=match[3])))[:1]
     yield from log.stacks(_ANDROID, lambda match: frame(match[3], module=match[2]))

@@ -39,7 +39,14 @@ def read(log: Log) -> Iterator[Clue]:
             if not (errors and "Box<" in match[1]):
                 yield _panic(line, line + match[0].count("\n"), " ".join(match[1].split()), match[2], match[3])
     for line, _ in log.find(_OVERFLOW):
-        yield Clue(line, line, Weight.CAUSE, "stack-overflow", "stack overflow", internal=True)
+        yield Clue(
+            line,
+            line,
+            Weight.CAUSE,
+            "stack-overflow",
+            "stack overflow: a thread has overflowed its stack",
+            internal=True,
+        )
     for line, match in log.find(_MEMORY):
         yield Clue(line, line, Weight.CAUSE, "out-of-memory", match[0])
     for stack in log.stacks(_FRAME, lambda match: frame(*match.groups()[1:]), gap=4):

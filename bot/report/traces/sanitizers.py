@@ -60,6 +60,7 @@ def _findings(log: Log) -> Iterator[Clue]:
         if what == "deadly signal":
             yield Clue(line, line, Weight.BANNER, message=message)
         elif re.fullmatch(r"[A-Z]{3,4}|access-violation", what) and (fault := fault_named(what.replace("-", " "))):
+            message = message if summary else f"{match[2]}: {match[3].partition(' (pc ')[0]}"
             yield Clue(line, line, Weight.SIGNAL, fault[0], message, site)
         else:
             other: Kind = "undefined-behavior" if match[2].startswith("Undefined") else "memory-error"
