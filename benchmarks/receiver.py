@@ -71,10 +71,8 @@ def measure_receiver(folder: Path) -> None:
             times = [seconds for share in pool.map(burst, shares) for seconds in share]
         rate, queued = DELIVERIES / (time.perf_counter() - began), service.redis.llen("crashbot.quick")
         lost = DELIVERIES - min(queued, len({job["delivery"] for job in service.jobs()}))
-        print(
-            f"burst: {DELIVERIES} deliveries of {len(body)} bytes from {SENDERS} senders, {lost} lost, {rate:.0f} a second,"
-        )
-        print(f"  99% within {quantiles(times, n=100)[-1] * 1000:.0f} ms")
+        print(f"burst: {DELIVERIES} deliveries of {len(body)} bytes from {SENDERS} senders, {lost} lost")
+        print(f"  {rate:.0f} a second, 99% answered within {quantiles(times, n=100)[-1] * 1000:.0f} ms")
 
         bare = multiprocessing.get_context("spawn").Process(
             target=serve_bare, args=(service.environment["REDIS_URL"], bare_port)
@@ -87,9 +85,8 @@ def measure_receiver(folder: Path) -> None:
         finally:
             bare.terminate()
             bare.join()
-        print(
-            f"median latency, in turns: receiver {ours * 1000:.2f} ms, bare route {theirs * 1000:.2f} ms, ratio {ours / theirs:.2f}"
-        )
+        print(f"median latency: receiver {ours * 1000:.2f} ms, bare route {theirs * 1000:.2f} ms")
+        print(f"  ratio {ours / theirs:.2f}")
 
 
 def _answers(sender: Sender) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from bot.conversation.desk import Desk, Services
-from bot.conversation.handling import FaultError, give_up, handle
-from bot.conversation.jobs import Job, LaterError
+from bot.conversation.handling import give_up, handle
+from bot.conversation.jobs import FaultError, Job, LaterError
 from bot.conversation.measures import count
 from bot.conversation.store import DAY, StoreOutageError
 from bot.github.app import App

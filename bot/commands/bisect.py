@@ -6,7 +6,7 @@ from bot.commands.base import REVISION, Answer, Command, Request
 from bot.commands.parsing import Order
 from bot.comment.quoting import code
 from bot.investigate.model import Boundary
-from bot.lab.requests import bisect_range
+from bot.lab.resuming import resume_bisection
 
 _RANGE = rf"(?:({REVISION}) ?\.\.\.? ?({REVISION}))?"
 
@@ -14,7 +14,7 @@ _RANGE = rf"(?:({REVISION}) ?\.\.\.? ?({REVISION}))?"
 def _run(order: Order, request: Request) -> Answer:
     ends = re.fullmatch(_RANGE, order.arguments)
     assert ends
-    findings = bisect_range(request.case(), request.findings(), ends[1], ends[2])
+    findings = resume_bisection(request.case(), request.findings(), ends[1], ends[2])
     found = [
         _describe(verb, boundary)
         for verb, boundary in (("starts", findings.cause), ("stops", findings.fix))

@@ -59,6 +59,11 @@ class Desk:
         self.submit = services.queue.submit
         self.api = services.account.connect(job.installation)
 
+    @property
+    def backoff(self) -> float:
+        """How long to wait after a passing fault."""
+        return self.settings.retry_seconds * min(1 << self.job.waits, 12)
+
     def bucket(self, name: str, seconds: float | None = None) -> Bucket:
         """Every name carries the repository's id, so no job can reach another repository's data."""
         return Bucket(self.store, f"repo:{self.job.repository}:{name}", seconds)

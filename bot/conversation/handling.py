@@ -10,7 +10,7 @@ from bot.builds.cache import USES
 from bot.conversation import catch_up, indexing, look, orders, publish, rechecks, work
 from bot.conversation.broken_config import report_broken_config
 from bot.conversation.desk import Desk, Services
-from bot.conversation.jobs import EndedError, Job, Kind, LaterError
+from bot.conversation.jobs import EndedError, FaultError, Job, Kind, LaterError
 from bot.conversation.measures import count, note
 from bot.conversation.neighbours import Signatures
 from bot.conversation.record import dump_record, load_record
@@ -52,7 +52,6 @@ def handle(services: Services, job: Job, handler: Callable[[Desk], None] | None 
     pause = f"rate-limit:{job.installation}"
     if (wait := float(desk.store.get(pause, "until") or 0) - time.time()) > 0:
         raise LaterError("waiting for GitHub's rate limit", wait)
-    backoff = services.settings.retry_seconds * min(2**job.waits, 12)
     try:
         _run(desk, handler or HANDLERS[job.kind])
     except RateLimitError as error:
@@ -61,21 +60,17 @@ def handle(services: Services, job: Job, handler: Callable[[Desk], None] | None 
         desk.store.put(pause, "until", str(time.time() + wait), wait + HOUR)
         raise FaultError(str(error), wait) from None
     except OutageError as error:
-        raise FaultError(str(error), backoff) from None
+        raise FaultError(str(error), desk.backoff) from None
     except GitHubError as error:
         if error.status != 401:
             raise
-        raise FaultError(f"{error}; check GITHUB_APP_ID, the private key and the clock", backoff) from None
+        raise FaultError(f"{error}; check GITHUB_APP_ID, the private key and the clock", desk.backoff) from None
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
-        raise FaultError("the disk is full", backoff) from None
+        raise FaultError("the disk is full", desk.backoff) from None
     finally:
         _count(desk)
-
-
-class FaultError(LaterError):
-    """A passing fault, after which the next wait is longer."""
 
 
 def give_up(services: Services, job: Job, cause: str) -> None:

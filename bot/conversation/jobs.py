@@ -68,5 +68,9 @@ class LaterError(Exception):
         self.seconds = seconds
 
 
+class FaultError(LaterError):
+    """A passing fault, after which the next wait is longer."""
+
+
 class EndedError(Exception):
     """The job has lost its subject: a deleted issue, say, or a removed installation."""

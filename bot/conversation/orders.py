@@ -27,7 +27,7 @@ def take_comment(desk: Desk) -> None:
     if orders or job.fresh or "looked" in state or "basis" in state:  # other talk costs no request
         talk = Conversation(desk, job.number)
         desk.forget(f"role:{job.sender}")  # a command goes by the permission of this moment
-        orders = [order for order in orders if _is_heard(talk, order)]
+        orders = [order for order in orders if is_heard(talk, order, job.sender)]
         if orders:
             _obey(talk, orders)
         else:
@@ -35,10 +35,10 @@ def take_comment(desk: Desk) -> None:
     state[f"comment:{comment.place}:{comment.id}"] = comment.digest
 
 
-def _is_heard(talk: Conversation, order: Order) -> bool:
+def is_heard(talk: Conversation, order: Order, sender: str) -> bool:
     if talk.issue.locked or {order.key, refusal_key(order.key)} & talk.answered or f"started:{order.key}" in talk.state:
         return False
-    sender, command = talk.desk.job.sender, COMMANDS.get(order.name)
+    command = COMMANDS.get(order.name)
     if talk.desk.may_triage(sender) or (command and command.open_to_author and sender == talk.issue.user.login):
         return True
     log.info("ignored a command from %s, who may not give it", sender)

@@ -1,7 +1,6 @@
 """Long jobs. One runs in a thread at a time; it stores its result, and leaves GitHub to the publish step."""
 
 import logging
-import shutil
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -10,6 +9,7 @@ from bot.commands.base import Answer
 from bot.commands.registry import COMMANDS
 from bot.comment.quoting import prose
 from bot.conversation.desk import Desk
+from bot.conversation.hindrances import require_room, require_unhindered
 from bot.conversation.jobs import LaterError, QueueName
 from bot.conversation.session import Session
 from bot.conversation.thread import Conversation
@@ -17,7 +17,6 @@ from bot.conversation.watch_list import WatchList
 from bot.conversation.watcher import ThreadWatcher
 from bot.findings import Findings
 from bot.triage import needs_compiling
-from config.cache import cache_folder
 from config.errors import InputError
 from config.schema import RepoConfig, SourceBuild
 
@@ -73,7 +72,7 @@ def work_on_thread(desk: Desk, work: Callable[[Session], Answer | None], reply_k
     job = desk.job
     if job.kind != "recheck" and not desk.within_quota(job):
         raise LaterError("over the quota of runs", desk.settings.retry_seconds * 12)
-    _require_room(desk)
+    require_room(desk)
     with desk.store.lease(f"work:{job.repository}:{job.number}") as is_held:
         talk = Conversation(desk, job.number)
         if talk.issue.locked:
@@ -89,7 +88,7 @@ def work_on_thread(desk: Desk, work: Callable[[Session], Answer | None], reply_k
             log.info("cancelled")
             answer = Answer(f"Cancelled `/{job.order.name}`." if job.order else None, _stopped(watcher, talk))
         try:
-            _require_room(desk)  # what was found while the disk was full may be the disk's doing
+            require_unhindered(desk, answer)
         finally:
             watcher.probes.clear()
         if answer is None:
@@ -114,12 +113,3 @@ def _stopped(watcher: ThreadWatcher, talk: Conversation) -> Findings | None:
     if record.complete:
         return record.findings
     return replace(record.findings, notes=(*record.findings.notes, "The triage was cancelled; `/repro` runs it again."))
-
-
-def _require_room(desk: Desk) -> None:
-    cache = cache_folder()
-    cache.mkdir(parents=True, exist_ok=True)
-    if shutil.disk_usage(cache).free < desk.settings.min_free_mb << 20:
-        raise LaterError(
-            f"less than {desk.settings.min_free_mb} MB are free in {cache}", desk.settings.retry_seconds * 6
-        )

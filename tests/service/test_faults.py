@@ -221,6 +221,17 @@ def test_server_errors_even_after_the_write_took_effect(service, hosted):
     assert not project.calls("DELETE"), "no double was ever posted"
 
 
+def test_a_build_that_fails_for_a_passing_cause_is_tried_again(service, hosted):
+    project = hosted()
+    sound = project.tally.repo.path.joinpath(".github/crashbot.yml").read_text()
+    failing = "builds: [{source: 'echo No space left on device; exit 1'}]\n"
+    project.commit("Fill the disk", {".github/crashbot.yml": failing})
+    issue = project.report()
+    service.wait_for(lambda: any("may pass: No space left" in line["message"] for line in service.log(issue)))
+    project.commit("Make room", {".github/crashbot.yml": sound})
+    assert_one_correct_comment(service, issue)
+
+
 def test_a_double_is_deleted(service, hosted):
     issue = hosted(NO_BUILDS).report_without_repro()
     assert_one_correct_comment(service, issue, Verdict.NEEDS_INFO)

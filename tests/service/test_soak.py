@@ -121,7 +121,7 @@ def test_a_hundred_issues_get_a_hundred_correct_comments(tmp_path_factory):
             host_tally(service.github, tmp_path_factory.mktemp("git"), fixed=fixed) for fixed in (True, False, False)
         ]
         service.github.announce_installation(projects[0].repo.installation)
-        saboteur, expected = Saboteur(service, chance, tmp_path_factory.mktemp("cache")), {}
+        saboteur, expected = Saboteur(service, chance, tmp_path_factory.mktemp("disk")), {}
 
         def file_issues(total):
             while len(expected) < total:

@@ -1,0 +1,40 @@
+"""Faults of our own machine or network, which must not become a result."""
+
+import re
+import shutil
+
+from bot.commands.base import Answer
+from bot.conversation.desk import Desk
+from bot.conversation.jobs import FaultError, LaterError
+from bot.findings import Findings
+from bot.investigate.model import Result
+from config.cache import cache_folder
+
+MAX_TRIES = 5  # a build's own output may hold the same words, so in the end the result stands
+
+_PASSING = re.compile(
+    r"no space left|disk quota exceeded|disk is full|temporary failure|could not resolve|error sending request"
+    r"|connection ?(?:error|refused|reset|timed out)|(?:read|connect) ?timeout|(?:error|list `\S+`):? (?:429|50[0234])\b",
+    re.IGNORECASE,
+)
+
+
+def require_room(desk: Desk) -> None:
+    cache, least = cache_folder(), desk.settings.min_free_mb
+    cache.mkdir(parents=True, exist_ok=True)
+    if shutil.disk_usage(cache).free < least << 20:
+        raise LaterError(f"less than {least} MB are free in {cache}", desk.settings.retry_seconds * 6)
+
+
+def require_unhindered(desk: Desk, answer: Answer | None) -> None:
+    """An installer that fails on a full disk cleans up, so the room that is left afterwards proves nothing."""
+    require_room(desk)
+    if answer and desk.job.waits < MAX_TRIES and (cause := passing_cause(answer.findings or Findings())):
+        raise FaultError(f"a build failed for a cause that may pass: {cause}", desk.backoff)
+
+
+def passing_cause(findings: Findings) -> str | None:
+    rows = filter(None, (findings.reported, findings.newest, *findings.probed))
+    failures = [row.outcome.detail for row in rows if row.outcome.result is Result.UNAVAILABLE]
+    found = _PASSING.search("\n".join([*findings.obstacles, *failures]))
+    return found[0] if found else None
