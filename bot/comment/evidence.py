@@ -53,9 +53,8 @@ def caveats(findings: Findings, project: Project) -> str:
     if reported and findings.crash and findings.observed and not reported.outcome.compared:
         seen, said = kind_name(findings.observed), kind_name(findings.crash)
         differs = f"My run ends in {_a(seen)}, where the report has {_a(said)}. " if seen != said else ""
-        notes.append(
-            f"{differs}There is no trace on both sides to compare, so I can't confirm that it is the same crash."
-        )
+        lack = "The traces can't be compared" if findings.crash.top_frame else "The report has no usable trace"
+        notes.append(f"{differs}{lack}, so I can't confirm that it is the same crash.")
     made = list(reported.outcome.repairs if reported and reported.outcome.runs else ())
     notes += [f"I {listed([prose(repair) for repair in made[:8]])}."] if made else []
     for row in filter(None, [findings.first_pass, findings.newest]):
@@ -68,13 +67,13 @@ def caveats(findings: Findings, project: Project) -> str:
 def _revision_cell(row: Row, findings: Findings, project: Project) -> str:
     assert findings.reported
     revision, reported = row.revision, findings.reported.revision
-    pythons = {each.revision.python for each in findings.probed} - {None}
     marks = {
         "reported" if reported.exact else "stand-in": revision == reported,
         "newest": _is_newest(row, findings),
         "yanked": revision.yanked,
         plain(revision.variant or ""): revision.variant,
-        f"Python {plain(revision.python or '')}": revision.python and len(pythons) > 1,
+        f"Python {plain(revision.python or '')}": revision.python
+        and (revision == reported or revision.python != reported.python),
     }
     said = ", ".join(mark for mark, holds in marks.items() if holds)
     return revision_name(revision, project) + (f" ({said})" if said else "")

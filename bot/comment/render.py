@@ -15,7 +15,7 @@ from bot.report.model import Crash, Frame, Repro
 __all__ = ["headline", "render", "repro_blocks", "unfolded", "verification_line", "worth_saying"]
 
 MAX_CHARACTERS = 40_000
-_FRAMES = 25
+_FRAMES = 15
 _COMMANDS = """- `/repro [REV…]` runs it again; a code block in the same comment replaces the repro
 - `/bisect [GOOD..BAD]` finds the cause or the fix
 - `/reduce` shrinks the repro
@@ -92,12 +92,11 @@ def _backtrace(findings: Findings) -> str:
 
 
 def _trace(crash: Crash) -> str:
-    frames = crash.frames or tuple(filter(None, [crash.top_frame]))
-    lines = [
-        f"{'>' if frame == crash.top_frame else ' '}{index:>2} {_frame(frame)}"
-        for index, frame in enumerate(frames[:_FRAMES])
-    ]
-    return "\n".join(filter(None, [(crash.message or "")[:500], *lines, "    ..." if len(frames) > _FRAMES else ""]))
+    """From the blamed frame outwards; those inside it only raise or report the crash."""
+    start = crash.frames.index(crash.top_frame) if crash.top_frame in crash.frames else 0
+    frames = crash.frames[start:] or tuple(filter(None, [crash.top_frame]))
+    lines = [f"#{index:<2} {_frame(frame)}" for index, frame in enumerate(frames[:_FRAMES], start)]
+    return "\n".join(filter(None, [(crash.message or "")[:500], *lines, "..." if len(frames) > _FRAMES else ""]))
 
 
 def _frame(frame: Frame) -> str:

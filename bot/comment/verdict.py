@@ -81,6 +81,8 @@ def _verdict(findings: Findings, project: Project) -> str:
             return f"Could not judge this on {on}: {plain(outcome.unlike)}"
         case Verdict.NOT_REPRODUCED:
             return f"Not reproduced on {on}"
+    if outcome.result is Result.FAILS:
+        return f"Could not run this as far as the crash on {on}"
     return f"Could not run this on {on}"
 
 

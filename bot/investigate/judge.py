@@ -26,7 +26,7 @@ _NO_MODULE = re.compile(
     r"^ModuleNotFoundError: No module named '(\w+)'|^\S*python\S*: No module named (\w+)$", re.MULTILINE
 )
 _RAISE = re.compile(r"^ +raise \w[^\n]*(?:\n +[^\n]*)*\n\w[^\n]*\s*\Z", re.MULTILINE)
-_ERROR_LINE = re.compile(r"\berror\b|\bunknown\b", re.IGNORECASE)
+_ERROR_STARTS = (re.compile(r"^\S+:\d+:\d+: (?!warning|note)"), re.compile(r"(?i)\berror\b|\bunknown\b"))
 _NOT_STARTED = (125, 126, 127)
 _ERROR_LINES = 6
 
@@ -109,5 +109,6 @@ def _error(output: str, status: int) -> str:
     if "Traceback (most recent call last)" in output:
         last_frame = max((index for index, line in enumerate(lines) if line.startswith("  ")), default=-1)
         return "\n".join(lines[last_frame + 1 :][:_ERROR_LINES] or lines[-1:])
-    first = next((index for index, line in enumerate(lines) if _ERROR_LINE.search(line)), -_ERROR_LINES)
+    hits = (index for pattern in _ERROR_STARTS for index, line in enumerate(lines) if pattern.search(line))
+    first = next(hits, -_ERROR_LINES)
     return "\n".join(lines[first:][:_ERROR_LINES]) or f"exit status {status}, with no output"

@@ -154,3 +154,9 @@ def test_an_old_spelling_is_repaired_and_a_usage_text_is_no_pass(case_for, site,
 
     case = case_for(body, config=config + "renames: [{old: --old-flag, new: --new-flag}]")
     assert "I changed `--old-flag` to `--new-flag`." in render(triage(case), case.project)
+
+
+def test_a_modules_own_number_gives_way_to_the_one_that_was_published(index, gadget):
+    index("1.2", CRASHES, "2024-03-01")
+    findings, _ = gadget("`gadget.__version__` says 0.4.77 (pip lists it as gadget 1.2)")
+    assert (findings.reported.revision.id, findings.reported.revision.exact) == ("1.2", True)

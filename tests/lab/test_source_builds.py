@@ -48,7 +48,7 @@ def test_a_thread_without_a_trace_gets_ours(case_for, sandbox, tmp_path):
     comment = render(triage(case), case.project)
     assert "`parse_weight` (tally.c:7)" in comment.splitlines()[0]
     assert "can't confirm" in comment
-    assert "main  tally.c:22" in comment
+    assert "#1  main  tally.c:22" in comment
 
 
 def test_a_silent_segfault_elsewhere_is_another_crash(case_for, tmp_path):

@@ -85,7 +85,9 @@ def _ownership(line: Line, found: re.Match[str], before: str, project: Identity)
         in_path = re.search(r"[/\\]\S*$", text[-200:]) and " " not in text[-12:]
         tabular = not re.search(r"[a-z]+ [a-z]+ [a-z]+ ", text)
         exact = not in_path and project.is_name(owner)
-        return 2 if in_path else 4 + exact + 2 * tabular - ("__version__" in text) * 2
+        if "__version__" in _VERSION.split(text)[-1]:  # a module's own number may be no release's
+            return 4 + exact * tabular / 2
+        return 2 if in_path else 4 + exact + 2 * tabular
     field = _VERSION_FIELD.match(text) if len(text) < 60 else None
     if field and re.match(r"Name: ", line.previous):  # pip show
         return 7 if project.is_name(line.previous[6:].strip()) else 0
