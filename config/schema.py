@@ -31,6 +31,13 @@ def _names_a_revision(url: str) -> str:
     return url
 
 
+def _package_names(names: tuple[str, ...]) -> tuple[str, ...]:
+    for name in names or ("",):
+        if not re.fullmatch(r"\w([\w.-]*\w)?", name, re.ASCII):
+            raise ValueError(f"{name!r} is not a package's name; give it without a version")
+    return names
+
+
 Name = Annotated[str, AfterValidator(_no_option)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(_listed)]
 Strings = Annotated[tuple[str, ...], BeforeValidator(_listed)]
@@ -56,14 +63,14 @@ class Section(BaseModel):
 
 
 class PypiBuild(Section):
-    pypi: Annotated[Names, Field(min_length=1)]
+    pypi: Annotated[Names, AfterValidator(_package_names)]
     requirements: Names = ()
     index: Url | None = None  # a simple index of nightly wheels
     find_links: Url | None = None  # one page that links nightly wheels
 
 
 class CondaBuild(Section):
-    conda: Annotated[Names, Field(min_length=1)]
+    conda: Annotated[Names, AfterValidator(_package_names)]
     requirements: Names = ()
 
 

@@ -19,6 +19,7 @@ ROOT = Path(__file__).parents[2]
         ("builds: [{pypi: --index-url}]", "must start with a letter"),
         ("builds: [{download: 'https://example.org/a.tgz'}]", "{commit} or {version}"),
         ("mode: auto\nmode: dry-run", "line 2: not valid YAML: the key `mode` is given twice"),
+        ("builds: [{pypi: mylib==1.0}]", "is not a package's name"),
         ("mode: [", "not valid YAML"),
         ("- a", "found a list"),
         ("skip_frames: ['(']", "not a regular expression"),
