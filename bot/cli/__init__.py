@@ -8,7 +8,22 @@ import typer
 from config.errors import CrashbotError, InputError
 
 # Each is a module of this package with a function of the same name.
-COMMANDS = ["parse", "duplicates", "related", "triage", "reduce", "verify", "shell", "sweep", "init", "check_config", "serve"]
+COMMANDS = [
+    "parse",
+    "duplicates",
+    "related",
+    "triage",
+    "reduce",
+    "verify",
+    "shell",
+    "sweep",
+    "init",
+    "check_config",
+    "setup",
+    "serve",
+    "doctor",
+    "action",
+]
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""The GitHub Action: one thread's conversation, in one process, without Redis."""

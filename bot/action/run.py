@@ -1,0 +1,155 @@
+"""Works on one thread until nothing is left: long jobs in the main thread, and quick ones beside them."""
+
+import logging
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from itertools import islice
+
+from bot.action.following import follow
+from bot.action.queue import LocalQueue
+from bot.conversation.desk import Desk, Services
+from bot.conversation.handling import HANDLERS, give_up, handle
+from bot.conversation.jobs import FaultError, Job, LaterError
+from bot.conversation.neighbours import Signatures
+from bot.conversation.replies import Outbox
+from bot.conversation.store import MemoryStore
+from bot.github.errors import GitHubError
+from bot.github.public import TokenAccount
+from bot.report.model import Thread
+from bot.report.reader import read_report
+from bot.sandbox.choose import choose_sandbox
+from bot.sandbox.model import SandboxError
+from config.errors import ConfigError
+from config.logs import context
+from config.settings import Settings
+
+log = logging.getLogger(__name__)
+
+INDEXED_THREADS = 1000  # the newest; each hundred costs one of the token's 1,000 requests an hour
+MAX_WAITS = 12  # for one job: a runner's minutes are not free, and its disk won't grow
+LAST_WORDS_SECONDS = 300  # after the work is stopped, for saying how far it came
+_FOLLOW = "follow"
+
+
+class ThreadRun:
+    def __init__(self, settings: Settings, event: Job, seconds: float) -> None:
+        self.problems: list[str] = []  # each fails the workflow
+        self._settings, self._event = settings, event
+        self._store, self._queue = MemoryStore(), LocalQueue()
+        self._began, self._deadline = time.time(), time.monotonic() + seconds
+        self._why_stopping = f"The workflow's {seconds / 60:g} minutes ran out"
+        self._waits: Counter[str] = Counter()
+        self._is_indexed = self._is_stopped = self._has_ended = False
+
+    def interrupt(self) -> None:
+        """Safe in a signal handler."""
+        self._why_stopping, self._deadline = "The workflow was cancelled", time.monotonic()
+
+    def run(self, *, just_closed: bool) -> None:
+        services = self._services()
+        if not just_closed:  # or each later comment would check the closing commit again
+            Desk(services, self._event).thread_state(self._event.number)["closed"] = ""
+        self._follow()
+        quick = threading.Thread(target=self._run_quick_jobs, daemon=True)
+        quick.start()
+        # A sandbox dies with the thread that started it, so they are started from this one.
+        while self._queue.unfinished() and quick.is_alive() and not self._is_overdue():
+            if job := self._queue.take(quick=False):
+                self._attempt(services, job, self._run_long_job)
+        self._has_ended = True
+        quick.join()
+        self.problems += [f"the {job.kind} job was left undone" for job in self._queue.unfinished()]
+
+    def _services(self) -> Services:
+        """For one thread, which can't share a connection."""
+        return Services(self._settings, TokenAccount(self._settings), self._store, self._queue)
+
+    def _is_overdue(self) -> bool:
+        return time.monotonic() > self._deadline + LAST_WORDS_SECONDS
+
+    def _follow(self) -> None:
+        self._queue.submit(self._event.then("look", id=_FOLLOW))
+
+    def _run_quick_jobs(self) -> None:
+        services, followed = self._services(), time.monotonic()
+        while not self._has_ended:
+            if time.monotonic() >= self._deadline:
+                self._stop(services)
+            elif time.monotonic() - followed > self._settings.catch_up_seconds / 4 and self._queue.unfinished():
+                self._follow()
+                followed = time.monotonic()
+            if job := self._queue.take(quick=True):
+                handler = partial(follow, event=self._event) if job.id == _FOLLOW else HANDLERS[job.kind]
+                self._attempt(services, job, handler)
+
+    def _stop(self, services: Services) -> None:
+        """As `/cancel` does, which keeps what was found. Later commands are left to the run that waits for them."""
+        self._queue.drop_waiting(asked_after=self._began)
+        for job in self._queue.unfinished():
+            if job.queue == "quick":
+                continue
+            state = Desk(services, job).thread_state(job.number)
+            if job.order:
+                advice = "goes on from here" if job.order.name == "bisect" else "starts it again"
+                command = f"`/{job.order.name}`"
+                Outbox(state).offer(job.id, f"{self._why_stopping} before {command} ended. Repeating it {advice}.")
+            state["cancelled"] = str(time.time() + LAST_WORDS_SECONDS)
+            if not self._is_stopped:
+                self._is_stopped = True
+                self.problems.append(f"{self._why_stopping} before the work was done")
+
+    def _run_long_job(self, desk: Desk) -> None:
+        if not self._is_indexed:
+            _index_newest(desk)
+            self._is_indexed = True
+            if desk.config.builds:
+                self._check_sandbox(desk)
+        HANDLERS[desk.job.kind](desk)
+
+    def _check_sandbox(self, desk: Desk) -> None:
+        """A triage does what it can without one, and tells the reporter nothing; the maintainer has to know."""
+        try:
+            choose_sandbox(desk.settings.sandbox, desk.config.image)
+        except SandboxError as error:
+            self.problems.append(str(error))
+
+    def _attempt(self, services: Services, job: Job, handler: Callable[[Desk], None]) -> None:
+        settings = self._settings
+        try:
+            with context(job=job.kind, number=job.number):
+                handle(services, job, partial(self._noting_broken_config, handler))
+        except LaterError as error:
+            self._waits[job.id] += error.seconds > 0
+            if self._waits[job.id] <= MAX_WAITS:
+                log.info("put off for %.1f s: %s", error.seconds, error)
+                waits = job.waits + isinstance(error, FaultError)
+                return self._queue.put_off(job.model_copy(update={"waits": waits}), error.seconds)
+            self.problems.append(f"gave up waiting: {error}")
+        except Exception as error:
+            log.error("failed: %s", error, exc_info=not isinstance(error, GitHubError))
+            if job.failures + 1 < settings.attempts:
+                again = job.model_copy(update={"failures": job.failures + 1})
+                return self._queue.put_off(again, settings.retry_seconds * 2**job.failures)
+            self.problems.append(f"gave up: {error}")
+            give_up(services, job, "each ended in an error of my own, which is in the workflow's log")
+        del self._waits[job.id]
+        return self._queue.finish(job)
+
+    def _noting_broken_config(self, handler: Callable[[Desk], None], desk: Desk) -> None:
+        try:
+            handler(desk)
+        except ConfigError as error:
+            self.problems.append(str(error))
+            if desk.job.id == _FOLLOW and self._event.comment:  # a maintainer's command is told why nothing happens
+                desk.job = self._event
+            raise
+
+
+def _index_newest(desk: Desk) -> None:
+    signatures, name = Signatures(desk), desk.reader.repository.full_name
+    for issue in islice(desk.reader.issues(state="all", sort="created", direction="desc"), INDEXED_THREADS):
+        if not issue.is_pull_request and issue.number != desk.job.number:
+            signatures.add_report(issue.number, read_report(Thread(issue.title, issue.body), desk.config, name).crash)

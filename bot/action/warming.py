@@ -1,0 +1,58 @@
+"""Fills the cache with what the next issue will need. It reads no issue, so no stranger's code runs."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from datetime import UTC, datetime
+from itertools import islice
+
+from bot.builds.builder import Builder
+from bot.builds.catalog import Catalog
+from bot.builds.conda_forge import UnavailableError
+from bot.builds.daily import newest_of_the_day
+from bot.builds.workshop import Workshop
+from bot.case import Project
+from bot.investigate.model import Revision
+from bot.report.model import Thread
+from bot.sandbox.choose import choose_sandbox
+from bot.triage import open_case
+
+log = logging.getLogger(__name__)
+
+_CANDIDATES = 20  # the newest release may not install, and CI's downloads lag behind the tip
+
+
+def warm(project: Project) -> list[str]:
+    """Makes the newest revision of each of the config's builds. Returns why any could not be made."""
+    case = open_case(Thread("", ""), project, day=datetime.now(UTC).date())
+    catalog, problems = Catalog(case), []
+    with ExitStack() as holds:  # so that none is evicted for the next
+        for builder in catalog.builders:
+            shop = Workshop(project, choose_sandbox(project.sandbox, project.config.image), case.watcher, holds)
+            try:
+                log.info("cached %s", _install_newest(catalog, builder, shop).short)
+            except UnavailableError as error:
+                problems.append(str(error))
+    return problems
+
+
+def _install_newest(catalog: Catalog, builder: Builder, shop: Workshop) -> Revision:
+    candidates = [catalog.with_python(each, None) for each in islice(_newest_first(catalog, builder), _CANDIDATES)]
+    if not candidates:
+        raise UnavailableError(f"entry {builder.position + 1} of the config's `builds` offers no revision")
+    for revision in candidates[:-1]:
+        with suppress(UnavailableError):
+            builder.install(revision, shop)
+            return revision
+    builder.install(candidates[-1], shop)
+    return candidates[-1]
+
+
+def _newest_first(catalog: Catalog, builder: Builder) -> Iterator[Revision]:
+    if not builder.takes_commits:
+        return filter(builder.installable, reversed(catalog.timeline(builder)))
+    assert catalog.repository
+    tip = catalog.repository.head()
+    if builder.compiles:
+        newest_of_the_day(catalog.project, tip)  # today's issues then take this build for the newest
+    return catalog.back_from(builder, tip)

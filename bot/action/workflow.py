@@ -1,0 +1,95 @@
+"""What a workflow gives the Action, and what the Action tells the workflow."""
+
+import os
+import secrets
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from bot.action.run import ThreadRun
+from bot.action.warming import warm
+from bot.cli.opening import open_project
+from bot.conversation.arrivals import MalformedEventError, job_for
+from bot.conversation.jobs import Job
+from bot.github.errors import GitHubError, OutageError
+from bot.github.events import Event
+from bot.github.public import TokenAccount
+from bot.text import read_text
+from config.errors import InputError
+from config.logs import start_logging
+from config.redaction import redact
+from config.settings import Settings, load_settings
+
+THREAD_EVENTS = ("issues", "issue_comment")
+WARMING_EVENTS = ("schedule", "workflow_dispatch", "push")  # only these may save a cache
+
+
+def run_workflow(minutes: float) -> bool:
+    """Whether all went well."""
+    settings, name = load_settings(), _variable("GITHUB_EVENT_NAME")
+    if name not in (*THREAD_EVENTS, *WARMING_EVENTS):
+        raise InputError(
+            f"the workflow was started by `{name}`; the Action takes {', '.join(THREAD_EVENTS + WARMING_EVENTS)}"
+        )
+    _check_token(settings)
+    start_logging(settings)
+    with _workflow_commands_off():
+        if name in WARMING_EVENTS:
+            problems = warm(open_project(_variable("GITHUB_REPOSITORY"), None, None, settings.sandbox, online=True))
+        else:
+            problems = _converse(settings, name, minutes)
+    for problem in dict.fromkeys(problems):
+        print("::error::" + redact(problem).replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
+    return not problems
+
+
+def _converse(settings: Settings, name: str, minutes: float) -> list[str]:
+    path = Path(_variable("GITHUB_EVENT_PATH"))
+    try:
+        event = Event.model_validate_json(read_text(path))
+        job = job_for(name, event, os.environ.get("GITHUB_RUN_ID", ""))
+    except ValidationError as error:
+        raise InputError(f"{path}: not an `{name}` event: {error.errors()[0]['msg']}") from None
+    except MalformedEventError as error:
+        raise InputError(f"{path}: not an `{name}` event: {error}") from None
+    assert event.repository
+    if event.issue is None:
+        raise InputError(f"{path}: not an `{name}` event: no issue")
+    # Even a run for another bot's comment looks at the thread: it may have displaced a run that mattered.
+    job = job or Job(kind="look", repository=event.repository.id, number=event.issue.number)
+    del os.environ["GITHUB_TOKEN"]  # no child needs it
+    run = ThreadRun(settings, job, minutes * 60)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: run.interrupt())
+    run.run(just_closed=(name, event.action) == ("issues", "closed"))
+    return run.problems
+
+
+def _variable(name: str) -> str:
+    if not os.environ.get(name, "").strip():
+        raise InputError(f"{name} is not set; `crashbot action` runs as a step of a GitHub workflow")
+    return os.environ[name]
+
+
+def _check_token(settings: Settings) -> None:
+    _variable("GITHUB_TOKEN")
+    try:
+        TokenAccount(settings).identity  # noqa: B018
+    except OutageError:
+        return  # the jobs wait for GitHub
+    except GitHubError as error:
+        raise InputError(f"GitHub refuses GITHUB_TOKEN: {error}") from None
+
+
+@contextmanager
+def _workflow_commands_off() -> Iterator[None]:
+    """The runner obeys commands that it finds in a step's output, and our log quotes strangers."""
+    word = secrets.token_hex(16)
+    print(f"::stop-commands::{word}", flush=True)
+    try:
+        yield
+    finally:
+        print(f"::{word}::", flush=True)
