@@ -14,7 +14,7 @@ from flask import Flask, request
 
 from bot.github.events import sign
 from bot.web import Server
-from tests.support.hosting import MESSAGE, TITLE, host_tally, report_text
+from tests.support.hosting import TITLE, host_tally, report_text
 from tests.support.service import Service, findings_of, free_port, wait_for
 
 DELIVERIES = 5000
@@ -112,7 +112,7 @@ def measure_api_calls(folder: Path) -> None:
             return len(project.calls()) - before
 
         def distinct() -> str:
-            return f"{project.tally.reported}\n\n{MESSAGE.replace('parse_weight', f'parse_{uuid4().hex[:8]}')}"
+            return report_text(project.tally.reported, lines="1\n").replace("parse_weight", f"parse_{uuid4().hex[:8]}")
 
         same = report_text(project.tally.reported)
         print("GitHub API calls for an issue, from its opening to its comment and labels:")

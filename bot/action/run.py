@@ -152,4 +152,4 @@ def _index_newest(desk: Desk) -> None:
     signatures, name = Signatures(desk), desk.reader.repository.full_name
     for issue in islice(desk.reader.issues(state="all", sort="created", direction="desc"), INDEXED_THREADS):
         if not issue.is_pull_request and issue.number != desk.job.number:
-            signatures.add_report(issue.number, read_report(Thread(issue.title, issue.body), desk.config, name).crash)
+            signatures.add_report(issue, read_report(Thread(issue.title, issue.body), desk.config, name).crash)

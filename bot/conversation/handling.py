@@ -107,7 +107,6 @@ def _forget(desk: Desk, number: int) -> None:
     Signatures(desk).remove(number)
     WatchList(desk).remove(number)
     WatchList(desk).stop_awaiting(number)
-    desk.forget(f"state:{number}")
     state = desk.thread_state(number)
     state.clear()
     state["cancelled"] = str(time.time())

@@ -14,7 +14,8 @@ MAX_TRIES = 5  # a build's own output may hold the same words, so in the end the
 
 _PASSING = re.compile(
     r"no space left|disk quota exceeded|disk is full|temporary failure|could not resolve|error sending request"
-    r"|connection ?(?:error|refused|reset|timed out)|(?:read|connect) ?timeout|(?:error|list `\S+`):? (?:429|50[0234])\b",
+    r"|connection ?(?:error|refused|reset|timed out)|(?:read|connect) ?timeout"
+    r"|(?:error|list `\S+`):? (?:429|50[0234])\b",
     re.IGNORECASE,
 )
 

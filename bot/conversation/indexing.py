@@ -30,7 +30,7 @@ def index_page(desk: Desk) -> None:
             continue
         report = read_report(Thread(issue.title, issue.body), config, desk.reader.repository.full_name)
         if report.crash:
-            signatures.add_report(issue.number, report.crash)
+            signatures.add_report(issue, report.crash)
         if issue.is_open and config.labels.reproduced and issue.has_label(config.labels.reproduced):
             WatchList(desk).add(issue.number)
     if len(issues) == PAGE_SIZE:

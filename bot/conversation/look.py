@@ -24,9 +24,8 @@ def look(desk: Desk) -> None:
 
 def look_at(talk: Conversation) -> None:
     desk, issue = talk.desk, talk.issue
-    desk.forget(f"state:{issue.number}")
     if not issue.is_pull_request and talk.standing.is_crash is not False:
-        Signatures(desk).add_report(issue.number, talk.report.crash)
+        Signatures(desk).add_report(issue, talk.report.crash)
     if issue.locked:
         del talk.state["seen"]
     elif not issue.is_open:

@@ -2,14 +2,16 @@
 
 import json
 import logging
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from itertools import islice
 
 from bot.case import Project
 from bot.conversation.desk import Desk
 from bot.duplicates import DuplicateIndex
 from bot.findings import Duplicate, Findings, OpenPullRequest
 from bot.github.errors import GitHubError, GoneError
+from bot.github.model import Issue
 from bot.history.git import Repository
 from bot.report.model import Crash
 from bot.report.signature import VERSION, signature_of
@@ -39,10 +41,14 @@ class Signatures:
     INDEXED = f"signatures-{VERSION}"
 
     def __init__(self, desk: Desk) -> None:
+        self._desk = desk
         self._index = DuplicateIndex(_Buckets(desk))
+        self._states = desk.bucket("issue-states")  # "open", "closed", or "closed COMMIT" once that has been asked
 
-    def add_report(self, number: int, crash: Crash | None) -> None:
-        self._set(f"{number}", crash)
+    def add_report(self, issue: Issue, crash: Crash | None) -> None:
+        self._set(f"{issue.number}", crash)
+        if crash:
+            self._states[str(issue.number)] = "open" if issue.is_open else "closed"
 
     def add(self, number: int, findings: Findings) -> None:
         self._set(f"{number}", findings.crash)
@@ -50,6 +56,14 @@ class Signatures:
 
     def remove(self, number: int) -> None:
         self.add(number, Findings())
+        del self._states[str(number)]
+
+    def describe(self, number: int) -> Duplicate:
+        """Raises GoneError for one that was deleted or transferred without our hearing of it."""
+        state = self._states.get(str(number)) or ("open" if self._desk.reader.issue(number).is_open else "closed")
+        if state == "closed":
+            state = self._states[str(number)] = f"closed {closing_commit(self._desk, number) or ''}"
+        return Duplicate(number, state == "open", state.partition(" ")[2] or None)
 
     def matches(self, number: int, findings: Findings) -> list[int]:
         """Other issues, oldest first."""
@@ -70,7 +84,7 @@ class Signatures:
 def with_neighbours(desk: Desk, project: Project, findings: Findings) -> Findings:
     return replace(
         findings,
-        duplicates=_duplicates(desk, project, findings),
+        duplicates=tuple(islice(_duplicates(desk, project, findings), MAX_SHOWN)),
         open_pull_requests=() if findings.gone else _open_pull_requests(desk, findings.site),
     )
 
@@ -83,26 +97,15 @@ def closing_commit(desk: Desk, number: int) -> str | None:
         return None
 
 
-def _duplicates(desk: Desk, project: Project, findings: Findings) -> tuple[Duplicate, ...]:
+def _duplicates(desk: Desk, project: Project, findings: Findings) -> Iterator[Duplicate]:
     signatures = Signatures(desk)
-    found = []
     for number in signatures.matches(desk.job.number, findings):
         try:
-            is_open, fixed_by = json.loads(desk.remember(f"state:{number}", partial(_state, desk, number)))
+            found = signatures.describe(number)
         except GoneError:
             signatures.remove(number)
-            continue
-        found.append(
-            Duplicate(number, is_open, fixed_by, bool(fixed_by) and _crashes_after(fixed_by, project, findings))
-        )
-        if len(found) == MAX_SHOWN:
-            break
-    return tuple(found)
-
-
-def _state(desk: Desk, number: int) -> str:
-    is_open = desk.reader.issue(number).is_open
-    return json.dumps([is_open, None if is_open else closing_commit(desk, number)])
+        else:
+            yield replace(found, regression=bool(found.fixed_by and _crashes_after(found.fixed_by, project, findings)))
 
 
 def _crashes_after(fix: str, project: Project, findings: Findings) -> bool:
