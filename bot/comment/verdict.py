@@ -19,11 +19,11 @@ from bot.investigate.model import Result
 def headline(findings: Findings, project: Project) -> str:
     if not findings.located:
         return "**This does not look like a crash report.**"
-    where = sentence(crash_phrase(findings.located, site_link(findings, project)))
-    if findings.verdict is Verdict.DIFFERENT_CRASH and findings.reported and findings.reported.outcome.crash:
-        where = f"Reported: {crash_phrase(findings.located, site_link(findings, project))}. "
-        where += f"Seen: {crash_phrase(findings.reported.outcome.crash)}."
-    return f"**{_verdict(findings, project)}.** {where}"
+    where = crash_phrase(findings.located, site_link(findings, project))
+    if findings.reported and not findings.observed:  # so that it doesn't read as something that we saw
+        seen = findings.reported.outcome.crash
+        where = f"reported: {where}" + (f". Seen: {crash_phrase(seen)}" if seen else "")
+    return f"**{_verdict(findings, project)}.** {sentence(where)}"
 
 
 def verification_line(verification: Verification, project: Project) -> str:

@@ -1,0 +1,22 @@
+"""Runs every benchmark. Arguments (`PAIRS... --git OWNER/NAME=DIR`) go to the two that need issue-to-fix pairs."""
+
+import subprocess
+import sys
+
+SELF_CONTAINED = ("reading", "bisection", "history", "triage", "receiver", "sweep")
+ON_PAIRS = ("fixes", "guided")
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    runs = [[name] for name in SELF_CONTAINED] + [[name, *arguments] for name in ON_PAIRS if arguments]
+    failures = 0
+    for name, *options in runs:
+        print(f"\n== {name}", flush=True)
+        failures += subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *options]).returncode != 0
+    if not arguments:
+        print(f"\nSkipped {' and '.join(ON_PAIRS)}, which need: make bench BENCH='PAIRS --git OWNER/NAME=DIR'")
+    return 1 if failures else 0
+
+
+sys.exit(main())
