@@ -3,6 +3,7 @@
 import re
 
 MAX_CHARACTERS = 1_000_000  # of a longer text, the first and the last half of this are read
+MAX_LINES = 40_000  # likewise
 MAX_LINE = 2_000  # of a longer line in a log, the start and the end are read
 
 _COLOUR = re.compile(
@@ -41,6 +42,9 @@ _LOG_PREFIX = re.compile(
 def clean(text: str) -> str:
     """The text with plain line ends, spaces and quotes, and without colour codes."""
     text = head_and_tail(text, MAX_CHARACTERS).replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > MAX_LINES:
+        lines = text.split("\n")
+        text = "\n".join([*lines[: MAX_LINES // 2], "[...]", *lines[-MAX_LINES // 2 :]])
     if any(start in text for start in _COLOUR_STARTS):
         text = _COLOUR.sub("", text)
     if "[0m" in text:  # the escape character itself was lost in the paste

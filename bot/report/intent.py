@@ -35,7 +35,7 @@ def reported_crash(words: Words, found: Sighting | None, project: Identity) -> C
     if found and found.weight > Weight.STACK and not found.deliberate and _passed_through(found.crash, project):
         return None if _is_beside_the_point(found, words, wish, project) else found.crash
     other_matter = wording.QUESTION.match(words.title) or wording.BUILD_FAILURE.search(words.title)
-    if wish or other_matter or wording.WRONG_RESULT.search(f"{words.title}\n{words.prose}"):
+    if wish or other_matter or wording.WRONG_RESULT.search(f"{words.title}\n{words.prose[:20_000]}"):
         return None
     return _from_words(words, found)
 

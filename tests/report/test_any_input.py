@@ -56,6 +56,13 @@ def test_of_a_huge_log_the_head_and_the_tail_are_read(at_the_end):
     assert len(report.text) < MAX_CHARACTERS + 100
 
 
+@pytest.mark.parametrize(
+    "filler", ["-" * 1800 + "\n", "al" * 900 + "\n", "tool 1.2.3 at abc1234f " * 40 + "\n", "\n- a" * 400]
+)
+def test_repeated_text_that_once_took_quadratic_time_is_read(filler):
+    assert read(f"# Segfault\nimport numkit\n{filler * 120}", "acme/tool").crash.kind == "segfault"
+
+
 def test_endless_recursion_keeps_its_innermost_frames():
     frames = "".join(f"#{number}  0x0000555555551234 in walk (depth={number}) at a.c:4\n" for number in range(3000))
     crash = read("# It stops\nProgram received signal SIGSEGV, Segmentation fault.\n" + frames).crash

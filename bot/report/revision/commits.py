@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 
 from bot.report.identity import Identity
-from bot.report.revision.mentions import Line, clause, is_history, worked
+from bot.report.revision.mentions import Line, clause, is_history, mentions, worked
 from bot.report.revision.versions import is_own
 
 # How sure it is that a hash is the commit that crashed.
 FOREIGN, UNKNOWN, SPOKEN, STATED, PRINTED = -1, 0, 3, 5, 7
 
-_HEX = re.compile(r"[0-9a-f][0-9a-f]{6}")  # quick to rule out
+_HEX = re.compile(r"[0-9a-f][0-9a-f]{6}")
 _HASH = re.compile(
     r"(?:(?<![0-9A-Za-z_])|(?<=[+.-]g)|(?<=[+.-]git))([0-9a-f]{7,40})(?![0-9A-Za-z_]|-[0-9a-f]{4}|\.[a-z]{1,4}\b)"
 )
@@ -33,6 +33,7 @@ _NO_COMMIT = re.compile(
     r"(?i)build ?id|sha256|sha512|md5|digest|uuid|checksum|^index |\bimage\b|container|\bactions?\b|address|\bpid\b"
     r"|\bseed\b|\b(?:run|job)\W*$"
 )
+_CLONED = re.compile(r"[/:]([\w.-]+/[\w.-]+)(?:\s|$)")
 _PATH = re.compile(r"[%#]$|[/\\]\S*$")
 _FIELD_OWNER = re.compile(r"\W*([A-Za-z][A-Za-z0-9]+)[ _-](?i:commit|revision|sha|hash|version)")
 _PLAIN_WORDS = re.compile(
@@ -49,19 +50,17 @@ _THEIRS = re.compile(r"(?i)\b(?:my|our|that|their) (?:own )?(?:project|repo\w*|f
 def find_commit(lines: Sequence[Line], project: Identity) -> str | None:
     scores: dict[str, float] = {}
     rejected: set[str] = set()
-    in_other_clone = False
-    for line in lines:
-        if "git clone" in line.text and (clone := re.search(r"[/:]([\w.-]+/[\w.-]+)(?:\s|$)", line.text)):
-            in_other_clone = not project.is_repo(clone[1])
-        for found in list(_HASH.finditer(line.text))[:20] if _HEX.search(line.text) else ():
-            before, after = clause(line.text, found.start(), found.end())
-            elsewhere = in_other_clone and re.search(r"git (?:checkout|reset)", before)
-            score = FOREIGN if elsewhere else _score(line, found, before, project)
-            before = re.sub(r"https?://\S*", "", before)
-            if score == FOREIGN or (score and (worked(before, after) or is_history(before, after))):
-                rejected.add(found[1][:7])
-            elif score:
-                scores[found[1]] = max(scores.get(found[1], 0), score - 2.5 * (line.post > 0))
+    clones = [found[1] for line in lines if "git clone" in line.text and (found := _CLONED.search(line.text))]
+    in_other_clone = bool(clones) and not any(map(project.is_repo, clones))
+    for line, found in mentions(lines, _HASH, _HEX):
+        before, after = clause(line.text, found.start(), found.end())
+        elsewhere = in_other_clone and re.search(r"git (?:checkout|reset)", before)
+        score = FOREIGN if elsewhere else _score(line, found, before, project)
+        before = re.sub(r"https?://\S*", "", before)
+        if score == FOREIGN or (score and (worked(before, after) or is_history(before, after))):
+            rejected.add(found[1][:7])
+        elif score:
+            scores[found[1]] = max(scores.get(found[1], 0), score - 2.5 * (line.post > 0))
     ranked = [commit for commit in scores if commit[:7] not in rejected or scores[commit] > STATED]
     best = max(ranked, key=lambda commit: scores[commit], default=None)
     return best and max((commit for commit in scores if commit.startswith(best)), key=len)

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
+MAX_MENTIONS = 2_000  # of versions, and of hashes
 MAX_LINES = 5_000  # of one thread; stack frames are not counted
 
 _HEADING = re.compile(
@@ -53,6 +55,14 @@ def _lines(post: int, texts: Sequence[str]) -> Iterator[Line]:
         yield Line(text[:1000], post, heading, previous)
         found = _HEADING.match(text[:200])
         heading, previous = found[found.lastindex or 0] if found else "", text[:1000]
+
+
+def mentions(
+    lines: Sequence[Line], pattern: re.Pattern[str], cue: re.Pattern[str]
+) -> Iterator[tuple[Line, re.Match[str]]]:
+    """`cue` is quick to rule out, and is in every line that `pattern` is in."""
+    found = ((line, match) for line in lines if cue.search(line.text) for match in pattern.finditer(line.text))
+    return islice(found, MAX_MENTIONS)
 
 
 def clause(text: str, start: int, end: int) -> tuple[str, str]:

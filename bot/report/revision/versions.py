@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from bot.report.identity import Identity, plain_name
-from bot.report.revision.mentions import Line, clause, is_history, worked
+from bot.report.revision.mentions import Line, clause, is_history, mentions, worked
 
 _VERSION = re.compile(
     r"(?<![\d.])(?<!\d[-+_])(\d{1,8}(?:\.\d{1,8}){1,3}(?:git"
     r"|[-.]?(?:a|b|rc|alpha|beta|dev|post|nightly|pre|DEV|SNAPSHOT)(?:[.-]?\d+)?(?![a-z])){0,3}"
     r"(?:\+[\w.]*\w)?)(?![\w%]|\.[\dx*]| ?(?:[KMG]i?B|ms|s|seconds|GHz)\b)"
 )
-_DOTTED = re.compile(r"\.\d")  # quick to rule out
+_DOTTED = re.compile(r"\.\d")
 _FILLER = re.compile(
     r"(?i)(?:[\s:=*`'\"|()\[\],@/_>.-]|(?<![a-z])(?:versions?|ver|v|release|used|is|was|of|at|the|and|or|commit|id"
     r"|tag|nightly|stable|latest|installed|devel|from|number|info|package|wheel|library|it|calls|to|compiler|runtime"
@@ -38,7 +38,7 @@ class Versions:
 def find_versions(lines: Sequence[Line], project: Identity) -> Versions:
     scores: dict[str, float] = {}
     good: list[str] = []
-    for version, score, is_good in _mentions(lines, project):
+    for version, score, is_good in _scored(lines, project):
         if is_good:
             good.append(version)
         else:
@@ -52,25 +52,24 @@ def find_versions(lines: Sequence[Line], project: Identity) -> Versions:
     return Versions(tuple(crashing), next((version for version in good if version not in crashing[:1]), None))
 
 
-def _mentions(lines: Sequence[Line], project: Identity) -> Iterator[tuple[str, float, bool]]:
-    for line in lines:
-        for found in list(_VERSION.finditer(line.text))[:20] if _DOTTED.search(line.text) else ():
-            before, after = clause(line.text, found.start(), found.end())
-            score = _ownership(line, found, before, project)
-            if not score:
+def _scored(lines: Sequence[Line], project: Identity) -> Iterator[tuple[str, float, bool]]:
+    for line, found in mentions(lines, _VERSION, _DOTTED):
+        before, after = clause(line.text, found.start(), found.end())
+        score = _ownership(line, found, before, project)
+        if not score:
+            continue
+        # "from 18.1.8 (no trouble) to 19.1.5": each version is judged by the words up to the next one.
+        near = _VERSION.split(before)[-1] if not re.search(r"\d\S* \(", before) else before.rpartition(")")[2]
+        moved_on = re.search(r"(?i)\bfrom (?:\w+ )?v?$", before) and re.search(r"\bto\b", after)
+        moved_on = moved_on or (re.search(r"(?i)\bbetween\b", near) and re.match(r"\W* and ", after))
+        is_good = bool(moved_on) or worked(
+            near, _VERSION.split(after)[0] if not re.match(r"\S* (?:and|or) v?\d", after) else after
+        )
+        if is_history(before, after):
+            if re.search(r"(?i)fix|before|prior", before):
                 continue
-            # "from 18.1.8 (no trouble) to 19.1.5": each version is judged by the words up to the next one.
-            near = _VERSION.split(before)[-1] if not re.search(r"\d\S* \(", before) else before.rpartition(")")[2]
-            moved_on = re.search(r"(?i)\bfrom (?:\w+ )?v?$", before) and re.search(r"\bto\b", after)
-            moved_on = moved_on or (re.search(r"(?i)\bbetween\b", near) and re.match(r"\W* and ", after))
-            is_good = bool(moved_on) or worked(
-                near, _VERSION.split(after)[0] if not re.match(r"\S* (?:and|or) v?\d", after) else after
-            )
-            if is_history(before, after):
-                if re.search(r"(?i)fix|before|prior", before):
-                    continue
-                score = 1
-            yield found[1], score - (1.5 if line.post > 0 else 0) * (score > 2), is_good
+            score = 1
+        yield found[1], score - (1.5 if line.post > 0 else 0) * (score > 2), is_good
 
 
 def _ownership(line: Line, found: re.Match[str], before: str, project: Identity) -> float:
