@@ -1,5 +1,6 @@
 """Checks a commit out with its submodules. Git runs on the host, with no hook, filter or config of the commit's."""
 
+import os
 import posixpath
 import re
 from pathlib import Path
@@ -25,6 +26,8 @@ def check_out(project: Project, commit: str, folder: Path, trusted: str) -> list
     own_clone = not project.git.is_relative_to(project.cache)
     origin = (_origin(repository) or str(project.git)) if own_clone else project.url or ""
     mounts: list[Mount] = []
+    if not own_clone:
+        os.utime(project.git)  # keeps the mirror from eviction through a long bisection
 
     def visit(repository: Repository, origin: str, commit: str, trusted: str, folder: Path, depth: int) -> None:
         mounts.append(_write_tree(repository, commit, folder, f"/opt/git/{len(mounts)}"))

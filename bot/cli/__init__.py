@@ -38,6 +38,6 @@ def main() -> None:
         app.command(name.replace("_", "-"))(getattr(import_module(f"bot.cli.{name}"), name))
     try:
         app()
-    except CrashbotError as error:
+    except (CrashbotError, OSError) as error:
         print(f"crashbot: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 
 from bot.findings import Findings, Verdict
+from bot.investigate.model import Result
 from config.schema import RepoConfig
 
 _LOOKS = {
@@ -34,10 +35,11 @@ def labels_for(findings: Findings, config: RepoConfig) -> list[Label]:
     if not findings.crash:
         return []
     verdict, reported = findings.verdict, findings.reported
+    seen = any(row.outcome.result is Result.SAME_CRASH for row in findings.probed)
     earned = {
         "crash": True,
         "reproduced": verdict is Verdict.REPRODUCED,
-        "not_reproduced": verdict is Verdict.NOT_REPRODUCED and reported and not reported.outcome.unlike,
+        "not_reproduced": verdict is Verdict.NOT_REPRODUCED and reported and not (reported.outcome.unlike or seen),
         "needs_info": verdict is Verdict.NEEDS_INFO,
         "fixed": findings.fixed,
         "regression": findings.cause or any(duplicate.regression for duplicate in findings.duplicates),

@@ -72,6 +72,8 @@ def _verdict(findings: Findings, project: Project) -> str:
         return "Working on it" if findings.progress else "Could not run this"
     revision, outcome = findings.reported.revision, findings.reported.outcome
     on = revision_name(revision, project) + ("" if revision.exact or not outcome.runs else ", a stand-in")
+    if not findings.observed and findings.newest and findings.newest.outcome.result is Result.SAME_CRASH:
+        return f"It crashes on {revision_name(findings.newest.revision, project)}, though I didn't see that on {on}"
     match findings.verdict:
         case Verdict.REPRODUCED:
             return _reproduced(findings, project, on)

@@ -107,6 +107,9 @@ class Session:
             same_python = next((revision for revision in revisions if revision.python == reported.python), reported)
             row = self.settle(same_python)
             newest = row if row.outcome.result.is_clean else newest
+        if newest and newest.outcome.result.is_clean and not self._ever_had_the_crash(newest.revision):
+            outcome = replace(newest.outcome, unlike="the crash was not seen on this branch")
+            newest, self._outcomes[newest.revision] = Row(newest.revision, outcome), outcome
         self._publish(newest=newest)
 
     def alike(self, revision: Revision) -> Revision:
@@ -133,6 +136,15 @@ class Session:
         self._outcomes[revision] = combine(self._outcomes.get(revision), outcome)
         self._publish()
         return outcome
+
+    def _ever_had_the_crash(self, newest: Revision) -> bool:
+        """A bug that was made on another branch is not fixed just because the default branch passes."""
+        reported, repository = self.reported.revision, self.catalog.repository
+        if not (self._control and repository and reported.is_commit) or repository.is_ancestor(reported.id, newest.id):
+            return True
+        fork = repository.merge_base(reported.id, newest.id)
+        row = self.settle(self.alike(self.catalog.commit(self.catalog.builder_of(reported), fork))) if fork else None
+        return row is not None and row.outcome.result is Result.SAME_CRASH
 
     def _publish(self, **changes: object) -> None:
         outcomes = self._earlier | self._outcomes

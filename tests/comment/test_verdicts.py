@@ -61,6 +61,7 @@ STATES = {
     ),
     "Reproduced on 2.3.1.": (ran(SAME, Outcome(Result.DIFFERENT_CRASH, 1, 1, OTHER), between=PASSES), "reproduced"),
     "The repro crashes on 2.3.1, but not as reported.": (ran(Outcome(Result.DIFFERENT_CRASH, 3, 3, OTHER), PASSES), ""),
+    "It crashes on 2.6.2, though I didn't see that on 2.3.1.": (ran(PASSES, SAME), ""),
     "Not reproduced on 2.3.1.": (ran(replace(PASSES, runs=20), PASSES), "not reproduced"),
     "Could not run this on 2.3.1.": (
         ran(Outcome(Result.UNAVAILABLE, detail="2.3.1 does not build\ntable.cc:3: error: no")),

@@ -108,6 +108,18 @@ def test_a_broken_build_is_quoted_and_gives_no_verdict_on_the_bug(case_for, tmp_
     assert "this does not compile" in render(findings, case.project)
 
 
+def test_a_bug_that_only_a_side_branch_has_is_not_called_fixed(case_for, tmp_path):
+    repo = Repo(tmp_path / "tally")
+    repo.commit("Add", {"tally.c": projects.SOUND, ".github/crashbot.yml": CONFIG})
+    repo.branch("experiment")
+    reported = repo.commit("Try", {"tally.c": projects.CRASHING})
+    repo.switch("main")
+    for number in range(2):
+        repo.commit("Meanwhile", {"notes": str(number)})
+    case = case_for(issue_body(reported), repo.path)
+    assert labels(triage(case), case) == {"crash", "crash: reproduced"}
+
+
 def test_a_forks_commit_is_not_built(case_for, tmp_path):
     tally = tally_project(tmp_path / "tally")
     case = case_for(issue_body(tally.repo.pull_request(5, {"tally.c": projects.CRASHING})), tally.repo.path)

@@ -6,6 +6,8 @@ import subprocess
 import pytest
 
 from tests.support import projects
+from tests.support.fake_github import FakeGitHub
+from tests.support.hosting import host_tally
 from tests.support.projects import TITLE, issue_body, tally_project
 
 HOSTILE = '<script>document.title = "ran"</script><img src=x onerror="document.title = \'ran\'">'
@@ -91,3 +93,20 @@ def test_the_page_filters_sorts_and_searches_in_a_browser_and_keeps_text_as_text
 
     assert shown("twins=1&sort=title") == ["twin", "fixed"]
     assert shown("search=WEIGHTS+how") == ["question"]
+
+
+def test_a_repository_is_swept_in_silence_until_asked_to_post(crashbot, tmp_path):
+    with FakeGitHub() as github:
+        hosted = host_tally(github, tmp_path / "git")
+        crash, question = hosted.report(), hosted.repo.open_issue("A question", "How do I add weights?")
+        command = ["sweep", hosted.repo.name, "--out", tmp_path / "out"]
+        env = {"GITHUB_API_URL": github.url, "GITHUB_TOKEN": github.issue_token("maintainer")}
+
+        assert crashbot(*command, env=env).returncode == 0
+        assert results(tmp_path / "out")[f"#{crash.number}"]["verdict"] == "reproduced"
+        assert {call.verb for call in github.calls if "git-upload-pack" not in call.path} == {"GET"}
+
+        for _ in range(2):
+            assert crashbot(*command, "--post", env=env).returncode == 0
+        assert (len(crash.comments), question.comments) == (1, [])
+        assert "crash: reproduced" in crash.labels
