@@ -31,7 +31,6 @@ x-worker: &worker
   user: root # which hands a build's folders to the sandbox's user
   environment:
     <<: *redis
-    GITHUB_WEBHOOK_SECRET: ""
     CRASHBOT_SANDBOX: docker
     CRASHBOT_IMAGE: ${CRASHBOT_IMAGE:-debian:12}
     CRASHBOT_CACHE: ${CRASHBOT_CACHE:-/var/cache/crashbot}

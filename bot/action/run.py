@@ -29,7 +29,7 @@ from config.settings import Settings
 log = logging.getLogger(__name__)
 
 INDEXED_THREADS = 1000  # the newest; each hundred costs one of the token's 1,000 requests an hour
-MAX_WAITS = 12  # for one job: a runner's minutes are not free, and its disk won't grow
+MAX_WAITS = 30  # for one job: a runner's minutes are not free, and its disk won't grow
 LAST_WORDS_SECONDS = 300  # after the work is stopped, for saying how far it came
 _FOLLOW = "follow"
 
@@ -59,9 +59,10 @@ class ThreadRun:
         while self._queue.unfinished() and quick.is_alive() and not self._is_overdue():
             if job := self._queue.take(quick=False):
                 self._attempt(services, job, self._run_long_job)
+        if not quick.is_alive() or self._is_overdue():
+            self.problems += [f"the {job.kind} job was left undone" for job in self._queue.unfinished()]
         self._has_ended = True
         quick.join()
-        self.problems += [f"the {job.kind} job was left undone" for job in self._queue.unfinished()]
 
     def _services(self) -> Services:
         """For one thread, which can't share a connection."""

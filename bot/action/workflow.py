@@ -35,18 +35,20 @@ def run_workflow(minutes: float) -> bool:
             f"the workflow was started by `{name}`; the Action takes {', '.join(THREAD_EVENTS + WARMING_EVENTS)}"
         )
     _check_token(settings)
+    event = _read_event(name) if name in THREAD_EVENTS else None
     start_logging(settings)
     with _workflow_commands_off():
-        if name in WARMING_EVENTS:
-            problems = warm(open_project(_variable("GITHUB_REPOSITORY"), None, None, settings.sandbox, online=True))
+        if event:
+            problems = _converse(settings, *event, minutes)
         else:
-            problems = _converse(settings, name, minutes)
+            problems = warm(open_project(_variable("GITHUB_REPOSITORY"), None, None, settings.sandbox, online=True))
     for problem in dict.fromkeys(problems):
         print("::error::" + redact(problem).replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
     return not problems
 
 
-def _converse(settings: Settings, name: str, minutes: float) -> list[str]:
+def _read_event(name: str) -> tuple[Job, bool]:
+    """Its job, and whether it closed the issue."""
     path = Path(_variable("GITHUB_EVENT_PATH"))
     try:
         event = Event.model_validate_json(read_text(path))
@@ -55,16 +57,19 @@ def _converse(settings: Settings, name: str, minutes: float) -> list[str]:
         raise InputError(f"{path}: not an `{name}` event: {error.errors()[0]['msg']}") from None
     except MalformedEventError as error:
         raise InputError(f"{path}: not an `{name}` event: {error}") from None
-    assert event.repository
-    if event.issue is None:
+    if event.repository is None or event.issue is None:
         raise InputError(f"{path}: not an `{name}` event: no issue")
     # Even a run for another bot's comment looks at the thread: it may have displaced a run that mattered.
     job = job or Job(kind="look", repository=event.repository.id, number=event.issue.number)
+    return job, event.action == "closed"
+
+
+def _converse(settings: Settings, job: Job, just_closed: bool, minutes: float) -> list[str]:
     del os.environ["GITHUB_TOKEN"]  # no child needs it
     run = ThreadRun(settings, job, minutes * 60)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: run.interrupt())
-    run.run(just_closed=(name, event.action) == ("issues", "closed"))
+    run.run(just_closed=just_closed)
     return run.problems
 
 

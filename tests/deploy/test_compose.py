@@ -21,8 +21,8 @@ from bot.conversation.record import record_in
 from bot.findings import Verdict
 from bot.sandbox.oci import LABEL
 from bot.scratch import remove_tree
-from tests.service.hosting import ASSERTING, FIXED, TITLE, report_text
 from tests.support.fake_github import FakeGitHub
+from tests.support.hosting import ASSERTING, FIXED, TITLE, report_text
 from tests.support.projects import CONFIG
 from tests.support.repos import Repo
 from tests.support.service import wait_for
