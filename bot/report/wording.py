@@ -25,7 +25,8 @@ WISH = _words(
     )
 )
 WISH_FORM = _words(
-    r"^[^\w\n]*+(?:is your feature request related|describe the (?:solution|feature)|proposal details|feature description"
+    r"^[^\w\n]*+(?:is your feature request related|describe the (?:solution|feature)|proposal details"
+    r"|feature description"
     r"|the feature, motivation|what is the problem this feature)"
 )
 ABOUT_REPORTING = _words(r"trace|stack|message|dump|\breport|handler|symbol|output|\blog|\bdocs?\b|exit code")
@@ -49,7 +50,7 @@ INTENDED = _words(
 WRONG_RESULT = _words(
     r"(?:wrong|incorrect|different|inconsistent) (?:result|output|code|value|answer)|\bis (?:wrong|incorrect)"
     r"|miscompil|false[ -](?:positive|negative|warning)"
-    r"|^[^\w\n]*+(?:\[[^\]\n]*+\] ?)*+(?:false|wrong|incorrect)\b|(?:result|output|accuracy|numerical) mismatch"
+    r"|^[^\w\n[]*+(?:\[[^\]\n]*+\] ?)*+(?:false|wrong|incorrect)\b|(?:result|output|accuracy|numerical) mismatch"
 )
 BUILD_FAILURE = _words(
     r"\b(?:build|install\w*|linking|cmake|wheel)\b[^.\n]{0,30}\b(?:fail|error|broken|crash)"
