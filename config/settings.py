@@ -98,6 +98,8 @@ def load_settings() -> Settings:
         raise ConfigError("; ".join(problems)) from None
     except UnicodeDecodeError:
         raise ConfigError(".env: not text in UTF-8") from None
+    except OSError as error:  # `crashbot setup` leaves it readable by one user
+        raise ConfigError(f".env: {error.strerror}") from None
 
 
 def _variable(name: str) -> str:

@@ -12,14 +12,13 @@ from bot.action.following import follow
 from bot.action.queue import LocalQueue
 from bot.conversation.desk import Desk, Services
 from bot.conversation.handling import HANDLERS, give_up, handle
+from bot.conversation.indexing import crash_in
 from bot.conversation.jobs import FaultError, Job, LaterError
 from bot.conversation.neighbours import Signatures
 from bot.conversation.replies import Outbox
 from bot.conversation.store import MemoryStore
 from bot.github.errors import GitHubError
 from bot.github.public import TokenAccount
-from bot.report.model import Thread
-from bot.report.reader import read_report
 from bot.sandbox.choose import choose_sandbox
 from bot.sandbox.model import SandboxError
 from config.errors import ConfigError
@@ -150,7 +149,7 @@ class ThreadRun:
 
 
 def _index_newest(desk: Desk) -> None:
-    signatures, name = Signatures(desk), desk.reader.repository.full_name
+    signatures = Signatures(desk)
     for issue in islice(desk.reader.issues(state="all", sort="created", direction="desc"), INDEXED_THREADS):
         if not issue.is_pull_request and issue.number != desk.job.number:
-            signatures.add_report(issue, read_report(Thread(issue.title, issue.body), desk.config, name).crash)
+            signatures.add_report(issue, crash_in(issue, desk))

@@ -15,6 +15,7 @@ from bot.case import Project
 from bot.investigate.model import Revision
 from bot.report.model import Thread
 from bot.sandbox.choose import choose_sandbox
+from bot.sandbox.model import SandboxError
 from bot.triage import open_case
 
 log = logging.getLogger(__name__)
@@ -28,10 +29,10 @@ def warm(project: Project) -> list[str]:
     catalog, problems = Catalog(case), []
     with ExitStack() as holds:  # so that none is evicted for the next
         for builder in catalog.builders:
-            shop = Workshop(project, choose_sandbox(project.sandbox, project.config.image), case.watcher, holds)
             try:
+                shop = Workshop(project, choose_sandbox(project.sandbox, project.config.image), case.watcher, holds)
                 log.info("cached %s", _install_newest(catalog, builder, shop).short)
-            except UnavailableError as error:
+            except (SandboxError, UnavailableError) as error:
                 problems.append(str(error))
     return problems
 

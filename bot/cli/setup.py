@@ -32,7 +32,7 @@ def setup(
     port: Port = 8123,
 ) -> None:
     """Create the GitHub App in a browser, and write its settings to .env in this folder."""
-    from bot.setup import Wish, create_app, webhook_url
+    from bot.setup.flow import Wish, create_app, webhook_url
     from config.settings import load_settings
 
     settings, file = load_settings(), Path(".env")

@@ -25,7 +25,7 @@ from tests.support.fake_github import FakeGitHub
 from tests.support.hosting import ASSERTING, FIXED, TITLE, report_text
 from tests.support.projects import CONFIG
 from tests.support.repos import Repo
-from tests.support.service import wait_for
+from tests.support.service import free_port, wait_for
 
 pytestmark = pytest.mark.soak
 
@@ -85,6 +85,7 @@ class Stack:
             "GITHUB_APP_ID": str(FakeGitHub.app_id),
             "GITHUB_API_URL": "http://github:9000",
             "REDIS_PASSWORD": self.secrets[2],
+            "PORT": str(free_port()),
             "CONTAINER_IMAGE": image,
             "CRASHBOT_IMAGE": base,
             "CRASHBOT_CACHE": str(folder / "cache"),

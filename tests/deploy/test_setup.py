@@ -17,7 +17,7 @@ from bot.cli.setup import setup
 from bot.conversation.arrivals import EVENTS as HANDLED
 from bot.doctor.github import check_app
 from bot.github.manifest import EVENTS, creation_page, manifest, redeem
-from bot.setup import webhook_url
+from bot.setup.flow import webhook_url
 from config.errors import InputError
 from config.settings import Settings, load_settings
 

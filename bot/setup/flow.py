@@ -7,9 +7,7 @@ import logging
 import os
 import secrets
 import socket
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
@@ -20,6 +18,7 @@ from werkzeug.serving import make_server
 
 from bot.github.errors import GitHubError, OutageError
 from bot.github.manifest import NewApp, creation_page, manifest, redeem
+from bot.setup.env_file import extending
 from config.errors import CrashbotError, InputError
 from config.settings import Settings
 
@@ -72,7 +71,7 @@ def create_app(wish: Wish, settings: Settings, file: Path, port: int, show: Call
             "GITHUB_PRIVATE_KEY, GITHUB_PRIVATE_KEY_FILE and GITHUB_WEBHOOK_SECRET, or start in an empty folder"
         )
     created: list[NewApp] = []
-    with _extending(file) as extend, _listening(port) as listener:
+    with extending(file) as extend, _listening(port) as listener:
 
         def keep(app: NewApp) -> None:
             # Anyone who installs a public App can have builds run here, so they are admitted by name.
@@ -136,28 +135,3 @@ def _listening(port: int) -> socket.socket:
         return socket.create_server(("127.0.0.1", port))
     except OSError as error:
         raise InputError(f"can't listen on port {port}: {os.strerror(error.errno or 0)}; give --port") from None
-
-
-@contextmanager
-def _extending(file: Path) -> Iterator[Callable[[dict[str, str]], None]]:
-    """Its successor, of mode 0600, is opened first: the key is handed out once, and must not find the folder closed."""
-    file = file.resolve()
-    try:
-        handle, name = tempfile.mkstemp(dir=file.parent, prefix=f"{file.name}.")
-    except OSError as error:
-        raise InputError(f"can't write in {file.parent}: {error.strerror}") from None
-
-    def extend(variables: dict[str, str]) -> None:
-        before = file.read_bytes() if file.exists() else b""
-        # In single quotes and on one line, which Compose and a shell read as we do.
-        lines = ["{}='{}'\n".format(key, value.strip().replace("\n", "\\n")) for key, value in variables.items()]
-        successor.write((before.rstrip(b"\r\n") + b"\n" if before else b"") + "".join(lines).encode())
-        successor.flush()
-        os.fsync(handle)
-        Path(name).replace(file)
-
-    try:
-        with os.fdopen(handle, "wb") as successor:
-            yield extend
-    finally:
-        Path(name).unlink(missing_ok=True)

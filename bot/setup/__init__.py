@@ -1,0 +1,1 @@
+"""`crashbot setup`: creates the GitHub App from a manifest, and keeps its settings."""
