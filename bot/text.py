@@ -10,7 +10,8 @@ MAX_FILE_BYTES = 64 * 1024 * 1024
 
 
 def decode(data: bytes, source: str) -> str:
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=1.0).best()
+    # The threshold is out of reach: a log full of colour codes looks like noise, and is still text.
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=1000).best()
     if match is None:
         raise InputError(f"{source}: not text in UTF-8, UTF-16 or Windows-1252")
     return str(match)
