@@ -45,6 +45,9 @@ def test_a_config_saved_on_windows_reads_the_same(tmp_path, encoding):
 
 
 def test_every_profile_and_example_is_a_valid_config():
-    paths = [*ROOT.glob("config/profiles/*.yml"), *ROOT.glob("examples/*/crashbot.yml")]
+    paths = [
+        *ROOT.glob("config/profiles/*.yml"),
+        *(issue.with_name("crashbot.yml") for issue in ROOT.glob("examples/*/issue.md")),
+    ]
     assert len(paths) >= 7
     assert all(load_config(path.read_text()) != load_config() for path in paths)
