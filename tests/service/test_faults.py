@@ -12,6 +12,7 @@ from bot.builds.tools import tool
 from bot.findings import Verdict
 from config.settings import Settings
 from tasks.broker import TASK, make_celery, queue_key
+from tasks.redis_store import PREFIX
 from tests.support.hosting import NO_BUILDS, has_ended, host_tally, running_repros, sleeping
 from tests.support.projects import CONFIG
 from tests.support.service import Service, findings_of, main_comment, replies, said
@@ -55,9 +56,9 @@ def steps(service, issue):
     ]
 
 
-def kill_runner_of(service, issue, job):
-    """Kills the one pool process, as the kernel does when memory runs out."""
-    psutil.Process([line["process"] for line in service.log(issue) if line["job"] == job][-1]).kill()
+def runner_of(service, issue):
+    """The pool process that runs its triage."""
+    return psutil.Process([line["process"] for line in service.log(issue) if line["job"] == "triage"][-1])
 
 
 def test_a_slow_run_gets_a_first_answer_that_fills_in_and_is_not_run_twice(service, hosted):
@@ -85,7 +86,7 @@ def test_a_first_answer_does_not_wait_for_the_builds_of_others(service, hosted):
     assert_one_correct_comment(service, issue)
 
 
-def test_a_killed_bisection_resumes_and_leaves_nothing_behind(service, hosted):
+def test_a_killed_bisection_resumes_and_leaves_nothing_behind(service, hosted, shared_cache):
     project = hosted(CONFIG.replace("source: ", "source: sleep 0.5 && "))
     issue = project.report()
     assert_one_correct_comment(service, issue)
@@ -98,7 +99,12 @@ def test_a_killed_bisection_resumes_and_leaves_nothing_behind(service, hosted):
         return None
 
     (sleeper,) = service.wait_for(last_build)
-    folders = {path for process in sleeper.parents() for path in open_paths(process) if path.parent.name == "tmp"}
+    folders = {
+        path
+        for process in sleeper.parents()
+        for path in open_paths(process)
+        if path.parent == shared_cache.resolve() / "tmp"
+    }
     service.kill("worker")
     done = steps(service, issue)[before:]
     service.start("worker")
@@ -134,12 +140,43 @@ def test_a_job_that_always_kills_its_worker_is_given_up_and_says_so(service, hos
     issue = hosted().report_slow(150)
     for _ in range(2):
         (repro,) = service.wait_for(lambda: running_repros(service))
-        kill_runner_of(service, issue, "triage")
+        runner_of(service, issue).kill()
         service.wait_for(lambda repro=repro: has_ended(repro))
     service.settle()
     (reply,) = replies(issue)
     assert "gave up" in reply and "2 attempts" in reply
     assert not findings_of(issue).progress and "crash: reproduced" not in issue.labels
+
+
+def test_a_frozen_job_that_wakes_does_not_overwrite_a_newer_result(service, hosted):
+    project = hosted()
+    issue = project.report_slow(0.5)
+    service.wait_for(lambda: running_repros(service))
+    frozen = runner_of(service, issue)
+    frozen.suspend()
+    try:
+        issue.comment("/related")
+        assert_one_correct_comment(service, issue, reply_count=1)
+        newer, lines = main_comment(issue).body, len(service.log(issue))
+    finally:
+        frozen.resume()
+    service.wait_for(lambda: any("taken over" in line["message"] for line in service.log(issue)[lines:]))
+    service.settle()
+    assert main_comment(issue).body == newer and len(said(issue)) == 2
+
+
+def test_progress_gives_way_to_results(service, hosted):
+    project = hosted()
+    issue = project.report_slow(0.5)
+    assert_one_correct_comment(service, issue)
+
+    edits = len(main_comment(issue).history)
+    over_half = dict.fromkeys(range(service.environment["CRASHBOT_WRITES_PER_HOUR"] // 6 * 2 // 3), "+inf")
+    service.redis.zadd(f"{PREFIX}window:writes:{project.repo.installation.id}:60", over_half)
+    issue.comment(f"/repro {project.tally.good}")
+    assert_one_correct_comment(service, issue, reply_count=1)
+    (result,) = main_comment(issue).history[edits:]
+    assert project.tally.good[:10] in result
 
 
 def test_a_stopped_worker_hands_back_its_job_at_once(service, hosted):

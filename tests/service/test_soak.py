@@ -18,6 +18,7 @@ pytestmark = pytest.mark.soak
 
 SEED = int(os.environ.get("SOAK_SEED", 1))
 ISSUES = 100
+MOST_OUTSTANDING = 8  # before the next fault, so that a slow machine's backlog is not taken for slow recovery
 DISK_BYTES = 1 << 30
 LABELS = {
     Verdict.REPRODUCED: "crash: reproduced",
@@ -129,15 +130,7 @@ def test_a_hundred_issues_get_a_hundred_correct_comments(tmp_path_factory):
                 lines = f"nap {chance.random() / 4:.2f}\n{'weight' if verdict is Verdict.REPRODUCED else 1}\n"
                 issue = project.report_without_repro() if verdict is Verdict.NEEDS_INFO else project.report(lines=lines)
                 expected[issue] = verdict
-                time.sleep(chance.random() * 2)
-
-        for index, name in enumerate(faults, 1):
-            lasting = getattr(saboteur, name)()
-            if lasting:
-                next(lasting)
-            file_issues(ISSUES * index // len(faults))
-            if lasting:
-                next(lasting, None)
+                time.sleep(chance.random())
 
         def is_correct(issue):
             findings = findings_of(issue)
@@ -145,12 +138,25 @@ def test_a_hundred_issues_get_a_hundred_correct_comments(tmp_path_factory):
             is_labelled = LABELS[expected[issue]] in issue.labels and not stray & set(issue.labels)
             return findings and not findings.progress and findings.verdict is expected[issue] and is_labelled
 
+        def outstanding():
+            return [issue.html_url for issue in expected if not is_correct(issue)]
+
+        for index, name in enumerate(faults, 1):
+            service.wait_for(lambda: len(outstanding()) <= MOST_OUTSTANDING, 600)
+            lasting = getattr(saboteur, name)()
+            if lasting:
+                next(lasting)
+            file_issues(ISSUES * index // len(faults))
+            if lasting:
+                next(lasting, None)
+
         ended = time.monotonic()
         with suppress(TimeoutError):
-            service.wait_for(lambda: all(map(is_correct, expected)), 120)
+            service.wait_for(lambda: not outstanding(), 120)
+        assert outstanding() == []
         recovery = time.monotonic() - ended
         service.settle()
-        assert [issue.html_url for issue in expected if not is_correct(issue)] == []
+        assert outstanding() == []
         assert [len(said(issue)) for issue in expected] == [1] * ISSUES
         assert all(fault.hits == fault.times for fault in service.github.faults)
         doubles = sum(call.verb == "DELETE" and "/comments/" in call.path for call in service.github.calls)
