@@ -1,7 +1,6 @@
 """Puts the clues in a log together: a message, a signal and a stack that stand close are one crash."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from bot.report.cleaning import head_and_tail
 from bot.report.identity import Identity
 from bot.report.model import Crash, Frame, Kind
 from bot.report.noise import ABORT, HANDLER, language_of
+from bot.report.recursion import has_overflowed
 from bot.report.traces.clue import Clue, Log, Weight
 from bot.report.traces.llvm import running_pass
 
@@ -17,7 +17,8 @@ MAX_GAP = 60  # lines between two clues to one crash
 MAX_CRASHES = 20  # in one text
 MAX_QUOTED = 8_000
 MAX_MESSAGE = 500
-RECURSION = 20  # a function that is on the stack this often has overflowed it
+
+_ASSERT = re.compile(r"assert_(?:fail|rtn)")
 
 
 @dataclass(frozen=True)
@@ -108,13 +109,11 @@ def _sighting(log: Log, group: list[Clue], project: Identity) -> Sighting:
 
 
 def _kind(cause: Clue, frames: Sequence[Frame]) -> Kind | None:
-    names = [frame.function for frame in frames if frame.function]
-    if cause.kind in (None, "segfault") and len(names) >= RECURSION:
-        recurring = sum(count for count in Counter(names[:100]).values() if count >= RECURSION)
-        if recurring * 2 > len(names[:100]) and cause.weight > Weight.STACK:
-            return "stack-overflow"
-    if cause.kind is None and any(re.search(r"assert_(?:fail|rtn)", name) for name in names[:15]):
+    if cause.kind in (None, "segfault") and cause.weight > Weight.STACK and has_overflowed(frames):
+        return "stack-overflow"
+    if cause.kind:
+        return cause.kind
+    innermost = [frame.function for frame in frames if frame.function][:15]
+    if any(map(_ASSERT.search, innermost)):
         return "assertion"
-    if cause.kind is None and any(map(ABORT.search, names[:15])):
-        return "abort"
-    return cause.kind
+    return "abort" if any(map(ABORT.search, innermost)) else None

@@ -63,6 +63,19 @@ def places(crash: Crash, count: int) -> list[Place]:
     return found
 
 
+def follows_unnamed(crash: Crash) -> bool:
+    """Whether the blamed frame is only the first with a name in a stripped module: an entry that many bugs share."""
+    top = crash.top_frame
+    if top is None or top.line or top not in crash.frames:
+        return False
+    for frame in reversed(crash.frames[: crash.frames.index(top)]):
+        if not frame.function and frame.module == top.module:
+            return True
+        if not runtime_of(frame):  # an interpreter may have called back into the module
+            break
+    return False
+
+
 def error_type(crash: Crash) -> str | None:
     """An exception's class, without its module."""
     named = re.match(r"(?:\w+(?:\.|::))*(\w+)(?:<.*?>)?(?: \[\w+\])?(?::|$)", crash.message or "")

@@ -3,7 +3,7 @@
 import re
 from enum import Enum
 
-from bot.report.likeness import Place, error_type, gist, gists_agree, places
+from bot.report.likeness import Place, error_type, follows_unnamed, gist, gists_agree, places
 from bot.report.model import Crash, Kind
 from bot.report.noise import language_of
 
@@ -135,15 +135,9 @@ def _same_place(reported: Crash, seen: Crash) -> Match:
     # Without debug information, an inlined or static function's frame goes by its caller's name, or by none.
     for poor, rich in ((reported, seen), (seen, reported)):
         has_lines = poor.top_frame and poor.top_frame.line
-        if not has_lines and (_overlap(places(poor, 1), places(rich, 8)) or _follows_unnamed(poor)):
+        if not has_lines and (_overlap(places(poor, 1), places(rich, 8)) or follows_unnamed(poor)):
             return Match.FITS
     return Match.DIFFERENT
-
-
-def _follows_unnamed(crash: Crash) -> bool:
-    top = crash.top_frame
-    above = crash.frames[: crash.frames.index(top)] if top in crash.frames else ()
-    return bool(above and top and not above[-1].function and above[-1].module == top.module)
 
 
 def _overlap(ours: list[Place], theirs: list[Place]) -> bool:

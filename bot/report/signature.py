@@ -5,13 +5,17 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from bot.report.likeness import Place, error_type, gist, gists_agree, places
+from bot.report.likeness import Place, error_type, follows_unnamed, gist, gists_agree, places
 from bot.report.matching import Match, compare
 from bot.report.model import Crash, Kind
 
 __all__ = ["VERSION", "Match", "Signature", "compare", "signature_of"]
 
-VERSION = 1  # raise it whenever a change here or in blaming would give a stored crash another signature
+VERSION = 2  # raise it whenever a change here or in blaming would give a stored crash another signature
+
+# How long a message must be to identify a crash that has no function to blame.
+MIN_CHARACTERS_WITH_A_FILE = 12
+MIN_WORDS_ALONE = 7
 
 # One bad pointer shows as any of these, depending on the build and the tool that watched.
 _FAMILIES: dict[Kind, str] = {"segfault": "memory", "memory-error": "memory", "stack-overflow": "memory"}
@@ -26,6 +30,7 @@ _SHARED_CODE = re.compile(
     r"|clone"
     r"|hash|equals?|value|operator|deref|release|reset|retain|ref|unref|__\w+__)(?![a-z])"
 )
+_COMMONPLACE = re.compile(r"unwrap\(\)|out of bounds|unreachable|UNREACHABLE")  # one file holds many of these
 _SHARED_HOME = re.compile(r"(?i)util|helper|support|common|compat|\.(?:h|hh|hpp|inc)$")
 
 
@@ -93,9 +98,7 @@ def signature_of(crash: Crash) -> Signature | None:
 
 
 def _signature(crash: Crash) -> Signature | None:
-    found = places(crash, 4)
-    if crash.kind == "stack-overflow" or error_type(crash) == "RecursionError":
-        found = _cycle(crash) or found
+    found = _telling_places(crash)
     message = ""
     if crash.kind in _STATED and crash.message and crash.format != "prose":
         message = f"{error_type(crash) or ''} {gist(crash)}".strip()
@@ -103,14 +106,20 @@ def _signature(crash: Crash) -> Signature | None:
         return None  # the reporter's own program
     if found and crash.format == "faulthandler" and crash.kind not in _STATED and len(found) == 1:
         return None
-    if found and (found[0].name or len(message) >= 12):
-        weak = not found[0].name and re.search(r"unwrap\(\)|out of bounds|unreachable|UNREACHABLE", message)
-        if weak and crash.top_frame:  # one file holds many of these
+    if found and (found[0].name or len(message) >= MIN_CHARACTERS_WITH_A_FILE):
+        if not found[0].name and _COMMONPLACE.search(message) and crash.top_frame:
             message = f"{crash.top_frame.line} {message}"
         misuse = next((name for name, words in _MISUSES.items() if words.search(crash.text)), "")
         return Signature(crash.kind, message, tuple(found), misuse)
-    distinctive = crash.kind == "fatal-error" and len(message.split()) >= 7
+    distinctive = crash.kind == "fatal-error" and len(message.split()) >= MIN_WORDS_ALONE
     return Signature(crash.kind, message, ()) if distinctive else None
+
+
+def _telling_places(crash: Crash) -> list[Place]:
+    if follows_unnamed(crash):
+        return []
+    recursed = crash.kind == "stack-overflow" or error_type(crash) == "RecursionError"
+    return (_cycle(crash) if recursed else []) or places(crash, 4)
 
 
 def _cycle(crash: Crash) -> list[Place]:

@@ -5,7 +5,7 @@ import pytest
 from bot.duplicates import DuplicateIndex, MemoryBuckets, group_duplicates
 from bot.report.signature import Signature, signature_of
 from tests.report.fixtures import NAMES, crash_of, read
-from tests.report.test_matching import assertion, gdb, panic, traceback
+from tests.report.test_matching import assertion, gdb, in_wheel, panic, traceback
 
 
 def signature(log):
@@ -102,3 +102,15 @@ def test_a_look_up_reads_only_its_own_buckets():
         index.add(str(number), replace(paint, places=(replace(paint.places[0], name=(f"f{number}",)),)))
     index.add("wanted", paint)
     assert (index.matches(paint), buckets.read) == (["wanted"], 1)
+
+
+@pytest.mark.parametrize("above", [("??",), ("PyDict_Next", "??", "??"), ("??", "PyObject_Str")])
+def test_the_first_name_in_a_stripped_library_is_blamed_but_is_no_signature(above):
+    crash = read("# A bug\n" + in_wheel(*above, "EncodeDocument", "DumpToText")).crash
+    assert crash.top_frame.function == "EncodeDocument"
+    assert signature_of(crash) is None
+
+
+def test_a_name_that_is_the_place_of_the_fault_is_a_signature():
+    assert signature(in_wheel("PyDict_Next", "EncodeDocument", "??", "DumpToText"))
+    assert signature(gdb("??", "Split", "Run").replace(" (n=1) at src/??.c:5", " ()"))  # a call through a null pointer

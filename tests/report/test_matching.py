@@ -202,3 +202,31 @@ def test_a_status_alone_fits_any_death_but_no_leak():
 )
 def test_a_symbol_gives_its_functions_name(symbol, name):
     assert function_name(symbol) == name
+
+
+EXTENSION = "/venv/lib/python3.12/site-packages/fastjson.cpython-312-x86_64-linux-gnu.so"
+INTERPRETER = ("_PyObject_MakeTpCall", "_PyEval_EvalFrameDefault", "_PyEval_Vector", "PyObject_CallOneArg")
+
+
+def in_wheel(*functions):
+    """gdb's first 60 frames, in an interpreter and an extension without debug information."""
+    frames = (
+        f"#{number:<2} 0x00007ffff7a01234 in {name} () from {'/lib/libpython3.12.so.1.0' if 'Py' in name else EXTENSION}"
+        for number, name in enumerate(functions[:60])
+    )
+    return "Program received signal SIGSEGV, Segmentation fault.\n" + "\n".join(frames)
+
+
+@pytest.mark.parametrize("rounds_in_interpreter", [1, 2, 4])
+def test_a_recursion_through_the_interpreter_is_one_overflow_wherever_it_stops(rounds_in_interpreter):
+    cycle = ("encode", "call_default", *INTERPRETER * rounds_in_interpreter) * 20
+    one, other = seen(in_wheel("grow_buffer", *cycle)), seen(in_wheel("PyObject_Malloc", *cycle[1:]))
+    assert one.kind == other.kind == "stack-overflow"
+    assert compare(one, other) is Match.SAME
+
+
+@pytest.mark.parametrize(
+    "callers", [INTERPRETER * 20, ("??",) * 60, ("encode", *INTERPRETER) * 9 + ("Py_RunMain", "main")]
+)
+def test_a_deep_stack_is_not_yet_an_overflow(callers):
+    assert seen(in_wheel("grow_buffer", *callers)).kind == "segfault"
