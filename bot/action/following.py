@@ -33,7 +33,12 @@ def follow(desk: Desk, event: Job) -> None:
         return
     talk = Conversation(desk, event.number)
     is_first = "followed" not in state
-    comments = [_job_for(talk, comment, event, position) for position, comment in enumerate(talk.comments)]
+    # What appears while we work is later than all that we have begun, whatever the two clocks say.
+    earliest = 0 if is_first else max(time.time(), event.asked)
+    comments = [
+        _job_for(talk, comment, event, max(comment.written, earliest) + position * _TICK)
+        for position, comment in enumerate(talk.comments)
+    ]
     for job in filter(None, comments):
         if job.id not in state:
             desk.submit(job)
@@ -44,17 +49,16 @@ def follow(desk: Desk, event: Job) -> None:
         fresh = event.fresh or talk.issue.created_at.timestamp() > time.time() - NEW_ISSUE_SECONDS
         desk.submit(event.then("look", sender=event.sender, fresh=fresh, asked=asked))
     elif state.get("looked") != outline(talk.issue, desk.config):
-        desk.submit(event.then("look", fresh=True, asked=time.time()))
+        desk.submit(event.then("look", fresh=True, asked=earliest))
     state["followed"] = "yes"
     if response and "etag" in response.headers:
         state["etag"] = response.headers["etag"]
 
 
-def _job_for(talk: Conversation, comment: Comment, event: Job, position: int) -> Job | None:
+def _job_for(talk: Conversation, comment: Comment, event: Job, asked: float) -> Job | None:
     """If the comment holds a command that is still to be obeyed."""
     if comment.place != "conversation":
         return None
-    asked = comment.written + position * _TICK
     if event.comment and (event.comment.id, event.comment.digest) == (comment.id, comment.digest):
         job = event if event.before else event.model_copy(update={"asked": asked})  # only it knows who edited
     elif comment.written > time.time() - OLDEST_COMMAND_SECONDS:

@@ -7,17 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pydantic import ValidationError
-
+from bot.action.event import read_event
 from bot.action.run import ThreadRun
 from bot.action.warming import warm
 from bot.cli.opening import open_project
-from bot.conversation.arrivals import MalformedEventError, job_for
 from bot.conversation.jobs import Job
 from bot.github.errors import GitHubError, OutageError
-from bot.github.events import Event
 from bot.github.public import TokenAccount
-from bot.text import read_text
 from config.errors import InputError
 from config.logs import start_logging
 from config.redaction import redact
@@ -35,7 +31,7 @@ def run_workflow(minutes: float) -> bool:
             f"the workflow was started by `{name}`; the Action takes {', '.join(THREAD_EVENTS + WARMING_EVENTS)}"
         )
     _check_token(settings)
-    event = _read_event(name) if name in THREAD_EVENTS else None
+    event = read_event(name, Path(_variable("GITHUB_EVENT_PATH"))) if name in THREAD_EVENTS else None
     start_logging(settings)
     with _workflow_commands_off():
         if event:
@@ -45,23 +41,6 @@ def run_workflow(minutes: float) -> bool:
     for problem in dict.fromkeys(problems):
         print("::error::" + redact(problem).replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A"))
     return not problems
-
-
-def _read_event(name: str) -> tuple[Job, bool]:
-    """Its job, and whether it closed the issue."""
-    path = Path(_variable("GITHUB_EVENT_PATH"))
-    try:
-        event = Event.model_validate_json(read_text(path))
-        job = job_for(name, event, os.environ.get("GITHUB_RUN_ID", ""))
-    except ValidationError as error:
-        raise InputError(f"{path}: not an `{name}` event: {error.errors()[0]['msg']}") from None
-    except MalformedEventError as error:
-        raise InputError(f"{path}: not an `{name}` event: {error}") from None
-    if event.repository is None or event.issue is None:
-        raise InputError(f"{path}: not an `{name}` event: no issue")
-    # Even a run for another bot's comment looks at the thread: it may have displaced a run that mattered.
-    job = job or Job(kind="look", repository=event.repository.id, number=event.issue.number)
-    return job, event.action == "closed"
 
 
 def _converse(settings: Settings, job: Job, just_closed: bool, minutes: float) -> list[str]:

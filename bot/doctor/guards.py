@@ -38,7 +38,7 @@ def check_guards(sandbox: Sandbox) -> Iterator[Check]:
                 yield _guard("read-only", holds, "a build can't be changed", "a repro wrote outside its folders")
                 yield from _check_caps(box.run)
         with sandbox.open(Setting(guards=replace(_SMALL, seconds=0.3))) as box:
-            yield _guard("time", box.run("sleep 3").limit == "time", "capped", "a repro outlasted its limit")
+            yield _guard("time", box.run("sleep 1.5").limit == "time", "capped", "a repro outlasted its limit")
     finally:
         del os.environ[_PLANTED_VARIABLE]
 
@@ -48,7 +48,7 @@ def _check_caps(run: Runner) -> Iterator[Check]:
     yield _guard("disk", holds, "capped", "a repro wrote 8 MB where 4 are allowed")
     holds = "started all" not in run("sh -c 'for i in $(seq 48); do sleep 3 & done; echo started all'").output
     yield _guard("processes", holds, "capped", "a repro started 48 where 32 are allowed", _CGROUPS)
-    holds = run("head -c 4M /dev/zero; sleep 2").limit == "output"
+    holds = run("head -c 4M /dev/zero; sleep 1").limit == "output"
     yield _guard("output", holds, "capped", "a repro printed 4 MB where 1 is allowed")
     holds = run("head -c 128M /dev/zero | tail | { sleep 1; wc -c; }").limit == "memory"
     yield _guard("memory", holds, "capped", "a repro held 128 MB where 64 are allowed", _CGROUPS)

@@ -8,6 +8,7 @@ from bot.action.workflow import run_workflow
 from bot.findings import Verdict
 from config.errors import InputError
 from tests.deploy.workflow import run_in_process, running_repro
+from tests.support.fake_github import shapes
 from tests.support.hosting import NO_BUILDS
 from tests.support.projects import CONFIG
 from tests.support.service import findings_of, main_comment, replies, said, wait_for
@@ -62,6 +63,15 @@ def test_a_cancel_stops_the_commands_before_it_and_none_after(workflow_for):
     assert not run_in_process(workflow) and findings_of(issue).crash.message.count("NULL") == 0
 
 
+def test_a_cancel_stops_a_run_that_has_yet_to_begin(workflow_for):
+    workflow = workflow_for(NO_BUILDS)
+    issue = workflow.project.report_without_repro()
+    issue.updated -= 60
+    opened = issue.repo.announce("issues", "reporter", action="opened", issue=shapes.issue(issue))
+    issue.comment("/cancel").created -= 30
+    assert not run_in_process(workflow, opened) and not said(issue)
+
+
 def test_cancel_reaches_a_run_that_has_begun(workflow_for):
     workflow = workflow_for()
     issue = workflow.project.report_slow(100)
@@ -69,7 +79,9 @@ def test_cancel_reaches_a_run_that_has_begun(workflow_for):
     repro = running_repro(process)
     assert not any(workflow.token in value for value in repro.environ().values())
     wait_for(lambda: findings_of(issue))
-    issue.comment("/cancel")
+    with workflow.github.holding(f"GET .*/{issue.repo.id}/issues/1$") as is_held:
+        wait_for(is_held)
+        issue.comment("/cancel").created -= 60  # as if the runner's clock were ahead
     workflow.ended(process)
     assert "was cancelled" in main_comment(issue).body and findings_of(issue).progress is None
 
@@ -111,7 +123,7 @@ def test_a_deleted_issue_ends_the_run_quietly(workflow_for):
         ({"GITHUB_EVENT_NAME": "pull_request_review"}, "the Action takes issues, issue_comment"),
         ({"GITHUB_TOKEN": ""}, "GITHUB_TOKEN is not set"),
         ({"GITHUB_TOKEN": "expired-token"}, "GitHub refuses GITHUB_TOKEN"),
-        ({}, "not an `issues` event: no repository"),
+        ({}, "not an `issues` event: issue: Field required"),
         ({"GITHUB_EVENT_PATH": "missing.json"}, "missing.json"),
     ],
 )

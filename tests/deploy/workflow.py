@@ -9,9 +9,8 @@ from pathlib import Path
 
 import psutil
 
+from bot.action.event import read_event
 from bot.action.run import ThreadRun
-from bot.conversation.arrivals import job_for
-from bot.github.events import Event
 from config.settings import Settings
 from tests.support.hosting import host_tally
 from tests.support.projects import CONFIG
@@ -59,8 +58,10 @@ class Workflow:
 def run_in_process(workflow, delivery=None):
     settings = Settings(GITHUB_API_URL=workflow.github.url, GITHUB_TOKEN=workflow.token, retry_seconds=0.001)
     name, payload, _ = delivery or workflow.github.deliveries[-1]
-    run = ThreadRun(settings, job_for(name, Event.model_validate_json(payload), ""), 100)
-    run.run(just_closed=False)
+    (workflow.folder / "event.json").write_bytes(payload)
+    job, just_closed = read_event(name, workflow.folder / "event.json")
+    run = ThreadRun(settings, job, 100)
+    run.run(just_closed=just_closed)
     return run.problems
 
 
