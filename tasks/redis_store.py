@@ -11,7 +11,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from bot.conversation.jobs import LaterError
-from bot.conversation.store import StoreOutageError
+from bot.conversation.store import DAY, StoreOutageError
 from config.settings import Settings
 
 PREFIX = "crashbot:1:"  # the number is the version of every key and value
@@ -28,11 +28,13 @@ if redis.call('ZCARD', KEYS[1]) >= tonumber(ARGV[2]) then return 0 end
 redis.call('ZADD', KEYS[1], now, ARGV[1])
 return redis.call('PEXPIRE', KEYS[1], math.ceil(ARGV[3] * 1000))"""
 
-# It also takes back a lease that lapsed while Redis was away, if nobody else has taken it.
-_HOLD = """
-local holder = redis.call('GET', KEYS[1])
+# KEYS[2] remembers the last taker. A lease that lapsed, as while Redis was away, comes back only if nobody has had
+# it since: a job that was frozen must not go on from what it knew before.
+_HOLD = f"""
+local holder = redis.call('GET', KEYS[1]) or (ARGV[3] == 'renew' and redis.call('GET', KEYS[2]))
 if holder and holder ~= ARGV[1] then return 0 end
 redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[2])
+redis.call('SET', KEYS[2], ARGV[1], 'EX', {DAY})
 return 1"""
 
 _RELEASE = "if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
@@ -106,8 +108,11 @@ class RedisStore:
         key, token, beat = lease_key(name), uuid4().hex, self._settings.heartbeat_seconds
         lost, ended = threading.Event(), threading.Event()
 
+        def hold(how: str) -> bool:
+            return bool(self._hold([key, f"{PREFIX}last-taker:{name}"], [token, int(beat * MISSED_BEATS * 1000), how]))
+
         def is_held() -> bool:
-            if not lost.is_set() and not self._hold([key], [token, int(beat * MISSED_BEATS * 1000)]):
+            if not lost.is_set() and not hold("renew"):
                 lost.set()
             return not lost.is_set()
 
@@ -116,7 +121,7 @@ class RedisStore:
                 with suppress(StoreOutageError):
                     is_held()
 
-        if not is_held():
+        if not hold("take"):
             raise LaterError(f"another job holds {name}", self._settings.retry_seconds / 2)
         heartbeat = threading.Thread(target=keep, daemon=True)
         heartbeat.start()
