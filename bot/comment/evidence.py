@@ -14,7 +14,8 @@ def table(findings: Findings, project: Project) -> str:
     reported, newest = findings.reported, findings.newest
     if not reported or not (reported.outcome.runs or len(findings.probed) > 1):
         return ""
-    leading = [row.revision for row in (reported, newest, findings.first_pass) if row]
+    oldest_crash = next((row for row in findings.probed if row.outcome.result is Result.SAME_CRASH), None)
+    leading = [row.revision for row in (oldest_crash, reported, newest, findings.first_pass) if row]
     leading += [
         end for boundary in (findings.cause, findings.fix) if boundary for end in (boundary.before, boundary.after)
     ]

@@ -7,6 +7,7 @@ from bot.case import Project
 from bot.comment.quoting import code, plain
 from bot.findings import Findings
 from bot.investigate.model import Outcome, Result, Revision
+from bot.report.likeness import follows_unnamed
 from bot.report.model import Crash
 
 _KINDS = {
@@ -45,7 +46,8 @@ def crash_phrase(crash: Crash, link: str | None = None) -> str:
     """As "segmentation fault in `f` (f.c:3)"."""
     phrase, frame = kind_name(crash), crash.top_frame
     if frame and frame.function and frame.function != "<module>":
-        phrase += f" in {code(short_name(frame.function), 100)}"
+        # In a stripped library, the first frame with a name only called the one that crashed.
+        phrase += f" {'under' if follows_unnamed(crash) else 'in'} {code(short_name(frame.function), 100)}"
     if frame and frame.file:
         place = plain(re.split(r"[\\/]", frame.file)[-1] + (f":{frame.line}" if frame.line else ""), 80)
         phrase += f" ([{place}]({link}))" if link else f" ({place})"

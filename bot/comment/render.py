@@ -11,6 +11,7 @@ from bot.comment.quoting import code, fence, plain, prose
 from bot.comment.verdict import headline, verification_line
 from bot.findings import Findings, Verdict
 from bot.report.model import Crash, Frame, Repro
+from bot.report.noise import runtime_of
 
 __all__ = ["headline", "render", "repro_blocks", "unfolded", "verification_line", "worth_saying"]
 
@@ -92,11 +93,13 @@ def _backtrace(findings: Findings) -> str:
 
 
 def _trace(crash: Crash) -> str:
-    """From the blamed frame outwards; those inside it only raise or report the crash."""
+    """From the blamed frame outwards, less an interpreter's own; those inside it only raise or report the crash."""
     start = crash.frames.index(crash.top_frame) if crash.top_frame in crash.frames else 0
     frames = crash.frames[start:] or tuple(filter(None, [crash.top_frame]))
-    lines = [f"#{index:<2} {_frame(frame)}" for index, frame in enumerate(frames[:_FRAMES], start)]
-    return "\n".join(filter(None, [(crash.message or "")[:500], *lines, "..." if len(frames) > _FRAMES else ""]))
+    blamed_in = runtime_of(frames[0])
+    numbered = [(index, frame) for index, frame in enumerate(frames, start) if runtime_of(frame) in (None, blamed_in)]
+    lines = [f"#{index:<2} {_frame(frame)}" for index, frame in numbered[:_FRAMES]]
+    return "\n".join(filter(None, [(crash.message or "")[:500], *lines, "..." if len(numbered) > _FRAMES else ""]))
 
 
 def _frame(frame: Frame) -> str:
