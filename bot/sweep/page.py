@@ -21,7 +21,7 @@ from bot.sweep.results import Group, Line, line_at, read_lines
 
 _HOTSPOTS = 8
 _ADVICE = {
-    Group.FIXED: "crashed then, passes now: can be closed",
+    Group.FIXED: "a later revision passes: can be closed",
     Group.GONE: "ends in an ordinary error now",
     Group.CRASHES: "on the newest revision",
     Group.REPRODUCED: "the newest gave no clear result",
