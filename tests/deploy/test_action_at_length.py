@@ -20,7 +20,7 @@ def test_verify_works_in_a_pull_requests_conversation(workflow_for):
     pull = workflow.project.propose({"tally.c": FIXED}, f"Fixes #{issue.number}")
     pull.comment("/verify")
     workflow.run()
-    assert len(said(pull)) == 1 and "fixes" in said(pull)[0].body.lower() and pull.head[:10] in said(pull)[0].body
+    assert len(said(pull)) == 1 and "**Verified:**" in said(pull)[0].body and pull.head[:10] in said(pull)[0].body
 
 
 def test_a_bisection_that_is_cut_short_goes_on_from_the_record(workflow_for):

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 import redis
+import typer
 
 from bot.builds.tools import tool
+from bot.cli.doctor import doctor
 from bot.doctor.github import check_app, check_token
 from bot.doctor.guards import check_guards
 from bot.doctor.machine import check_machine
@@ -37,9 +39,12 @@ def test_someone_without_an_app_gets_every_guard_tried(crashbot):
     assert [status for name, status in checks.items() if name.startswith("guard")] == ["ok"] * 10
 
 
-def test_a_failure_gives_status_1_and_its_cure(crashbot):
-    done = crashbot("doctor", env={"PORT": "eighty"})
-    assert done.returncode == 1 and "PORT" in done.stdout and "Correct it" in done.stdout
+def test_a_failure_gives_status_1_and_its_cure(monkeypatch, capsys):
+    monkeypatch.setenv("PORT", "eighty")
+    with pytest.raises(typer.Exit) as ended:
+        doctor()
+    printed = capsys.readouterr().out
+    assert ended.value.exit_code == 1 and "PORT" in printed and "Correct it" in printed
 
 
 class Leaky:
@@ -59,6 +64,7 @@ class Leaky:
             yield box
 
 
+@pytest.mark.soak
 def test_each_guard_that_is_missing_is_found():
     missing = {"network", "files", "variables", "read-only", "disk", "processes", "output", "memory", "time"}
     assert set(complaints(check_guards(Leaky(choose_sandbox())))) == {f"guard: {name}" for name in missing}
