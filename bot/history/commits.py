@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -68,8 +69,18 @@ def object_sizes(repository: Repository, names: Iterable[str]) -> dict[str, int]
     asked = sorted(set(names))
     if not asked:
         return {}
-    answers = repository.run("cat-file", "--batch-check=%(objectsize)", stdin="\n".join(asked) + "\n").split("\n")
+    try:
+        answers = repository.run("cat-file", "--batch-check=%(objectsize)", stdin="\n".join(asked) + "\n").split("\n")
+    except GitError:  # an older git, such as Debian 12's, dies at the first object that a partial clone lacks
+        present = _all_sizes(repository)
+        answers = [present.get(name, "") for name in asked]
     return {name: int(size) for name, size in zip(asked, answers, strict=True) if size.isdigit()}
+
+
+@lru_cache(maxsize=1)
+def _all_sizes(repository: Repository) -> dict[str, str]:
+    options = ("--batch-all-objects", "--unordered", "--batch-check=%(objectname) %(objectsize)")
+    return dict(line.split() for line in repository.run("cat-file", *options).splitlines())
 
 
 def diff_tree(repository: Repository, parents: Mapping[str, str], *options: str) -> str:

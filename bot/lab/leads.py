@@ -1,5 +1,6 @@
 """Adds what history says to the findings: the crash's site, likely fixes and suspects."""
 
+import logging
 from dataclasses import replace
 from datetime import date
 
@@ -8,12 +9,23 @@ from bot.case import Case
 from bot.findings import Findings, Verdict
 from bot.history.fixes import likely_fixes
 from bot.history.git import Repository
+from bot.history.process import GitError
 from bot.history.stretch import start_of
 from bot.history.suspects import suspects
 from bot.investigate.model import Revision
 
 
 def add_history(case: Case, findings: Findings) -> Findings:
+    """A damaged clone costs the guesses, not the verdict."""
+    try:
+        return _with_history(case, findings)
+    except GitError as error:
+        logging.getLogger(__name__).warning("could not read the history: %s", error)
+        note = "I could not read the repository's history, so I name no likely fix."
+        return replace(findings, notes=tuple(dict.fromkeys((*findings.notes, note))))
+
+
+def _with_history(case: Case, findings: Findings) -> Findings:
     project, crash = case.project, findings.located
     if not project.git or not crash:
         return findings

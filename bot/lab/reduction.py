@@ -38,15 +38,17 @@ def reduce_in(session: Session) -> Repro:
 
 
 def _by_own_reducer(session: Session, repro: Repro, reducer: str, seconds: float) -> Repro | None:
-    """Its test can only grep, so its result is kept only if our own judge agrees."""
+    """Its test can only compare the status and grep, so its result is kept only if our own judge agrees."""
     target = max(repro.files, key=lambda file: len(file.content))
     name, output = shlex.quote(target.name), f"/reduced/{target.name.rpartition('/')[2]}"
-    assert session.reported.outcome.crash
+    crash = session.reported.outcome.crash
+    assert crash
+    plain = session.bench.box(session.reported.revision).run(repro.command or "", repro.contents)
     test = f"""#!/bin/sh
 folder=$(mktemp -d); trap 'rm -rf "$folder"' EXIT
 cp -R /input/files/. "$folder"; cp "${{1:-{name}}}" "$folder"/{name}; cd "$folder"
-said=$("$(command -v bash || command -v sh)" .crashbot-command 2>&1) && exit 1
-printf %s "$said" | grep -qF -e {shlex.quote(_telltale(session.reported.outcome.crash))}
+said=$("$(command -v bash || command -v sh)" .crashbot-command 2>&1)
+[ $? = {plain.status} ] && echo "$said" | grep -qF -e {shlex.quote(_telltale(crash, plain.output))}
 """
     files = repro.contents | {
         ".crashbot-test": test.encode(),
@@ -70,9 +72,8 @@ printf %s "$said" | grep -qF -e {shlex.quote(_telltale(session.reported.outcome.
     )
 
 
-def _telltale(crash: Crash) -> str:
-    """Words that a plain run of the same crash prints."""
-    frame = crash.top_frame
-    if frame and frame.function and crash.format != "gdb":
-        return frame.function.partition("(")[0].rpartition("::")[2] or frame.function
-    return (crash.message or "").partition("\n")[0].removeprefix("SIGSEGV, ")[:60]
+def _telltale(crash: Crash, output: str) -> str:
+    """Words of the crash that a plain run prints; a silent one has none."""
+    function = crash.top_frame.function if crash.top_frame else None
+    words = [(function or "").partition("(")[0].rpartition("::")[2], (crash.message or "").partition("\n")[0][:60]]
+    return next((each for each in words if each and each in output), "")
