@@ -6,10 +6,12 @@ from dataclasses import replace
 
 from bot.report.identity import Identity
 from bot.report.model import Frame
-from bot.report.noise import HANDLER, RUNTIMES, is_noise, language_of, runtime_of
+from bot.report.noise import HANDLER, RUNTIMES, is_helper, is_noise, language_of, runtime_of
 from bot.report.symbols import base_name
 
 MAX_UNNAMED = 2  # below more frames without a name than this, a named one is only some entry point
+
+_INSTALLED = re.compile(r"(?:site|dist)-packages|node_modules")
 
 
 def blame(frames: Sequence[Frame], site: Frame | None, project: Identity) -> Frame | None:
@@ -17,6 +19,9 @@ def blame(frames: Sequence[Frame], site: Frame | None, project: Identity) -> Fra
     top = _innermost(frames, project)
     if top is None and not project.names:  # whose crash this is was not said, so it may be the runtime's own
         top = _innermost(frames, replace(project, names=RUNTIMES))
+    if top is None:  # a runtime's library is support code even in its own repository, unless there is nothing else
+        own = (frame for frame in frames if runtime_of(frame) in project.names)
+        top = next((frame for frame in own if frame.function and frame.line and not is_helper(frame.function)), None)
     if site is None or _is_skipped(site, project):
         return top
     if not site.file:
@@ -51,7 +56,7 @@ def _innermost(frames: Sequence[Frame], project: Identity) -> Frame | None:
     if not candidates or unnamed > MAX_UNNAMED or (unnamed and candidates[0].function == "main"):
         return None
     top = candidates[0]
-    if re.search(r"(?:site|dist)-packages|node_modules", top.file or ""):  # a dependency's, perhaps
+    if _INSTALLED.search(top.file or ""):  # a dependency's, perhaps
         return next((frame for frame in candidates if project.owns_path(frame.file or "")), top)
     return top
 

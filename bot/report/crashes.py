@@ -17,7 +17,9 @@ MAX_GAP = 60  # lines between two clues to one crash
 MAX_CRASHES = 20  # in one text
 MAX_QUOTED = 8_000
 MAX_MESSAGE = 500
+DELIBERATE = Weight.STATUS - 0.5  # an error raised on purpose says less than any sign of a death
 
+_HANDLING = re.compile(f"{HANDLER.pattern}|SignalHandler")
 _ASSERT = re.compile(r"assert_(?:fail|rtn)")
 
 
@@ -73,22 +75,12 @@ def _begins_another(group: list[Clue], clue: Clue, end: int) -> bool:
 
 
 def _sighting(log: Log, group: list[Clue], project: Identity) -> Sighting:
-    cause = max(group, key=lambda clue: Weight.STATUS - 0.5 if clue.deliberate else clue.weight)
+    cause = max(group, key=lambda clue: DELIBERATE if clue.deliberate else clue.weight)
     site = cause.site or next((clue.site for clue in group if clue.site and clue.weight == cause.weight), None)
-    stacks = [(clue, blame(clue.frames, None, project)) for clue in group if clue.frames]
-
-    def worth(stack: tuple[Clue, Frame | None]) -> tuple[bool, ...]:
-        clue, top = stack
-        own = clue is cause and cause.weight >= Weight.EXCEPTION and cause.format != "python"
-        return (
-            own,
-            top is not None and language_of(top) == "native",
-            top is not None,
-            clue is cause,
-            len(clue.frames) > 1,
-        )
-
-    stack = max(stacks, key=worth)[0] if stacks else cause
+    # An exception that tells of another process's signal has the frames of the one that survived.
+    relayed = not cause.deliberate and cause.weight < Weight.EXCEPTION
+    stacks = [clue for clue in group if clue.frames and not (relayed and clue.deliberate)]
+    stack = max(stacks, key=lambda clue: _worth(clue, cause, project), default=cause)
     kind = _kind(cause, stack.frames)
     text = log.between(min(clue.start for clue in group), max(clue.end for clue in group))
     crash = Crash(
@@ -101,11 +93,17 @@ def _sighting(log: Log, group: list[Clue], project: Identity) -> Sighting:
         text=head_and_tail(text, MAX_QUOTED),
         compiler_pass=running_pass(text),
     )
-    handled = any(
-        HANDLER.search(frame.function or "") or "SignalHandler" in (frame.function or "") for frame in stack.frames[:20]
-    )
+    handled = any(_HANDLING.search(frame.function or "") for frame in stack.frames[:20])
     weight = max(cause.weight, Weight.BANNER) if handled else cause.weight
     return Sighting(crash, weight, cause.deliberate, guessed=kind is None)
+
+
+def _worth(stack: Clue, cause: Clue, project: Identity) -> tuple[bool, ...]:
+    """Of several stacks to one crash: the cause's own, then one with a native frame to blame, then any such frame."""
+    top = blame(stack.frames, None, project)
+    own = stack is cause and cause.weight >= Weight.EXCEPTION and cause.format != "python"
+    native = top is not None and language_of(top) == "native"
+    return own, native, top is not None, stack is cause, len(stack.frames) > 1
 
 
 def _kind(cause: Clue, frames: Sequence[Frame]) -> Kind | None:

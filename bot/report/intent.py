@@ -6,11 +6,19 @@ from dataclasses import dataclass, replace
 from bot.report import wording
 from bot.report.crashes import Sighting
 from bot.report.identity import Identity
-from bot.report.model import Crash
+from bot.report.likeness import error_type
+from bot.report.model import Crash, Frame
 from bot.report.traces.clue import Weight
 from bot.report.wording import UNMISTAKABLE, says_crash, spoken_crash
 
-_ORDINARY_ERROR = re.compile(r"(?:^|: )(?:fatal )?error(?:\[\w+\])?: |^[\w.]*Error: ", re.MULTILINE)
+_ORDINARY_ERROR = re.compile(
+    r"(?:^|: )(?:fatal )?error(?:\[\w+\])?: |^[\w.]*Error: "
+    r"|\b(?:INVALID_ARGUMENT|NOT_FOUND|UNIMPLEMENTED|FAILED_PRECONDITION|RESOURCE_EXHAUSTED|OUT_OF_RANGE)[:;] ",
+    re.MULTILINE,
+)
+_STOPPED_BY_HAND = re.compile(r"signal SIG(?:INT|STOP|TSTP)|Breakpoint \d+, |stop reason = breakpoint")
+_FAILED_COMPARISON = re.compile(r"Expected equality of|Not equal to tolerance|Mismatched elements|:\d+: Failure$", re.M)
+_IMPORTED = re.compile(r"^(?:>>> )?(?:import|from) (\w+)", re.MULTILINE)
 _BUILD_TOOL = re.compile(r"setup\.py|setuptools|distutils|/pip/|_in_process|scikit_build")
 
 
@@ -20,6 +28,7 @@ class Words:
     prose: str  # the first post without its code
     body: str  # all of the first post
     replies: str  # the comments' prose
+    replies_with_code: str  # of those that hold code
     has_code: bool  # the first post holds code or a command
 
 
@@ -32,7 +41,8 @@ def reported_crash(words: Words, found: Sighting | None, project: Identity) -> C
     if wording.WISH_FORM.search(opening) or wording.STAGED.search(opening):
         return None
     wish = bool(wording.WISH.match(words.title) and not happens)
-    if found and found.weight > Weight.STACK and not found.deliberate and _passed_through(found.crash, project):
+    is_accident = found and found.weight > Weight.STACK and not found.deliberate
+    if found and is_accident and _is_the_projects(found.crash, words.body, project):
         return None if _is_beside_the_point(found, words, wish, project) else found.crash
     other_matter = wording.QUESTION.match(words.title) or wording.BUILD_FAILURE.search(words.title)
     if wish or other_matter or wording.WRONG_RESULT.search(f"{words.title}\n{words.prose[:20_000]}"):
@@ -43,53 +53,82 @@ def reported_crash(words: Words, found: Sighting | None, project: Identity) -> C
 def _is_beside_the_point(found: Sighting, words: Words, wish: bool, project: Identity) -> bool:
     """A trace may be an example, the reporter's own doing, or what a wrong result leads to."""
     crash, title = found.crash, words.title
-    wrong_result = wording.WRONG_RESULT.search(title)
-    if found.weight < Weight.EXCEPTION and not crash.frames:  # no more than a signal
-        asks = wording.QUESTION.match(title) and not (
-            wording.HAPPENS.search(words.prose) or found.weight == Weight.BANNER
-        )
-        return bool(wish or asks or (wrong_result and not crash.internal))
+    wrong_result = bool(wording.WRONG_RESULT.search(title)) and not crash.internal
+    asks = bool(wording.QUESTION.match(title)) and not wording.HAPPENS.search(words.prose)
+    if found.weight < Weight.EXCEPTION:  # no more than a signal
+        if wording.SENT_BY_HAND.search(words.body) and wording.HANG.search(f"{title}\n{words.prose}"):
+            return True
+        if not crash.frames:
+            return wish or wrong_result or (asks and found.weight != Weight.BANNER)
     if wish and wording.ABOUT_REPORTING.search(title):
         return True
-    if wrong_result and not crash.internal and not (says_crash(title) or spoken_crash(title)):
+    if not (says_crash(title) or spoken_crash(title)) and (wrong_result or _is_a_demonstration(crash, words)):
+        return True
+    if crash.kind == "panic" and "failed to run custom build command" in words.body and "build.rs" in crash.text:
         return True
     building = wording.BUILD_FAILURE.search(title)
     if crash.kind == "exception" and not crash.internal:
         in_build_tool = building and any(_BUILD_TOOL.search(frame.file or "") for frame in crash.frames)
-        return bool(wish or in_build_tool or wording.INTENDED.search(words.replies))
+        return bool(wish or in_build_tool or wording.INTENDED.search(words.replies)) or _is_its_way_to_fail(
+            crash, project
+        )
     # The compiler that builds the project crashed, not the project.
     return bool(building and "submit a full bug report" in words.body and project.names and not project.is_name("gcc"))
 
 
+def _is_its_way_to_fail(crash: Crash, project: Identity) -> bool:
+    """A Java library reports errors with an exception that bears its name."""
+    return crash.format == "jvm" and project.is_name((error_type(crash) or "").removesuffix("Exception"))
+
+
+def _is_a_demonstration(crash: Crash, words: Words) -> bool:
+    """A sanitizer, an analyzer or a runtime is discussed with a small program that is meant to crash."""
+    in_main = crash.top_frame is not None and crash.top_frame.function in ("main", "main.main")
+    return in_main and bool(wording.AS_MEANT.search(words.prose))
+
+
 def _from_words(words: Words, found: Sighting | None) -> Crash | None:
-    in_title = spoken_crash(words.title)
-    if (found and found.weight > Weight.STACK) or (not in_title and wording.HANG.search(words.title)):
-        return spoken_crash(words.title, UNMISTAKABLE)  # other words describe that error or hang, which is no crash
+    title = words.title
+    is_other_error = found.weight > Weight.STACK if found else _FAILED_COMPARISON.search(words.body)
+    if is_other_error or (wording.HANG.search(title) and not spoken_crash(title)):
+        return spoken_crash(title, UNMISTAKABLE)  # other words describe that error or hang, which is no crash
     shown = words.has_code or found is not None
-    if wording.ABOUT_TOOLING.search(words.title) and not (shown or wording.HAPPENS.search(words.title)):
-        return None
-    told = (line for line in words.prose[:20_000].split("\n") if shown or wording.TELLS_OF_ONE.search(line))
-    spoken = in_title or spoken_crash("\n".join(told), UNMISTAKABLE)
+    if not wording.HAPPENS.search(title):
+        if wording.ABOUT_TOOLING.search(title) and not shown:
+            return None
+        if wording.CHORE.match(title) and not (shown and wording.HAPPENS.search(words.prose)):
+            return None
+    told = wording.testimony(words.prose, with_code=shown)
+    spoken = spoken_crash(title) or spoken_crash(told, UNMISTAKABLE)
     if not spoken and not _ORDINARY_ERROR.search(words.body):
-        unspecified = (
-            Crash("signal", format="prose") if says_crash(words.title) or (found and says_crash(words.prose)) else None
-        )
-        spoken = (
-            spoken_crash(words.prose, ("assertion", "panic", "fatal-error", "abort") if unspecified else ())
-            or unspecified
-        )
+        spoken = _in_loose_words(words, told, has_stack=found is not None and not _STOPPED_BY_HAND.search(words.body))
+    spoken = spoken or spoken_crash(wording.testimony(words.replies_with_code, with_code=False), UNMISTAKABLE)
     if spoken and found:  # a backtrace without its signal
         return replace(found.crash, kind=spoken.kind) if found.guessed else found.crash
     return spoken
 
 
-def _passed_through(crash: Crash, project: Identity) -> bool:
-    """False for an exception in the reporter's own script, which never was in the project's code."""
+def _in_loose_words(words: Words, told: str, *, has_stack: bool) -> Crash | None:
+    """People say "crashes" and "aborts" of any error, so these count only where none is shown."""
+    if wording.says_it_aborts(words.title, words.prose):
+        return Crash("abort", "aborts", format="prose")
+    in_body = says_crash(told) if has_stack else words.has_code and wording.says_it_dies(told)
+    if in_body or says_crash(words.title):
+        return spoken_crash(told, ("assertion", "panic", "fatal-error", "abort")) or Crash("signal", format="prose")
+    return None
+
+
+def _is_the_projects(crash: Crash, body: str, project: Identity) -> bool:
+    """False for a Python exception in the reporter's own script, or in another package that the script called."""
     if crash.kind != "exception" or crash.internal or crash.format != "python" or not project.names:
         return True
-    if any(project.owns_path(frame.file or "") for frame in crash.frames):
-        return True
     top = crash.top_frame
-    if top is None or (top.file or "").startswith("<"):
-        return False
-    return not (top.file == crash.frames[-1].file and crash.frames[-1].function == "<module>")
+    in_script = top is None or _is_in_script(top, crash.frames[-1] if crash.frames else top)
+    if any(project.owns_path(frame.file or "") for frame in crash.frames):
+        return top is None or not in_script or project.owns_path(top.file or "")
+    # A package may be imported by another name than its repository's; then no path tells anything.
+    return not in_script and not any(map(project.is_name, _IMPORTED.findall(body)))
+
+
+def _is_in_script(frame: Frame, outermost: Frame) -> bool:
+    return (frame.file or "").startswith("<") or (frame.file == outermost.file and outermost.function == "<module>")

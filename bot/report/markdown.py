@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 # Only fences are wanted, also in lists and quotations. Indented and unfenced code is found by its look.
 _PARSER = MarkdownIt("zero").enable(["fence", "list", "blockquote"]).disable(["inline", "text_join"])
 _FENCE = re.compile(r"```|~~~")
-_PRE = re.compile(r"<pre\b[^>\n]{0,200}>((?:[^<]++|<(?!/?pre\b))*+)</pre>")
-_HTML_COMMENT = re.compile(r"^[ ]{0,3}<!--(?:[^-<]++|-(?!->)|<(?!!--))*+-->", re.MULTILINE)
+_PRE = re.compile(r"<pre\b[^>\n]{0,200}>((?>(?:[^<]++|<(?!/?pre\b))*))</pre>")
+_HTML_COMMENT = re.compile(r"^[ ]{0,3}<!--(?>(?:[^-<]++|-(?!->)|<(?!!--))*)-->", re.MULTILINE)
 _PLAIN_OPENING = re.compile(r"```[\w+]*")
 _OPENED_IN_LINE = re.compile(r"^([^`\n]*[^`\s>*+.\d-][^`\n]*?)(```[\w+]*)[ ]*$")
 _CLOSED_IN_LINE = re.compile(r"^([^`\n]*[^`\s>])[ ]*```[ ]*$")

@@ -25,7 +25,7 @@ PYTHON_LIBRARY = re.compile(
 
 _SYSTEM_MODULE = _any(
     r"^lib(?:c|m|dl|rt|pthread|gcc_s|stdc\+\+|c\+\+(?:abi)?|unwind|objc|dyld|dispatch|[almt]san|ubsan|ffi|gomp|omp"
-    r"|ucs)[-.]",
+    r"|ucs|swiftCore)[-.]",
     r"^(?:libsystem_|libclang_rt|clang_rt|vgpreload|ld-linux|ld-musl|ld-\d|linux-vdso|dyld$|\[vdso)",
     r"^(?:ntdll|kernel32|kernelbase|ucrtbased?|vcruntime\w+|msvc[pr]\w+)\.dll$",
     flags=re.IGNORECASE,
@@ -48,6 +48,7 @@ _SYSTEM_FILE = _any(
     r"|/c10/(?:util|macros)/",
     r"(?:^|/)(?:logging|backtrace|stack_?trace|traceback)\.(?:cc|cpp|h)$"
     r"|/(?:tvm/)?(?:ffi|runtime)/(?:container/\w+|object|any|cast|error|packed_func|function\w*)\.h$",
+    r"^\./(?:essentials|boot|error|(?:abstract)?array|dict|tuple)\.jl$",
     r"^node:|^internal/[\w/]+\.js$|rustc_errors/|rustc_middle/src/(?:util/bug|ty/context/tls)\.rs",
 )
 _SYSTEM_FUNCTION = _any(
@@ -76,6 +77,8 @@ _SYSTEM_FUNCTION = _any(
     r"|node::(?:Abort|Assert|On?FatalError|FatalError|OOMErrorHandler|DumpNative)|napi_fatal_error)",
     r"^(?:runtime(?:/debug)?|internal/[\w/]+|reflect|testing|sync(?:/atomic)?)\."
     r"|^(?:java|javax|jdk|sun|kotlin|scala)\.|^(?:org\.junit|com\.google\.common\.base)\.",
+    r"^i?jl_(?:\w*error\w*|throw|rethrow)$|^_assertionFailure|^mlir::Operation::(?:~Operation|destroy|erase)$",
+    r"^mlir::(?:ShapedType|Type|Value|Attribute|Operation|Block|Region)::(?:get|is|has)[A-Z]",
     r"^rustc_(?:errors::|interface::callbacks::|middle::(?:util::bug|ty::context::tls)|driver_impl::install_ice_hook)",
 )
 # The project's own ways to die or to check. These are matched against a name's last part, in snake case.
@@ -91,13 +94,17 @@ _HELPER = _any(
     r"|action|callback)s?$",
     r"^(?:handle|on|catch|report|crash)_(?:fatal_|posix_)?(?:signal|sigsegv|segv|crash|panic|abort|bailout|assert\w*"
     r"|bad_alloc_error)$|^sigdie",
-    r"(?:print|dump|log|get|capture|current)_?(?:stack|back)_?trace$|^internal_error$|^throw_\w+"
+    r"(?:print|dump|log|get|capture|current)_?(?:stack|back)_?trace$|^(?:internal_)?error$|^throw_\w+"
     r"|^(?:raise_last_ffi_error|reraise|check_status|pyarrow_internal_check_status)$",
     r"^(?:(?:checked|dyn|down|safe|unchecked|static|assert|dynamic)_?)?cast(?:_to|_or_null)?$"
     r"|^x(?:malloc|calloc|realloc|free|strdup)$",
     r"^diagnostic_(?:impl|report_diagnostic|action_after_output)$"
     r"|^(?:tree|rtl|gimple|tree_class|contains_struct)_check\w*$",
 )
+_SCRIPT_HELPER = re.compile(
+    r"raise_last_ffi_error|reraise|assert_never|.*check_status|(?:\w+\.)?(?:assert(?:[A-Z]\w*)?|invariant)|(?:Object|Debug)\.fail"
+)
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _HELPER_CLASS = _any(
     r"(?:Log(?:Message|Fatal)\w*|ErrorReport|ErrorBuilder|Exception|StackTrace)::|Log(?:ger)?::~",
     r"(?:Vec|[Vv]ector|[Ss]pan|ArrayRef|(?:Small|Inlined?|Static|Fixed|Checked)Array|[Oo]ptional|_ptr|RefPtr)::"
@@ -132,14 +139,14 @@ def is_noise(frame: Frame) -> bool:
     if not function:
         return False
     if _is_script(frame):
-        return bool(re.fullmatch(r"raise_last_ffi_error|reraise|assert_never|.*check_status", function))
-    last = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name_parts(function)[-1]).lower().strip("_")
-    return bool(
-        HANDLER.search(function)
-        or _SYSTEM_FUNCTION.search(function)
-        or _HELPER.search(last)
-        or _HELPER_CLASS.search(function)
-    )
+        return bool(_SCRIPT_HELPER.fullmatch(function))
+    return bool(_SYSTEM_FUNCTION.search(function) or _HELPER_CLASS.search(function)) or is_helper(function)
+
+
+def is_helper(function: str) -> bool:
+    """Whether the name is that of a way to die or to check."""
+    snake_case = _WORD_START.sub("_", name_parts(function)[-1]).lower().strip("_")
+    return bool(HANDLER.search(function) or _HELPER.search(snake_case))
 
 
 @lru_cache(maxsize=4096)

@@ -1,7 +1,9 @@
 """From a thread to a report."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from types import MappingProxyType
 
 from bot.report.cleaning import MAX_CHARACTERS, clean, head_and_tail, log_lines
@@ -18,7 +20,7 @@ from bot.report.repro.model import Command, Offer
 from bot.report.repro.offers import read_offer
 from bot.report.repro.steps import PLACEHOLDER
 from bot.report.revision.commits import find_commit
-from bot.report.revision.mentions import lines_of
+from bot.report.revision.mentions import aliases_in, lines_of
 from bot.report.revision.platform import find_arch, find_python, find_system
 from bot.report.revision.versions import find_versions
 from bot.report.traces import find_clues
@@ -27,6 +29,10 @@ from config.schema import RepoConfig
 
 MAX_COMMENTS = 200  # later ones are not read, nor any that would take the thread past twice MAX_CHARACTERS
 MAX_LOGS = 5  # attached ones
+MAX_COMMENTED = 5  # snippets whose last comments are read as output
+
+_COMMENT = re.compile(r"^(?:#>?|//|--) ?")
+_DESCRIBES_CODE = re.compile(r"#|//|[!%]pip |\s*<(?:version|artifactId)>")  # in source, only these name a revision
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,14 @@ class _Post:
     offer: Offer
     sightings: list[Sighting]
     statements: list[str]  # the lines that may name a revision: neither frames, nor code, nor quotations
+
+    @property
+    def prose(self) -> str:
+        return "\n".join(self.offer.prose)
+
+    @property
+    def has_code(self) -> bool:
+        return any(snippet.ending for snippet in self.offer.snippets) or bool(self.offer.commands)
 
 
 def read_report(
@@ -56,9 +70,8 @@ def read_report(
     found = best(sighting for post in (*posts, *logs) for sighting in post.sightings)
     if found is None or (found.weight < Weight.EXCEPTION and not found.crash.frames):
         found = _quoted_in(title, project) or found
-    prose = ["\n".join(post.offer.prose) for post in posts]
-    has_code = any(snippet.ending for snippet in posts[0].offer.snippets) or bool(posts[0].offer.commands)
-    words = Words(title, prose[0], posts[0].text, "\n".join(prose[1:]), has_code)
+    found = found or _in_closing_comments(posts[0].offer, project)
+    words = _words(title, posts)
     crash = reported_crash(words, found, project)
     if crash is None and assume_crash:
         crash = found.crash if found else Crash("signal", format="prose")
@@ -68,7 +81,7 @@ def read_report(
         names = (linked_name(link) for link in links if link not in fetched)
         missing = tuple(unpacked_name(name) for name in names if name and may_be_input(name)) or missing
 
-    lines = lines_of(title, [post.statements for post in (*posts, *logs)])
+    lines = lines_of(title, [post.statements for post in (*posts, *logs)], aliases_in(text))
     versions, trace = find_versions(lines, project), crash.text if crash else ""
     return Report(
         title=title,
@@ -108,6 +121,27 @@ def _quoted_in(title: str, project: Identity) -> Sighting | None:
     return found and replace(found, crash=replace(found.crash, format="prose"))
 
 
+def _in_closing_comments(offer: Offer, project: Identity) -> Sighting | None:
+    """People paste what a script printed below it, as comments."""
+    printed = []
+    for snippet in offer.snippets[:MAX_COMMENTED]:
+        closing = takewhile(_COMMENT.match, reversed(snippet.content.rstrip().split("\n")))
+        printed += [_COMMENT.sub("", line) for line in closing][::-1]
+    return best(_read_post("\n".join(printed), project).sightings) if printed else None
+
+
+def _words(title: str, posts: Sequence[_Post]) -> Words:
+    first, *replies = posts
+    return Words(
+        title=title,
+        prose=first.prose,
+        body=first.text,
+        replies="\n".join(reply.prose for reply in replies),
+        replies_with_code="\n".join(reply.prose for reply in replies if reply.has_code),
+        has_code=first.has_code,
+    )
+
+
 def _within_limits(thread: Thread) -> list[str]:
     texts, room = [], 2 * MAX_CHARACTERS
     for text in (thread.body, *thread.comments[:MAX_COMMENTS]):
@@ -135,7 +169,7 @@ def _read_post(text: str, project: Identity) -> _Post:
         for number, (line, raw) in enumerate(zip(log.lines, text.split("\n"), strict=True))
         if number not in frames
         and not raw.startswith("> ")
-        and (number not in offer.source_lines or line.startswith(("#", "//")))
+        and (number not in offer.source_lines or _DESCRIBES_CODE.match(line))
     ]
     return _Post(text, offer, sightings(log, clues, project), statements)
 

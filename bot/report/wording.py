@@ -24,6 +24,14 @@ WISH = _words(
         r"|it would be|would be nice|make it|better|clarify|ship|publish|mention|let|capture|emit|dump)\b"
     )
 )
+CHORE = _words(
+    _TAGS
+    + (
+        r"(?:rename|remove|refactor|replace|rewrite|update|upgrade|bump|enable|disable|use(?![ -]after| of)|move|make"
+        r"|check for|test|run|audit|harden|detect|warn|handle|guard|avoid|prevent|return|raise|turn|stop|don't|drop"
+        r"|deprecate|clean ?up|explain|backport|release|fuzz) "
+    )
+)
 WISH_FORM = _words(
     r"^[^\w\n]*+(?:is your feature request related|describe the (?:solution|feature)|proposal details"
     r"|feature description"
@@ -33,8 +41,8 @@ ABOUT_REPORTING = _words(r"trace|stack|message|dump|\breport|handler|symbol|outp
 QUESTION = _words(
     _TAGS
     + (
-        r"(?:how|where|what|which|when should|is (?:it|there)|are there|can (?:i|we)|could (?:i|we|you)|should|does"
-        r"|do)\b|.*\bquestion\b"
+        r"(?:how|where|what|which|when (?:should|is|will)|is (?:it|there)|are there|can (?:i|we)|could (?:i|we|you)"
+        r"|should|does|do)\b|.*\bquestion\b"
     )
 )
 STAGED = _words(
@@ -43,40 +51,66 @@ STAGED = _words(
     r"|\b(?:crash|abort|panic|kill|segfault)\w*(?: \w+){0,3} (?:on purpose|deliberately|intentionally)"
     r"|(?:deliberately|intentionally|purposely) (?:crash|abort|panic|kill|segfault)"
 )
+SENT_BY_HAND = _words(
+    r"\b(?:p?kill(?:all)? -(?:s )?|(?:sen[dt]|sending|killed it with) (?:it |the process )?(?:an? )?`?)"
+    r"(?:(?:SIG)?(?:ABRT|SEGV|QUIT)|6|11)\b|\bgcore\b|\bwatchdog|timeout (?:-s |--signal)"
+)
 INTENDED = _words(
     r"(?:is|that's|it's) (?:the )?(?:expected|intended|intentional|deliberate|by design|on purpose)\b(?! to)"
-    r"|(?:working|works) as (?:intended|designed)|not a bug"
+    r"|(?:working|works) as (?:intended|designed)|not a bug|\b(?:usage|user) error"
+    r"|\byou(?:'re| are) (?:passing|calling|misusing)|\byou (?:need|have) to (?:pass|call|use|convert)"
+)
+AS_MEANT = _words(
+    r"\bas (?:it should|expected|intended)\b|would be (?:nice|helpful|useful|great|good)"
+    r"|\bis (?:right|correct)"
 )
 WRONG_RESULT = _words(
     r"(?:wrong|incorrect|different|inconsistent) (?:result|output|code|value|answer)|\bis (?:wrong|incorrect)"
-    r"|miscompil|false[ -](?:positive|negative|warning)"
-    r"|^[^\w\n[]*+(?:\[[^\]\n]*+\] ?)*+(?:false|wrong|incorrect)\b|(?:result|output|accuracy|numerical) mismatch"
+    r"|miss(?:ed|ing)[ -]opt|miscompil|false[ -](?:positive|negative|warning)"
+    r"|^[^\w\n[]*+(?>(?:\[[^\]\n]*+\] ?)*)(?:false|wrong|incorrect)\b|(?:result|output|accuracy|numerical) mismatch"
 )
 BUILD_FAILURE = _words(
     r"\b(?:build|install\w*|linking|cmake|wheel)\b[^.\n]{0,30}\b(?:fail|error|broken|crash)"
     r"|fail\w* to (?:build|install|link)|(?:can'?t|cannot|unable to) (?:build|install)"
     r"|static.assert\w* fail|undefined (?:reference|symbol)"
 )
-HANG = _words(r"\bhangs?\b|\bdeadlock|\bfreez|\bstuck\b|infinite loop|never (?:returns|finishes|ends)|\bslow")
+HANG = _words(
+    r"\bhangs?\b|\bdeadlock|\bfreez|\bstuck\b|infinite loop"
+    r"|never (?:returns|finishes|ends|exits|resolves|completes)|100% CPU|\bslow|\btakes \S+ (?:min|hour)"
+)
 HAPPENS = _words(r"\b(?:crash(?:es|ed)|segfault(?:s|ed)|panic(?:s|ked)|aborts|asserts|fails|failed|dies)\b")
 
 ABOUT_TOOLING = _words(
     r"(?:back|stack ?)traces?\b|traceback|\blogs?\b|logging|\bhandlers?\b|core dumps\b|instructions|\bguide"
 )
-TELLS_OF_ONE = _words(
+_TELLS_OF_ONE = _words(
     r"\b(?:segfault|seg fault|crash)(?:s|es|ed|ing)\b(?! of)|\bdies\b"
     r"|\b(?:get|gets|got|getting|hit|caus|lead|result|produc|trigger|throw|giv|end|fail|see|receiv|encounter|observ"
     r"|happen|occur)"
     r"(?:e|s|es|ed|ing)?\b"
 )
 
+# Before a crash's name: it doesn't happen, only might, or is over.
 _DENIED = _words(
-    r"(?:\bno|\bnot|n't|\bnever|\bwithout|\bnor|\bif|\bwhether|instead of|rather than|\bused to|\bwould|\bcould"
-    r"|\bmight)\b[^.,;:\n]{0,30}$"
+    r"(?:\bno|\bnot|n't|\bnever|\bwithout|\bnor|\bneither|\bif|\bwhether|instead of|rather than|\bused to|\bwould"
+    r"|\bcould|\bmight|\bmay|\bin case|\bunlike|\brisk\w*|\b(?:to|that|which) (?:avoid|prevent)s?|\bpreviously"
+    r"|\b(?:old|older|previous|earlier) (?:version|release)s?|\bfix(?:ing|ed)|\bfix for)\b[^.,;:\n]{0,30}$"
+    r"|(?<!because )\bof $"
 )
+# After it: the name only qualifies another noun, is code, or belongs to a crash that is over.
+_ONLY_MENTIONED = _words(
+    r"[ -](?:report(?:er|ing)?|log|handl(?:er|ing)|hook|dump|reproducer|recovery|safe(?:ty)?|consisten\w+|course|test"
+    r"|free|proof|detect(?:ion|or)|protect(?:ion|or)|guard|message|strategy|dialog|bucket|triage)s?\b|[=!(]\w"
+    r"|[^.,;\n]{0,40}\b(?:(?:is|was|are|were|been|got) (?:now |already )?(?:fixed|gone|resolved)|went away)"
+    r"| (?:that |which )?(?:you )?fixed (?:in|by)\b"
+)
+_CHECKLIST = re.compile(r"\s*[-*] \[[ xX]\]")
+_FEW_WORDS = 8  # a line this short is a form's answer, and needs no verb
+_PROCESS = r"(?:interpreter|process|python|compiler|program|kernel|server|app(?:lication)?|jvm)"
 _KINDS: dict[Kind, re.Pattern[str]] = {
     "stack-overflow": _words(
-        r"(?<!on )stack[ -]overflow(?!\.com| (?:question|post|answer))|overflows? (?:the|its) stack"
+        r"(?<!on )(?!(?-i:Stack Overflow)(?! (?:in|on|when|with|while|during|Error|Exception)\b))"  # not the site
+        r"stack[ -]overflow(?!\.com| (?:question|post|answer))|overflows? (?:the|its) stack"
     ),
     "memory-error": _words(
         r"use[ -]after[ -]free|double[ -]free|(?:heap|buffer)[ -](?:buffer-)?(?:overflow|corruption)"
@@ -93,14 +127,28 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
     "panic": _words(r"\bpanic(?:s|ked|king|Exception)?\b"),
     "fatal-error": _words(r"internal compiler error|(?-i:\bICE\b|INTERNAL ERROR)|LLVM ERROR"),
     "signal": _words(r"\bSIG(?:BUS|FPE|ILL|TRAP)\b|bus error|illegal instruction|floating point exception"),
-    "abort": _words(r"\bSIGABRT\b|\baborts\b|core dump(?:ed|s)|dumps core|(?:code|status) 134\b"),
+    "abort": _words(rf"\bSIGABRT\b|\b{_PROCESS} aborts\b|core dump(?:ed|s)|dumps core|(?:code|status) 134\b"),
     "race": _words(r"\bdata race\b"),
 }
 UNMISTAKABLE: tuple[Kind, ...] = ("stack-overflow", "memory-error", "segfault", "signal")
-_CRASH = _words(
-    r"\bcrash(?:es|ed|ing)?\b(?! (?:report|log|handler|dump|reproducer|recovery))|kernel (?:dies|died)"
-    r"|\b(?:interpreter|process|python) (?:dies|quits)"
+_CRASH = _words(rf"\bcrash(?:es|ed|ing)?\b|\b{_PROCESS} (?:dies|died|quits)")
+_DEATH = _words(
+    rf"\b{_PROCESS} (?:\w+ )?(?:crashe[sd]|dies|died|aborts|panics|quit unexpectedly|has stopped working)\b"
+    rf"|\b(?:crashes|kills|(?:takes|brings) down) (?:the |my )?(?:whole |entire |python |jupyter )?{_PROCESS}\b"
+    r"|kernel appears to have died|\bhard crash"
 )
+_ABORTS = _words(r"\baborts\b")
+_CANCELLING = _words(r"abort(?:error|signal|controller)|transaction|request|connection|download|upload|\bjob\b")
+
+
+def testimony(prose: str, *, with_code: bool) -> str:
+    """The lines in which the reporter may be telling what happened. Beside code, any line may describe it."""
+    lines = (line for line in prose[:20_000].split("\n") if not _CHECKLIST.match(line))
+    return "\n".join(line for line in lines if with_code or _TELLS_OF_ONE.search(line) or _is_an_answer(line))
+
+
+def _is_an_answer(line: str) -> bool:
+    return len(line.split()) <= _FEW_WORDS and bool(_KINDS["segfault"].search(line))
 
 
 def spoken_crash(text: str, kinds: Collection[Kind] = tuple(_KINDS)) -> Crash | None:
@@ -115,8 +163,19 @@ def says_crash(text: str) -> bool:
     return _affirmed(_CRASH, text) is not None
 
 
+def says_it_dies(text: str) -> bool:
+    """A crash of the whole process, where "crashes" alone may be any error."""
+    return _affirmed(_DEATH, text) is not None
+
+
+def says_it_aborts(title: str, prose: str) -> bool:
+    """Requests and transactions abort too."""
+    return _affirmed(_ABORTS, title) is not None and not _CANCELLING.search(f"{title}\n{prose}")
+
+
 def _affirmed(pattern: re.Pattern[str], text: str) -> str | None:
-    found = pattern.finditer(text[:20_000])
-    return next(
-        (match[0] for match in found if not _DENIED.search(text[max(match.start() - 45, 0) : match.start()])), None
-    )
+    for found in pattern.finditer(text[:20_000]):
+        before = text[max(found.start() - 55, 0) : found.start()]
+        if not _DENIED.search(before) and not _ONLY_MENTIONED.match(text, found.end()):
+            return found[0]
+    return None

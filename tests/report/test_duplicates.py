@@ -21,6 +21,8 @@ def test_the_fixtures_group_by_their_bug_whatever_tool_showed_it():
     assert group_duplicates(signatures) == [
         ["asan-double-free", "gdb-double-free", "valgrind-double-free"],
         ["asan-stack-overflow", "gdb-mutual-recursion", "lldb-mutual-recursion"],
+        ["bsd-assertion", "musl-assertion"],
+        ["drd-data-race", "helgrind-data-race"],
         ["gdb-all-threads", "gdb-narrow-terminal", "gdb-null-in-strlen", "lldb-null-in-strlen"],
         ["gdb-assertion", "lldb-assertion", "valgrind-assertion"],
         ["lsan-leak", "valgrind-leak"],

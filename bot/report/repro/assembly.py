@@ -12,13 +12,22 @@ from bot.report.repro.choosing import choose_command, choose_snippets
 from bot.report.repro.indentation import restore_indentation
 from bot.report.repro.languages import SETTINGS, SOURCES, are_kin, ending_of
 from bot.report.repro.model import Offer, Snippet
-from bot.report.repro.needs import data_files
+from bot.report.repro.needs import data_files, made_files
 from bot.report.repro.steps import Step
 from bot.report.symbols import base_name
 
 MAX_FILES = 200  # that a command names, and that are searched for them
 
 _INTERPRETERS = {".py": "python {file}", ".js": "node {file}", ".mjs": "node {file}", ".rb": "ruby {file}"}
+_NOTEBOOK_LINE = re.compile(
+    r"^(?:[!%](?:pip|conda|apt|wget|git|uv)|%(?:matplotlib|load_ext|autoreload)|%%time).*\n", re.M
+)
+_IMPORT = re.compile(r"^[ \t]*(?:import|from) (\w+)", re.MULTILINE)
+_TEST = re.compile(r"^def test_\w*\(", re.MULTILINE)
+_RUNS_ITSELF = re.compile(r"^(?:if __name__|while |for |\w[\w.]*\()", re.MULTILINE)
+_ABOUT_OUTPUT = re.compile(r"(?i)output|error|\blog\b|expect|version|result|trace")
+_ABOUT_INPUT = re.compile(r"(?i)input|\bfile\b|this|following|repro|code|test ?case|here")
+_BINARY = re.compile(r"\.(?:onnx|np[yz]|pth?|pb|bin|bc|o|zip|gz|parquet|vmfb|wasm|png|pdf)$")
 _FLAGS_FIELD = re.compile(r"(?i)(?:command.line (?:flags|options)|compile-flags|flags)\W*: *`?(-[^`\n]+)")
 _FLAG = re.compile(
     r"(?:^|(?<=[\s`]))--?[a-z][\w]*(?:-\w+)+(?:=[\w,.=-]+)?(?=[\s`]|$)|(?<=[\s`])-O[0-3sz]\b|(?<=[\s`])-std=[\w+]+"
@@ -43,7 +52,7 @@ def assemble(
     if not files and not inputs:
         sources = [file for file in attached if ending_of(file.name) in SOURCES - SETTINGS]
         files = {file.name: Snippet(file.content, ending_of(file.name)) for file in sources[:1]}
-    repairs = [*_restore_indentation(files), *_point_at_attachments(files, held)]
+    repairs = [*_drop_notebook_lines(files), *_restore_indentation(files), *_point_at_attachments(files, held)]
     main = next((name for name, snippet in files.items() if snippet.ending not in (None, *SETTINGS)), None)
 
     command, inferred = _command(steps, files, main, project), False
@@ -56,6 +65,8 @@ def assemble(
         name for name in inputs if len(steps) > 1 and any(name in script for script in scripts) and name not in needed
     ]
     present = {*map(base_name, files), *held, *made, *generated}
+    if len(scripts) > 1:
+        present.update(*map(made_files, scripts))
     missing = tuple(name for name in dict.fromkeys([*inputs, *needed]) if name not in present)
 
     result = {name: ReproFile(name, snippet.content) for name, snippet in files.items()}
@@ -102,16 +113,12 @@ def _named(snippets: Sequence[Snippet], inputs: Sequence[str], everything: Seque
 
 
 def _may_be(snippet: Snippet, name: str) -> bool:
-    if re.search(r"(?i)output|error|\blog\b|expect|version|result|trace", f"{snippet.heading} {snippet.lead}"):
+    introduction = f"{snippet.heading} {snippet.lead}"
+    if _ABOUT_OUTPUT.search(introduction):
         return False
     if snippet.ending:
         return snippet.ending in SETTINGS and are_kin(snippet.ending, ending_of(name))
-    is_text = ending_of(name) in SOURCES or not re.search(
-        r"\.(?:onnx|np[yz]|pth?|pb|bin|bc|o|zip|gz|parquet|vmfb|wasm|png|pdf)$", name
-    )
-    return is_text and bool(
-        re.search(r"(?i)input|\bfile\b|this|following|repro|code|test ?case|here", f"{snippet.heading} {snippet.lead}")
-    )
+    return not _BINARY.search(name) and bool(_ABOUT_INPUT.search(introduction))
 
 
 def _safe(name: str) -> str:
@@ -124,6 +131,15 @@ def _safe(name: str) -> str:
 
 def _without_clashes(files: dict[str, ReproFile]) -> list[ReproFile]:
     return [file for name, file in files.items() if not any(other.startswith(f"{name}/") for other in files)]
+
+
+def _drop_notebook_lines(files: dict[str, Snippet]) -> list[str]:
+    repairs = []
+    for name, snippet in files.items():
+        if ending_of(name) == ".py" and _NOTEBOOK_LINE.search(snippet.content):
+            files[name] = replace(snippet, content=_NOTEBOOK_LINE.sub("", snippet.content))
+            repairs.append(f"dropped the notebook commands in `{name}`")
+    return repairs
 
 
 def _restore_indentation(files: dict[str, Snippet]) -> list[str]:
@@ -172,13 +188,13 @@ def _with_trace_flags(step: Step, project: Identity) -> list[str]:
 
 
 def _imports(snippet: Snippet, project: Identity) -> bool:
-    modules = re.findall(r"^[ \t]*(?:import|from) (\w+)", snippet.content, re.MULTILINE)
+    modules = _IMPORT.findall(snippet.content)
     return snippet.ending == ".py" and any(map(project.is_name, modules))
 
 
 def _is_a_tools_input(snippet: Snippet, project: Identity) -> bool:
     """Python code that can't reach the project is meant for it to check or format. Running it would prove nothing."""
-    modules = set(re.findall(r"^[ \t]*(?:import|from) (\w+)", snippet.content, re.MULTILINE))
+    modules = set(_IMPORT.findall(snippet.content))
     reaches = modules - sys.stdlib_module_names or any(name in snippet.content.lower() for name in project.names)
     return bool(project.names) and not reaches and not project.is_name("python")
 
@@ -190,9 +206,7 @@ def _infer(name: str, snippet: Snippet, title: str, offer: Offer, project: Ident
     if template is None and ending == ".py" and _is_a_tools_input(snippet, project):
         return None
     if template is None:
-        is_test = re.search(r"^def test_\w*\(", snippet.content, re.MULTILINE) and not re.search(
-            r"^(?:if __name__|while |for |\w[\w.]*\()", snippet.content, re.MULTILINE
-        )
+        is_test = _TEST.search(snippet.content) and not _RUNS_ITSELF.search(snippet.content)
         template = "python -m pytest {file}" if is_test else _INTERPRETERS.get(ending)
     elif project.is_program(template.partition(" ")[0]) and not re.search(r"[|&;]", template):
         field = _FLAGS_FIELD.search("\n".join([*offer.prose, snippet.content[:500]]))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 MAX_CHARACTERS = 50_000
 
-_STRINGS = re.compile(r"""\"\"\"|'''|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|#.*""")
+_STRINGS = re.compile(r"""\"\"\"|'''|"(?>(?:[^"\\\n]|\\.)*)"|'(?>(?:[^'\\\n]|\\.)*)'|#.*""")
 _OPENERS = {
     "elif": ("if", "elif"),
     "else": ("if", "elif", "for", "while", "except"),

@@ -40,6 +40,7 @@ DATA = re.compile(
 FILE_NAME = re.compile(
     r"(?<![\w./\\:@-])((?:\.?/)?(?:[\w.+-]{1,80}/){0,8}[\w+-][\w.+-]{0,120}\.[A-Za-z][A-Za-z0-9]{0,7})(?![\w(/-]|\.\w)"
 )
+_LONG_STRING = re.compile(r"(?<=[=(, rf])(\"\"\"|''').*?(?:\1|\Z)", re.DOTALL)  # Python may hold IR or SQL in one
 
 # Lines that only code of that language holds. The language with most of them wins; of equals, the first.
 _SIGNS = {
@@ -66,7 +67,7 @@ _SIGNS = {
             r"|[^\n]{0,80}\bstd::\w+[^\n]*[;{]$"
         ),
         ".c": (
-            r"# ?(?:include ?[<\"]|define \w|pragma \w)|typedef [^\n]*[;{]"
+            r"# ?(?:include ?[<\"]|define \w|pragma \w)|for ?\((?:int|size_t) |typedef [^\n]*[;{]"
             r"|(?:(?:static|extern|inline|const|unsigned) )*(?:void|int|char|long|short|float|double|bool"
             r"|\w+_t)[ *]+\w+ ?(?:\([^\n]*[;{)}]$|[=;\[])"
         ),
@@ -84,6 +85,7 @@ _SIGNS = {
             r"|(?:for \w[^\n]* in|with) [^\n]*[)\]\w]:$(?=\n[ \t]+\S)|[\w, ]{1,40} = [\w.]+\([^\n;]*(?<!\{)$"
             r"|reveal_type\("
         ),
+        ".r": r"library\(\w+\)|[\w.]+ <- \S",
         ".fir": r"FIRRTL version|circuit \w+ ?:",
     }.items()
 }
@@ -98,7 +100,7 @@ def are_kin(one: str, other: str) -> bool:
 
 
 def looks_like(text: str) -> str | None:
-    start = "\n".join(line.rstrip() for line in text[:4000].split("\n"))
+    start = "\n".join(line.rstrip() for line in _LONG_STRING.sub("", text[:4000]).split("\n"))
     counts = {ending: len(signs.findall(start)) for ending, signs in _SIGNS.items()}
     ending = max(counts, key=lambda ending: counts[ending])
     if (ending, counts[".cpp"] > 0) == (".c", True) or (ending, counts[".pyx"] > 0) == (".py", True):

@@ -1,7 +1,9 @@
-"""Interactive sessions (Python, IPython, SQL shells) as the script that was typed."""
+"""Interactive sessions (Python, IPython, SQL shells, Julia, Node, R) as the script that was typed."""
 
 import re
 from collections.abc import Sequence
+
+from bot.report.repro.languages import looks_like
 
 _PROMPTS = (
     (".py", re.compile(r"\s*>>>(?: |$)"), re.compile(r"\s*\.\.\.(?: |$)")),
@@ -13,8 +15,7 @@ _PROMPTS = (
     ),
     (".jl", re.compile(r"julia> "), re.compile(r" {7}")),
 )
-
-
+_BARE_PROMPTS = re.compile(r"> "), re.compile(r"(?:\.\.\.|[+|]) ")  # also a shell's, and a quotation's
 _ANY_PROMPT = re.compile("|".join(first.pattern for _, first, _ in _PROMPTS))
 
 
@@ -24,14 +25,21 @@ def starts_session(line: str) -> bool:
 
 def script_of(lines: Sequence[str]) -> tuple[str, str] | None:
     """The typed lines and their language; None if this is no session."""
-    opening = next(filter(starts_session, lines), None)
-    if opening is None:
+    if opening := next(filter(starts_session, lines), None):
+        ending, first, further = next(prompts for prompts in _PROMPTS if prompts[1].match(opening))
+        return _typed(lines, first, further), ending
+    if not any(line.startswith("> ") for line in lines) or any("<<" in line for line in lines):
         return None
-    ending, first, further = next(prompts for prompts in _PROMPTS if prompts[1].match(opening))
+    script = _typed(lines, *_BARE_PROMPTS)
+    language = looks_like(script)
+    return (script, language) if language in (".js", ".r") else None
+
+
+def _typed(lines: Sequence[str], first: re.Pattern[str], further: re.Pattern[str]) -> str:
     typed, is_typing = [], False
     for line in lines:
         prompt = first.match(line) or (further.match(line) if is_typing else None)
         is_typing = prompt is not None
         if prompt:
             typed.append(line[prompt.end() :])
-    return "\n".join(typed).strip("\n") + "\n", ending
+    return "\n".join(typed).strip("\n") + "\n"

@@ -14,7 +14,7 @@ MAX_COMMAND_LINES = 200
 _HEREDOC = re.compile(r"(?<!<)<<-? ?(['\"]?)([A-Za-z_]\w*)\1")
 _WRITTEN = re.compile(r"^cat\b[^|]*?> ?([^\s<>|&]+)|\btee ([^\s<>|&-][^\s<>|&]*)")
 _SHOWN = re.compile(r"(?:cat|bat|type|more|less|Get-Content) +([^\s<>|&-][^\s<>|&]*)$")
-_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*+"|\\.|(?<!\S)#.*""")
+_QUOTED = re.compile(r"""'[^']*'|"(?>(?:[^"\\]|\\.)*)"|\\.|(?<!\S)#.*""")
 _WRITES = re.compile(r"(?:export|echo|printf|cat|set) ")
 
 

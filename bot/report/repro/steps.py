@@ -14,7 +14,7 @@ PLACEHOLDER = "poc"  # for an input that the command only hints at
 _WHICH = re.compile(r"(?:\$\(|`)(?:\w+ )?which ([\w.-]+)[)`]")
 _HINT = re.compile(r"(?i)@@|\$\{?(?:poc|file|input|crash|testcase)\w*\}?")
 _WORD = re.compile(
-    r"""&&|\|\||\|&?|;|[12&]?>>?(?:&[12])?|<(?![<(])|(?:'[^']*'|"(?:[^"\\]|\\.)*+"|\$\([^)]*\)|[^\s|;<>&]|<[<(]+)++""",
+    r"""&&|\|\||\|&?|;|[12&]?>>?(?:&[12])?|<(?![<(])|(?>(?:'[^']*'|"(?>(?:[^"\\]|\\.)*)"|\$\([^)]*\)|[^\s|;<>&]|<[<(]+)+)""",
     re.DOTALL,
 )
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
@@ -25,7 +25,7 @@ _SET_UP = re.compile(
     r"|wget|curl|unzip|tar|gunzip|cmake|make|ninja|meson|configure|docker|podman|which|uname|ulimit|lsb_release"
     r"|sw_vers|nvidia-smi|ldd"
     r"|FileCheck|tee|head|tail|grep|less|wc|file|chmod|exit|for|done|while|if|fi|then|vim?|nano|virtualenv|activate"
-    r"|coredumpctl|set|diff"
+    r"|coredumpctl|set|diff|(?:autogen|bootstrap|build|install)\.sh"
 )
 _NOT_A_RUN = re.compile(
     r"(?:^| )(?:--version|-V|-vV|--help|version|env)(?: --?\w+)?$|^\S+ -v$|-m (?:pip|venv)\b|__version__"

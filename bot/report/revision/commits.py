@@ -9,6 +9,7 @@ from bot.report.revision.versions import is_own
 
 # How sure it is that a hash is the commit that crashed.
 FOREIGN, UNKNOWN, SPOKEN, STATED, PRINTED = -1, 0, 3, 5, 7
+LATER_POST = 2.5  # less for a comment, whose writer may run another
 
 _HEX = re.compile(r"[0-9a-f][0-9a-f]{6}")
 _HASH = re.compile(
@@ -19,14 +20,15 @@ _REPOSITORY = re.compile(
     r"|(?<![\w/.])([\w.-]+/[\w.-]+)@$"
 )
 _IN_A_VERSION = re.compile(
-    r"(?<![\d.])\d+\.\d+[\w.+-]*?(?:[+.-]g|[+.-]git\.?|[+.-]| \(| @ | |\+? \((?:heads|tags|remotes)/[^\s:]+:"
+    r"(?<![\d.])\d+\.\d+[\w.+-]*?(?:[+.-]g|[+.-]git\.?|[+.-]| ?\(| @ | | *[|│] *|\+? \((?:heads|tags|remotes)/[^\s:]+:"
     r"| \(\w+\) )$"
 )
 _CUE = re.compile(
     r"(?i)(?:commit|revision|\brev\b|\bsha1?\b|\bhash\b|\bgit\b|\bHEAD\b|\bmain\b|\bmaster\b|\btrunk\b|\bToT\b"
-    r"|\btip\b|\blatest\b|\bdevelop\b|\bnightly\b|checkout|checked out|buil[dt]\b|version\b|source_?id|--hard)"
-    r"(?:[\W_]|(?<![a-z])(?:id|hash|sha|is|was|at|now|from|on|of|as|today|branch|source|it|myself|used"
-    r"|this morning)\b)*+$"
+    r"|\btip\b|top of tree"
+    r"|\blatest\b|\bdevelop\b|\bnightly\b|check(?:ed)? ?out|buil[dt]\b|version\b|source_?id|--hard)"
+    r"(?>(?:[\W_]|(?<![a-z])(?:id|hash|sha|is|was|at|now|from|on|of|as|today|branch|source|it|myself|used"
+    r"|this morning)\b)*)$"
 )
 _SPOKEN = re.compile(r"(?i)\b(?:on|at|using|with|as of|against)\W*$")
 _NO_COMMIT = re.compile(
@@ -44,6 +46,9 @@ _DEPENDENCIES = re.compile(
     r"(?i)llvm(?:-project)?|mlir|clang|stablehlo|(?:py)?torch(?:vision|-mlir)?|triton|tensorflow|jax|xla|onnx|numpy"
     r"|c?python|rustc|cargo|gcc|v8|cuda|rocm|submodule|downstream|third_party|externals"
 )
+_FILLERS = ("version", "v", "devel", "used", "is", "on", "compiler", "runtime")
+_ASKS_FOR_ONE = re.compile(r"(?i)version|commit|revision|rev-parse")
+_CRASHES = re.compile(r"(?i)(?>(?:\([^()]{0,40}\)|\W)*)(?:still )?(?:crash|segfault|abort|panic|assert|fail|bad\b)")
 _THEIRS = re.compile(r"(?i)\b(?:my|our|that|their) (?:own )?(?:project|repo\w*|fork|app\w*|code ?base)\b")
 
 
@@ -60,7 +65,7 @@ def find_commit(lines: Sequence[Line], project: Identity) -> str | None:
         if score == FOREIGN or (score and (worked(before, after) or is_history(before, after))):
             rejected.add(found[1][:7])
         elif score:
-            scores[found[1]] = max(scores.get(found[1], 0), score - 2.5 * (line.post > 0))
+            scores[found[1]] = max(scores.get(found[1], 0), score - LATER_POST * (line.post > 0))
     ranked = [commit for commit in scores if commit[:7] not in rejected or scores[commit] > STATED]
     best = max(ranked, key=lambda commit: scores[commit], default=None)
     return best and max((commit for commit in scores if commit.startswith(best)), key=len)
@@ -83,17 +88,15 @@ def _score(line: Line, found: re.Match[str], before: str, project: Identity) -> 
         return _of_version(line, text.removesuffix(version[0]), project)
     is_date = commit.isdigit() and commit.startswith("20") and len(commit) in (8, 12, 14)
     score = UNKNOWN if is_date or _PATH.search(text) else _in_words(line, before, project)
+    if score == UNKNOWN and not before.strip("`*- ") and _CRASHES.match(line.text, found.end()):
+        score = SPOKEN
     return UNKNOWN if score == SPOKEN and (commit.isdigit() or len(commit) in (16, 32)) else score
 
 
 def _of_version(line: Line, before: str, project: Identity) -> int:
     """A hash in or after a version belongs to whatever has that version."""
-    words = re.findall(r"[A-Za-z][\w+-]*", before)
-    words = [
-        word
-        for word in words
-        if word.lower() not in ("version", "v", "devel", "used", "is", "on", "compiler", "runtime", "__version__")
-    ]
+    words = re.findall(r"[A-Za-z][\w+-]*", before.replace(".__version__", ""))
+    words = [word for word in words if word.lower() not in _FILLERS]
     if words:
         return PRINTED if is_own(words[-1].removesuffix("-v"), project) else UNKNOWN
     foreign = line.previous.startswith("Name: ") and not project.is_name(line.previous[6:].strip())
@@ -105,7 +108,7 @@ def _in_words(line: Line, before: str, project: Identity) -> int:
     if named == FOREIGN or _THEIRS.search(before):
         return FOREIGN
     if not before.strip("`*-(: "):
-        answers = re.search(r"(?i)version|commit|revision|rev-parse", line.heading)
+        answers = _ASKS_FOR_ONE.search(line.heading)
         return STATED if answers and _last_named(line.heading, project) != FOREIGN else UNKNOWN
     owner = _FIELD_OWNER.match(before)
     if owner and not named and not _PLAIN_WORDS.fullmatch(owner[1]):  # "Zlib commit: ..."

@@ -1,7 +1,7 @@
 """The context in which a thread names a version or a commit."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -12,15 +12,18 @@ _HEADING = re.compile(
     r"\s*(?:#{1,6} +(.+)|\*\*([^*]+)\*\*:?\s*$|<summary>(.+)|([\w ()`/-]{3,50}):\s*$"
     r"|(?:\S*[$%\u276f>] )(.*(?:version|-[vV]\b).*))"
 )
-_CLAUSE_END = re.compile(r"[.;!?] |, (?=[a-z]+ )(?!and )| (?:but|while|whereas|now|although|though) |\|")
+_CLAUSE_END = re.compile(
+    r"[.;!?] |, (?=[a-z]+ )(?!and )| (?:but|while|whereas|now|although|though) |\|"
+    r"| [\u2013\u2014] |(?<=\w) - (?=[a-z]+ [a-z]+ )"
+)
 _WORKED = re.compile(
-    r"(?i)\b(?:works|worked|working|fine|OK|okay|good|passes|passed|succeeds|green|correctly|cures|cured|silent"
+    r"(?i)\b(?:works|worked|working|fine|OK|okay|good|(?<!-)passes|passed|succeeds|green|correctly|cures|cured|silent"
     r"|unaffected|clean|ran for|(?<!\bI )(?<!\bwe )built\b(?! (?:from|at|with|today|on|it|myself|this|commit|main"
     r"|master|the))"
     r"|(?:no|without(?: any)?) (?:trouble|problem|crash|issue|complaint|error)s?|never (?:seen|saw|happen\w*)"
     r"|(?:n't|not|never) (?:crash|happen|occur|reproduc|affect|segfault|panic|see|have this)\w*"
     r"|go(?:ing)? back|downgrad\w+|revert\w* to|roll\w* back|pinn\w+|compiles (?:your|it|this)|so did|last version"
-    r"|we got|used to)\b"
+    r"|we got|used to|accept(?:s|ed)? (?:it|this|the))\b"
 )
 _NOT_WORKED = re.compile(
     r"(?i)(?:n't|not|no longer|stopped|never) (?:work|pass|succeed|build|built)|working (?:on|with|dir)"
@@ -31,6 +34,9 @@ _ELSEWHERE = re.compile(
     r"|first bad|\bsince\b|\bbefore\b|\bprior to|\bmerged\b|\bsuspect|cherry|\blanded|come in with"
     r"|\bstart(?:ed|ing) (?:with|at|in|from)"
 )
+_ALIAS = re.compile(r"import (\w+) as (\w+)")
+_VERSION_OF = re.compile(r"\b\w{1,40}(?=\.__version__)")
+_DID_IT = re.compile(r"\W*(?:\w+ ){0,3}(?:(?:fix|introduc|caus)\w*+(?! (?:by|in|an?)\b)|is the (?:first|culprit))")
 
 
 @dataclass(frozen=True)
@@ -41,13 +47,20 @@ class Line:
     previous: str
 
 
-def lines_of(title: str, posts: Sequence[Sequence[str]]) -> list[Line]:
-    return [Line(title, -1, "", ""), *(line for number, post in enumerate(posts) for line in _lines(number, post))][
-        :MAX_LINES
-    ]
+def aliases_in(text: str) -> dict[str, str]:
+    """The modules that are imported under another name, by that name."""
+    return {alias: module for module, alias in _ALIAS.findall(text)} if ".__version__" in text else {}
 
 
-def _lines(post: int, texts: Sequence[str]) -> Iterator[Line]:
+def lines_of(title: str, posts: Sequence[Sequence[str]], aliases: Mapping[str, str]) -> list[Line]:
+    def spelled_out(text: str) -> str:
+        return _VERSION_OF.sub(lambda name: aliases.get(name[0], name[0]), text) if ".__version__" in text else text
+
+    lines = (line for number, post in enumerate(posts) for line in _lines(number, map(spelled_out, post)))
+    return [Line(title, -1, "", ""), *islice(lines, MAX_LINES - 1)]
+
+
+def _lines(post: int, texts: Iterable[str]) -> Iterator[Line]:
     heading = previous = ""
     for text in texts:
         if not text.strip() or text.lstrip().startswith(("```", "<details", "</details")):
@@ -77,7 +90,4 @@ def worked(before: str, after: str) -> bool:
 
 def is_history(before: str, after: str) -> bool:
     """A fix, or the change that brought the bug in."""
-    return bool(
-        _ELSEWHERE.search(before[-60:])
-        or re.match(r"\W*(?:\w+ ){0,3}(?:fix|introduc|caus|is the (?:first|culprit))", after)
-    )
+    return bool(_ELSEWHERE.search(before[-60:]) or _DID_IT.match(after))

@@ -10,6 +10,10 @@ from bot.report.revision.mentions import Line, clause, worked
 
 System = Literal["linux", "macos", "windows"]
 
+# Votes for a system, by where it shows.
+IN_PASSING, IN_THE_TRACE, IN_A_FIELD = 2, 3, 4
+OVER_WINDOWS = 3  # more for WSL, which is Linux however often Windows is named beside it
+
 # Each begins with fixed text, which `re` finds many times faster than one pattern of alternatives.
 _MARKS: dict[System, tuple[str, ...]] = {
     "windows": (
@@ -23,8 +27,8 @@ _MARKS: dict[System, tuple[str, ...]] = {
         "EXC_[BC]", r"-darwin\.so", "platform darwin", r"libc\+\+abi:", r"\), function \w", r"fault: 11\b", r"trap: \d",
     ),
     "linux": (
-        r"/(?:home/|sysdeps/|usr/lib/(?!system|lib\w+\.dylib|dyld)|root/|__w/|opt/conda|mnt/|proc/)",
-        r"\.so\b(?<!darwin\.so)", "-linux-gnu/", r"\(core dumped\)", "platform linux", "dist-packages",
+        r"/(?:home/|sysdeps/|nptl/|usr/src/debug/|usr/lib/(?!system|lib\w+\.dylib|dyld)|root/|__w/|opt/conda|mnt/|proc/)",
+        r"\.so\b(?<!darwin\.so)", "-linux-gnu/", r"\(core dumped\)", "platform linux", ": Assertion `", "dist-packages",
     ),
 }  # fmt: skip
 _NAMES: dict[System, re.Pattern[str]] = {
@@ -45,6 +49,7 @@ _CUES = (
     "win", "msvc", "visual", "mingw", "msys",
 )  # fmt: skip
 _TARGET = re.compile(r"(?i)target|triple|cross.?compil|GOOS=|- \[ \]")
+_DOUBTED = re.compile(r"(?i)\b(?:never|may|not on)\b")
 _FIELD = re.compile(r"(?i)\b(?:os|operating system|platform|system|host|uname|distro\w*|GOHOSTOS)\b")
 _ARCH = re.compile(
     r"(?i)\b(?:(x86[_-]64|amd64|x64)|(aarch64|arm-?64|apple (?:silicon|m\d))|(ppc64le|s390x|riscv64))(?![a-z0-9])"
@@ -59,7 +64,7 @@ def find_system(lines: Sequence[Line], trace: str, text: str) -> System | None:
     """The crash's own paths tell best; then what the reporter says; then any path in the first post."""
     votes: Counter[System] = Counter()
     for system, marks in _MARKS.items():
-        votes[system] += _count(marks, trace, 3) * 3 + _count(marks, text[:50_000], 2)
+        votes[system] += _count(marks, trace, 3) * IN_THE_TRACE + _count(marks, text[:50_000], 2)
     everything = "\n".join(line.text for line in lines).lower()
     cues = [cue for cue in _CUES if cue in everything]
     for line in lines:
@@ -67,20 +72,22 @@ def find_system(lines: Sequence[Line], trace: str, text: str) -> System | None:
             continue
         for system, names in _NAMES.items():
             if found := names.search(line.text):
-                before, after = clause(line.text, found.start(), found.end())
-                if _TARGET.search(before) and "Default target" not in before:
-                    votes[system] += line.text.startswith("Target: ")  # a compiler's default is its host
-                elif not (
-                    worked(before, after)
-                    or re.search(r"(?i)\b(?:never|may|not on)\b", before + after.partition("(")[0])
-                ):
-                    first = not any(other.search(before) for other in _NAMES.values()) or "WSL" in found[0].upper()
-                    stated = _FIELD.search(f"{line.heading} {before}")
-                    votes[system] += (
-                        (4 if stated else 2) * first + 3 * ("WSL" in found[0].upper()) - (line.post > 0) * first
-                    )
+                votes[system] += _votes_of(line, found)
     system, count = votes.most_common(1)[0]
     return system if count > 0 else None
+
+
+def _votes_of(line: Line, name: re.Match[str]) -> int:
+    before, after = clause(line.text, name.start(), name.end())
+    if _TARGET.search(before) and "Default target" not in before:
+        return int(line.text.startswith("Target: "))  # a compiler's default is its host
+    if worked(before, after) or _DOUBTED.search(before + after.partition("(")[0]):
+        return 0
+    is_wsl = "WSL" in name[0].upper()
+    if not is_wsl and any(other.search(before) for other in _NAMES.values()):
+        return 0  # of several, the first counts
+    votes = IN_A_FIELD if _FIELD.search(f"{line.heading} {before}") else IN_PASSING
+    return votes + OVER_WINDOWS * is_wsl - (line.post > 0)
 
 
 def _count(marks: Sequence[str], text: str, most: int) -> int:

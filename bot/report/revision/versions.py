@@ -15,9 +15,9 @@ _VERSION = re.compile(
 )
 _DOTTED = re.compile(r"\.\d")
 _FILLER = re.compile(
-    r"(?i)(?:[\s:=*`'\"|()\[\],@/_>.-]|(?<![a-z])(?:versions?|ver|v|release|used|is|was|of|at|the|and|or|commit|id"
+    r"(?i)(?>(?:[\s:=*`'\"|()\[\],@/_>.-]|(?<![a-z])(?:versions?|ver|v|release|used|is|was|of|at|the|and|or|commit|id"
     r"|tag|nightly|stable|latest|installed|devel|from|number|info|package|wheel|library|it|calls|to|compiler|runtime"
-    r"|cli|build|candidate)(?![a-z]))*+"
+    r"|cli|build|candidate)(?![a-z]))*)"
 )
 _ABOUT_A_VERSION = re.compile(
     r"(?i)(?:^|\b(?:on|in|with|using|to|at|under|running|is|it's|tried|tested|affects))\W*(?:the )?(?:(?:latest"
@@ -27,6 +27,30 @@ _VERSION_FIELD = re.compile(
     r"(?i)\W*(?:(?:what|which|affected|your|package|library|software|release|program|installed) )*(?:versions?"
     r"|release|build(?= info))\b(?: (?:are you using|used|number|info\w*|affected|or commit\w*|\(s\)))?\W*v?$"
 )
+_REQUIREMENT = re.compile(r"[<>~^]=? ?$|^\s*[+-] \S+==$|\b(?:uv add|poetry add) .*|FIRRTL version $|https?://\S*$")
+_ADDRESS = re.compile(r"(?:127\.0|192\.168|0\.0)\.\d+\.\d+$")
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9+]*(?:[-_][A-Za-z][A-Za-z0-9]*|\.js\b)*")
+_IN_A_PATH = re.compile(r"[/\\]\S*$")
+_SENTENCE = re.compile(r"[a-z]+ [a-z]+ [a-z]+ ")
+_TWO_WORDS = re.compile(r"[a-z]{2} [a-z]{2}")
+_OTHER_RECORD = re.compile(r"Identifier:|OS|Kernel")  # in a macOS report, the line above says whose version follows
+_OTHER_HEADING = re.compile(r"(?i)version|python|\bOS\b")
+_BARE_ANSWER = re.compile(r"\W*(?:(?:version|release|tag|v)\W*)?(?:[a-z]\w*[-+ ]v?)?")
+_SOME_NAME = re.compile(r"[a-z]{3,}(?<!version)(?<!release)")
+_UPGRADED_FROM = re.compile(r"(?i)(?:upgrad|updat|mov|go|switch)\w* from v?$")
+_QUALIFIED = re.compile(r"(?i)(?:\w+ (?:version|release)|(?:upgrad|updat|bump)\w* (?!from|to)\w+ (?:from|to))\W*v?$")
+_NO_NAME = re.compile(r"(?i)(?:on|in|with|using|to|at|the|latest|current|stable|is) ")
+_SECOND_OF_TWO = re.compile(r"\d\S* (?:\([^)]*\) )?(?:to|->|and) `?v?$")
+_UPPER_BOUND = re.compile(r"(?i)\bbetween (?:versions? )?`?v?\d\S* and `?v?$")
+_FROM = re.compile(r"(?i)\bfrom (?:\w+ )?v?$")
+_ANNOTATED = re.compile(r"\d\S* \(")
+_LIST_GOES_ON = re.compile(r"\S* (?:and|or) (?:\w+ )?v?\d")
+_OF_A_FIX = re.compile(r"(?i)fix|before|prior")
+
+# How sure it is that a number is the version that crashed.
+FOREIGN, HISTORY, HINTED, SPOKEN, NAMED, FIELD, LISTED = 0, 1, 2, 3, 4, 6, 7
+LATER_POST = 1.5  # less for a comment, whose writer may run another
+PER_MENTION = 0.01  # breaks ties
 
 
 @dataclass(frozen=True)
@@ -42,13 +66,11 @@ def find_versions(lines: Sequence[Line], project: Identity) -> Versions:
         if is_good:
             good.append(version)
         else:
-            scores[version] = max(scores.get(version, 0), score) + 0.01
-    ranked = sorted(
-        (version for version in scores if version not in good or scores[version] >= 6),
-        key=lambda version: -scores[version],
-    )
+            scores[version] = max(scores.get(version, FOREIGN), score) + PER_MENTION
+    candidates = (version for version in scores if version not in good or scores[version] >= FIELD)
+    ranked = sorted(candidates, key=lambda version: -scores[version])
     # Only the best one and other spellings of it that are named as the project's: a lesser one is another release.
-    crashing = ranked[:1] + [version for version in ranked[1:4] if scores[version] >= 4]
+    crashing = ranked[:1] + [version for version in ranked[1:4] if scores[version] >= NAMED]
     return Versions(tuple(crashing), next((version for version in good if version not in crashing[:1]), None))
 
 
@@ -56,79 +78,82 @@ def _scored(lines: Sequence[Line], project: Identity) -> Iterator[tuple[str, flo
     for line, found in mentions(lines, _VERSION, _DOTTED):
         before, after = clause(line.text, found.start(), found.end())
         score = _ownership(line, found, before, project)
-        if not score:
+        if score == FOREIGN:
             continue
-        # "from 18.1.8 (no trouble) to 19.1.5": each version is judged by the words up to the next one.
-        near = _VERSION.split(before)[-1] if not re.search(r"\d\S* \(", before) else before.rpartition(")")[2]
-        moved_on = re.search(r"(?i)\bfrom (?:\w+ )?v?$", before) and re.search(r"\bto\b", after)
-        moved_on = moved_on or (re.search(r"(?i)\bbetween\b", near) and re.match(r"\W* and ", after))
-        is_good = bool(moved_on) or worked(
-            near, _VERSION.split(after)[0] if not re.match(r"\S* (?:and|or) v?\d", after) else after
-        )
         if is_history(before, after):
-            if re.search(r"(?i)fix|before|prior", before):
+            if _OF_A_FIX.search(before):
                 continue
-            score = 1
-        yield found[1], score - (1.5 if line.post > 0 else 0) * (score > 2), is_good
+            score = HISTORY
+        if line.post > 0 and score > HINTED:
+            score -= LATER_POST
+        yield found[1], score, _is_good(before, after)
+
+
+def _is_good(before: str, after: str) -> bool:
+    """In "from 18.1.8 (no trouble) to 19.1.5", each version is judged by the words up to the next one."""
+    near_before = before.rpartition(")")[2] if _ANNOTATED.search(before) else _VERSION.split(before)[-1]
+    near_after = after if _LIST_GOES_ON.match(after) else _VERSION.split(after)[0]
+    left_behind = _FROM.search(before) and re.search(r"\bto\b", after)
+    lower_bound = re.search(r"(?i)\bbetween\b", near_before) and re.match(r"\W* and ", after)
+    return bool(left_behind or lower_bound) or worked(near_before, near_after)
 
 
 def _ownership(line: Line, found: re.Match[str], before: str, project: Identity) -> float:
-    """How surely the number is a version of this project; 0 if it is something else's."""
+    """How surely the number is a version of this project."""
     text = line.text[: found.start()]
-    if (
-        re.search(r"[<>~^]=? ?$|^\s*[+-] \S+==$|\b(?:uv add|poetry add) .*|FIRRTL version $|https?://\S*$", text[-200:])
-        and "/releases/" not in text
-    ):
-        return 0
+    if text.strip() == "<version>":  # Maven
+        return LISTED if any(is_own(word, project) for word in re.split("[<>]", line.previous)) else FOREIGN
+    if _ADDRESS.match(found[1]) or (_REQUIREMENT.search(text[-200:]) and "/releases/" not in text):
+        return FOREIGN
     if owner := _owner(text[-120:], project):
-        in_path = re.search(r"[/\\]\S*$", text[-200:]) and " " not in text[-12:]
-        tabular = not re.search(r"[a-z]+ [a-z]+ [a-z]+ ", text)
-        exact = not in_path and project.is_name(owner)
-        if "__version__" in _VERSION.split(text)[-1]:  # a module's own number may be no release's
-            return 4 + exact * tabular / 2
-        return 2 if in_path else 4 + exact + 2 * tabular
-    field = _VERSION_FIELD.match(text) if len(text) < 60 else None
-    if field and re.match(r"Name: ", line.previous):  # pip show
-        return 7 if project.is_name(line.previous[6:].strip()) else 0
-    if field and re.match(r"Identifier:|OS|Kernel", line.previous):
-        return 6 if any(map(project.is_name, re.split(r"\W+", line.previous))) else 0
-    if field:
-        return (
-            6
-            if not line.heading
-            or _is_own_heading(line.heading, project)
-            or not re.search(r"(?i)version|python|\bOS\b", line.heading)
-            else 0
-        )
-    if (
-        line.heading
-        and re.fullmatch(r"\W*(?:(?:version|release|tag|v)\W*)?(?:[a-z]\w*[-+ ]v?)?", text)
-        and _is_own_heading(line.heading, project)
-    ):
-        named = re.search(r"[a-z]{3,}(?<!version)(?<!release)", text)
-        return 0 if named else 6
-    if re.search(r"(?i)(?:upgrad|updat|mov|go|switch)\w* from v?$", before):
-        return 2
-    if _ABOUT_A_VERSION.search(before) and found[1].count(".") >= 2 - (
-        "version" in f"{line.heading} {before}".lower() or before.endswith("v")
-    ):
-        other = re.search(
-            r"(?i)(?:\w+ (?:version|release)|(?:upgrad|updat|bump)\w* (?!from|to)\w+ (?:from|to))\W*v?$", before
-        )
-        if other and not re.match(r"(?i)(?:on|in|with|using|to|at|the|latest|current|stable|is) ", other[0]):
-            return 0
-        return 3 if before.strip() else 0 if line.heading or not re.search(r"[a-z]{2} [a-z]{2}", line.text) else 2
-    return (
-        3
-        if re.search(r"\d\S* (?:\([^)]*\) )?(?:to|->|and) `?v?$", before)
-        and _owner(_VERSION.split(before)[0].rstrip("`"), project)
-        else 0
-    )
+        return _after_its_name(text, project.is_name(owner))
+    if len(text) < 60 and _VERSION_FIELD.match(text):
+        return _in_a_field(line, project)
+    if line.heading and _BARE_ANSWER.fullmatch(text) and _is_own_heading(line.heading, project):
+        return FOREIGN if _SOME_NAME.search(text) else FIELD
+    return _in_a_sentence(line, found[1], before, project)
+
+
+def _after_its_name(text: str, exact: bool) -> float:
+    """`exact`: the name is the project's, not that of one of its programs or side packages."""
+    in_path = _IN_A_PATH.search(text[-200:]) and " " not in text[-12:]
+    tabular = not _SENTENCE.search(text)
+    if "__version__" in _VERSION.split(text)[-1]:  # a module's own number may be no release's
+        return NAMED + (exact and tabular and not in_path) / 2
+    if in_path:
+        return HINTED
+    return (FIELD if tabular else NAMED) + exact
+
+
+def _in_a_field(line: Line, project: Identity) -> int:
+    if line.previous.startswith("Name: "):  # pip show
+        return LISTED if project.is_name(line.previous.removeprefix("Name: ").strip()) else FOREIGN
+    if _OTHER_RECORD.match(line.previous):
+        return FIELD if any(map(project.is_name, re.split(r"\W+", line.previous))) else FOREIGN
+    is_anothers = _OTHER_HEADING.search(line.heading) and not _is_own_heading(line.heading, project)
+    return FOREIGN if is_anothers else FIELD
+
+
+def _in_a_sentence(line: Line, version: str, before: str, project: Identity) -> int:
+    if _UPGRADED_FROM.search(before):
+        return HINTED
+    called_a_version = "version" in f"{line.heading} {before}".lower() or before.endswith("v")
+    if _ABOUT_A_VERSION.search(before) and (called_a_version or version.count(".") >= 2):
+        qualified = _QUALIFIED.search(before)
+        if qualified and not _NO_NAME.match(qualified[0]):  # "with CUDA version 12.4"
+            return FOREIGN
+        if before.strip():
+            return SPOKEN
+        return HINTED if _TWO_WORDS.search(line.text) and not line.heading else FOREIGN
+    if _UPPER_BOUND.search(before):
+        return SPOKEN
+    follows_own = _SECOND_OF_TWO.search(before) and _owner(_VERSION.split(before)[0].rstrip("`"), project)
+    return SPOKEN if follows_own else FOREIGN
 
 
 def _owner(text: str, project: Identity) -> str | None:
     """The project's name, if nothing but words like "version" stands between it and the end of the text."""
-    for word in reversed(list(re.finditer(r"[A-Za-z][A-Za-z0-9+]*(?:[-_][A-Za-z][A-Za-z0-9]*)*", text))[-8:]):
+    for word in reversed(list(_NAME.finditer(text))[-8:]):
         name = re.sub(r"(?i)[-_](?:v|version)$", "", word[0])
         pair = " ".join(text[: word.end()].split()[-2:]).strip("*`-")
         if is_own(name, project) or project.is_name(pair):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from bot.report.traces.clue import Clue, Log, Weight, frame
 
-CUES = ("ssertion", "ASSERT")
+CUES = ("ssert", "ASSERT")
 
-_FILE = r"(?P<file>(?:[A-Za-z]:)?[^\s:\"'`(]{1,300}+)"
+_FILE = r"(?P<file>(?:[A-Za-z]:)?[^\s:,\"'`(]{1,300}+)"
 # Each form's first part is found quickly; the second is then matched against the text before it on the line.
 _FORMS = [
     (re.compile(after), re.compile(before) if before else None)
@@ -42,6 +42,7 @@ _FORMS = [
             r"assertion \"?(?P<test>[^\n]{1,1000}?)\"? failed(?::|$|\n|')",
             rf"(?:^|[\s']){_FILE}:(?P<line>\d+): (?:(?P<function>.+): )?$",
         ),
+        (r"assertion failed: (?P<test>[^\n]+)", rf"(?:^|\s){_FILE}:(?P<line>\d+)\] +$"),
         (r"assertion failed:? (?P<test>\([^\n]+)", rf"ERROR:{_FILE}:(?P<line>\d+):(?P<function>.+): $"),
         (rf"assertion failed at {_FILE}:(?P<line>\d+) in (?P<function>[^\n]{{1,1000}}?): (?P<test>[^\n]+)", ""),
         (
@@ -56,9 +57,21 @@ _FORMS = [
         (rf"ASSERTION FAILED: (?P<test>[^\n]+)\n{_FILE}\((?P<line>\d+)\) : (?P<function>[^\n]+)", ""),
     )
 ]
+# Any project's own macro: a line with these words and a place in native code, and perhaps the test below them.
+_OWN_MACRO = re.compile(r"(?<![Ss]tatic.)(?:[Aa]ssert(?:ion)?|ASSERT(?:ION)?) (?i:fail(?:ed|ure)|violation)")
+_OWN_PLACE = re.compile(
+    r"(?<![\w./\\-])((?:[A-Za-z]:)?[\w./\\-]{1,300}+)(?:(?<=\.[ch])|(?<=\.cc)|(?<=\.[ch](?:pp|xx)))"
+    r"(?:[:(]|[,\s]+[Ll]ine:? )(\d+)"
+)
+_SENTENCE = re.compile(r"(?:\b[A-Za-z][a-z]* ){2}|`|\berror: |^[-*] ")
+_SIGNATURE_END = re.compile(r"[)\]t]: $")
 
 
 def read(log: Log) -> Iterator[Clue]:
+    yield from list(_known_forms(log)) or _own_macros(log)
+
+
+def _known_forms(log: Log) -> Iterator[Clue]:
     for form, (after, before) in enumerate(_FORMS):
         for line, match in log.find(after):
             found = match.groupdict()
@@ -69,8 +82,23 @@ def read(log: Log) -> Iterator[Clue]:
                     found |= place.groupdict()
                 elif form:  # only glibc's wording is unmistakable without a place
                     continue
-                elif "(" in lead and re.search(r"[)\]t]: $", lead):
+                elif "(" in lead and _SIGNATURE_END.search(lead):
                     found |= {"function": lead.removesuffix(": ").rpartition(": ")[2], "file": None}
             site = frame(found.get("function"), found.get("file"), found.get("line")) if "file" in found else None
             message = f"Assertion `{found['test'].strip()}' failed"
             yield Clue(line, line + match[0].count("\n"), Weight.CAUSE, "assertion", message, site)
+
+
+def _own_macros(log: Log) -> Iterator[Clue]:
+    for line, match in log.find_near(_OWN_MACRO, "ssert", "ASSERT"):
+        text = log.lines[line]
+        if _SENTENCE.search(text[: match.start()]):
+            continue
+        is_banner = not text[match.end() :].strip(" =*!:") and not _OWN_PLACE.search(text)
+        if is_banner:
+            text = log.between(line + 1, line + 3).partition("```")[0]
+        if place := _OWN_PLACE.search(text):
+            test = text[place.end() :].strip().partition("\n")[0]
+            message = f"{match[0]}: {test}" if is_banner else text[match.start() :]
+            end = line + is_banner + text.count("\n", 0, place.end())
+            yield Clue(line, end, Weight.CAUSE, "assertion", message, frame(None, place[1], place[2]))

@@ -1,14 +1,13 @@
-"""What a program's own crash handler prints: `backtrace_symbols`, UCX, Boost and C++23 stack traces, Julia."""
+"""What a program's own crash handler prints: `backtrace_symbols`, UCX, Boost and C++23 stack traces."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.report.model import Frame
-from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like, without_nearest_exports
-from bot.report.traces.signals import fault_named
+from bot.report.traces.clue import Clue, Log, frame, lines_like, without_nearest_exports
 
-CUES = ("[0x", "==== backtrace", "# ", "in expression starting at")
+CUES = ("[0x", "==== backtrace", "# ")
 
 _GLIBC = lines_like(
     r"^(?:[^\n(]{0,60}(?:\[bt\] \(\d+\)|[\]:]) +"
@@ -16,10 +15,6 @@ _GLIBC = lines_like(
 )
 _UCX = lines_like(r"^[ \t]*+(?P<number>\d{1,4}) 0x[0-9a-f]{16} ([^\n]+)\(\) +([^\s:]*):(\d+)$")
 _BOOST = lines_like(r"^[ \t]*+(?P<number>\d{1,4})# +([^\n]+?)(?: at ([^\s]+):(\d+)| in (\S+))?$")
-_JULIA_SIGNAL = re.compile(r"signal \(?\d+[ .\d()-]*: ([^\n]+)\nin expression starting at")
-_JULIA = lines_like(
-    r"^([^\s(]+|unknown function \(ip: \w+\))(?: at (\S+?)(?::(\d+))?(?: \[inlined\]| \(unknown line\))?)$"
-)
 
 
 def read(log: Log) -> Iterator[Clue]:
@@ -37,7 +32,3 @@ def read(log: Log) -> Iterator[Clue]:
         yield from log.stacks(_UCX, lambda match: frame(match[2], match[3], match[4]))
     if "0# " in log.text:
         yield from log.stacks(_BOOST, lambda match: frame(*match.groups()[1:]))
-    for line, match in log.find(_JULIA_SIGNAL, 1):
-        if fault := fault_named(match[1]):
-            yield Clue(line, line + 1, Weight.SIGNAL, *fault)
-            yield from log.stacks(_JULIA, lambda match: frame(*match.groups()))

@@ -8,9 +8,9 @@ from bot.report.model import Frame, Kind
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 
-CUES = ("goroutine ", "panic: ", ".go:")
+CUES = ("goroutine ", "panic: ", "panic(", ".go:")
 
-_PANIC = lines_like(r"(?:^[ \t]*+|thread \d+ |http: )panic(?: serving \S+)?: (?!Panicked at)([^\n]+)")
+_PANIC = lines_like(r"(?:^[ \t]*+|thread \d+ |http: )panic(?: serving \S+|\([\w ]{1,40}\))?: (?!Panicked at)([^\n]+)")
 _FATAL = lines_like(r"^[ \t]*+(?:fatal error: ([^\n]+)|(SIG[A-Z]+: [^\n]+)|WARNING: (DATA RACE))")
 _FRAME = lines_like(
     r"^[ \t]*+(?:created by )?(\S[^\n]*)\n[ \t]*+((?:[A-Za-z]:)?[^\s:]+\.(?:go|s)"

@@ -20,7 +20,7 @@ CUES = (
 )
 
 _FRAME = lines_like(r"^[ \t]*+at (?:[\w.@-]*/{1,2})?([\w$.<>/-]+)\(([\w$ .-]+)(?::(\d+))?\)")
-_THROWN = re.compile(r"((?:[a-z]\w*+\.)++[A-Z][\w$]*+)(?<=[a-z])(?:: ?(.*)|$)")
+_THROWN = re.compile(r"((?>(?:[a-z]\w*+\.)+)[A-Z][\w$]*+)(?<=[a-z])(?:: ?(.*)|$)")
 _UNCAUGHT = re.compile(r"Exception in thread \"[^\n\"]*\" ((?:[a-z]\w*\.)+\w+[^\n]*)")
 _FAULT = lines_like(r"^#? +((?:SIG[A-Z]+|EXCEPTION_[A-Z_]+) \(0x[0-9a-f]+\)) at pc=")
 _INTERNAL = re.compile(r"# +Internal Error \(([^\n:]+):(\d+)\)[^\n]*\n# +([^\n]*)")

@@ -11,7 +11,7 @@ from bot.report.traces.python_errors import exception_clue
 
 CUES = ("Traceback", 'File "', "Error", "Exception", "INTERNAL ERROR", "Compiler crash")
 
-_MARGIN = r"^[ \t]*+(?:(?:[|│]|E(?= )|INTERNALERROR>)[ \t]*+)*+"
+_MARGIN = r"^[ \t]*+(?>(?:(?:[|│]|E(?= )|INTERNALERROR>)[ \t]*+)*)"
 _PATH = r"(?:[A-Za-z]:)?[^\s:\"]{1,400}+(?<=\.py|pyx|pxi)"
 _LINE = lines_like(
     rf"""(?x){_MARGIN}(?:
@@ -21,7 +21,7 @@ _LINE = lines_like(
       | (?P<file2>{_PATH}|<ipython-input[^>\n]+>)(?::(?P<line2>\d+):?)?
         [ ]in[ ](?P<function2>[\w.<>]+)(?:\([^\n]*|[ │]*)$
       | (?P<file3>{_PATH}):(?P<line3>\d+):(?:[ ](?P<raised>[A-Z]\w+))?$
-      | (?P<error>(?:[A-Za-z_][\w<>]*+\.)*+[A-Z_]\w*+)(?P<detail>:[ ][^\n]*|:?$)
+      | (?P<error>(?>(?:[A-Za-z_][\w<>]*+\.)*)[A-Z_]\w*+)(?P<detail>:[ ][^\n]*|:?$)
     )"""
 )
 _ERROR_NAME = re.compile(
@@ -30,6 +30,7 @@ _ERROR_NAME = re.compile(
 _SURE = re.compile(r"PanicException|InternalError|InternalException|SystemError|CompilerCrash")
 _BANNER = re.compile(r"error: INTERNAL ERROR|Compiler crash in |INTERNAL ERROR: maximum semantic")
 _CHAINED = re.compile(r"direct cause of the following|During handling of the above")
+_USAGE_ERROR = re.compile(r"(?:Value|Type|Key|Attribute|Index|Import|FileNotFound)Error")
 _ARROW = re.compile(r"\s*-*> *(\d+) (.*)")
 
 
@@ -62,10 +63,15 @@ def _of_chain(first: Clue, then: Clue) -> Clue:
     """The last exception counts, unless it only wraps an earlier accident that has a place of its own."""
     wraps = then.deliberate and not first.deliberate
     handled_on_the_spot = len(first.frames) <= 1
-    if first.weight == Weight.EXCEPTION and wraps and not handled_on_the_spot:
+    reworded = _class_of(first) == _class_of(then)  # as in `raise KeyError(key) from error`
+    if first.weight == Weight.EXCEPTION and wraps and not (handled_on_the_spot or reworded):
         return replace(first, end=then.end, internal=first.internal or then.internal)
-    usage_error = re.match(r"(?:Value|Type|Key|Attribute|Index|Import|FileNotFound)Error", then.message or "")
-    return replace(then, start=first.start, deliberate=then.deliberate and (not wraps or bool(usage_error)))
+    usage_error = bool(_USAGE_ERROR.match(_class_of(then)))
+    return replace(then, start=first.start, deliberate=then.deliberate and (not wraps or usage_error))
+
+
+def _class_of(clue: Clue) -> str:
+    return (clue.message or "").partition(":")[0]
 
 
 def _tracebacks(log: Log) -> Iterator[Clue]:
@@ -98,6 +104,8 @@ def _tracebacks(log: Log) -> Iterator[Clue]:
         elif match[0].startswith("E ") and _place_follows(log, line):
             pytest_error = pytest_error or (line, message)
         elif frames:
+            if message.endswith(" raised:"):  # a wrapper's first line; what it wraps comes next
+                message = f"{message} {log.line(line + 1).strip()}"
             yield exception_clue(start, line, message, tuple(reversed(frames)), source)
             frames.clear()
         elif _SURE.search(error) and match["detail"]:

@@ -14,7 +14,7 @@ _ACCIDENTS = re.compile(
 _SURROUNDINGS = re.compile(
     r"(?:Import|ModuleNotFound|FileNotFound|Permission|Connection\w*|Timeout|CalledProcess|HTTP\w*|URL|SSL\w*|Syntax"
     r"|Indentation"
-    r"|OS|IO)Error$|KeyboardInterrupt|SystemExit|Warning$"
+    r"|OS|IO|OutOfMemory|ResourceExhausted)Error$|KeyboardInterrupt|SystemExit|Warning$"
 )
 _INTERNAL = re.compile(
     r"^[\w.]*(?:Panic|Internal|CompilerCrash|SystemError)|internal (?:compiler )?error|please (?:report|file|open)"
@@ -28,10 +28,15 @@ _UNFORESEEN = re.compile(
     r"|^(?:Runtime|Value|Type)?(?:Error|Exception): (?:[Uu]nhandled|[Ii]mpossible|[Ii]nvariant"
     r"|[Uu]nexpected (?:node|state))"
 )
+_WRAPS_AN_ACCIDENT = re.compile(r": (?:Attribute|Index|Key|Assertion|UnboundLocal|Name|ZeroDivision)Error(?::|$)")
+_RAISE = re.compile(r"raise\b|f?[\"'][^\"']* [^\"']* ")  # or, before Python 3.8, its message's last line
 _ADVICE = re.compile(
-    r"^ValueError: (?!not enough|too many|invalid literal).*\b(?:must|should|expected|only|supported|please)\b"
+    r"^ValueError: (?!not enough|too many|invalid literal).*\b(?:must|should|expect\w*|only|supported|please)\b"
 )
-_COMPARISON = re.compile(r"/testing/|unittest/|_pytest/|(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$")
+_COMPARISON = re.compile(
+    r"/testing/|unittest/|_pytest/|(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$"
+    r"|(?:^|/)tests?/(?:(?:functional|unit|integration|e2e)/|[^/]+$)"
+)
 
 
 def exception_clue(start: int, end: int, message: str, frames: tuple[Frame, ...], source: str) -> Clue:
@@ -56,4 +61,6 @@ def _is_deliberate(name: str, message: str, frames: tuple[Frame, ...], source: s
         return False
     if PYTHON_LIBRARY.search(file):  # the project handed the standard library something that it refuses
         return False
-    return bool(re.match(r"raise\b", source) or _ADVICE.match(message)) or not _ACCIDENTS.search(name)
+    if _RAISE.match(source) or _ADVICE.match(message):
+        return True
+    return not (_ACCIDENTS.search(name) or _WRAPS_AN_ACCIDENT.search(message))

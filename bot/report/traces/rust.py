@@ -19,7 +19,9 @@ _MEMORY = re.compile(r"memory allocation of \d+ bytes failed")
 _FRAME = lines_like(
     r"^[ \t]*+(?P<number>\d{1,5}): +(?:0x[0-9a-f]+ - )?(?!0x)([\w<][^\n]*)(?:\n[ \t]*+at ([^\n]+?):(\d+)(?::\d+)?$)?"
 )
-_AFTER_MESSAGE = re.compile(r"\s*(?:$|note: |stack backtrace|thread '|```|Traceback|error: |info: |---|[$>] )")
+_AFTER_MESSAGE = re.compile(
+    r"\s*(?:$|note: |stack backtrace|thread '|```|Traceback|pyo3_runtime|error: |info: |---|[$>] )"
+)
 
 
 def read(log: Log) -> Iterator[Clue]:

@@ -38,7 +38,8 @@ def read(log: Log) -> Iterator[Clue]:
         # The first stack is the access. Later ones tell where the memory was freed or allocated.
         stack = next((stack for stack in stacks if 0 < stack.start - finding.start <= 8), None)
         yield replace(finding, end=stack.end, frames=stack.frames) if stack else finding
-    if not findings:
+    # A report that lost its heading has its stack above the summary.
+    if not findings or (stacks and stacks[0].end < findings[0].start):
         yield from stacks[:1]
 
 

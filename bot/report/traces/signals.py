@@ -14,6 +14,7 @@ _FAULTS: tuple[tuple[Kind, str, str], ...] = (
     ("signal", "Floating point exception", r"fpe\b|floating.point|arithmetic|divide.by.zero|c0000094"),
     ("signal", "Illegal instruction", r"\b(?:sig)?ill\b|illegal|bad_instruction|c000001d"),
     ("signal", "Trace/breakpoint trap", r"trap\b|exc_breakpoint|80000003"),
+    ("signal", "Bad system call", r"\bsigsys\b|bad system call"),
     ("exception", "Unhandled C++ exception", r"e06d7363"),
 )
 _PATTERNS = [(kind, message, re.compile(words, re.IGNORECASE)) for kind, message, words in _FAULTS]

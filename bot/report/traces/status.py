@@ -10,7 +10,7 @@ CUES = ("",)
 
 _WORDS = (
     r"[Ss]egmentation [Ff]ault|[Bb]us error|[Ii]llegal (?:hardware )?instruction|[Ff]loating[ -]point exception"
-    r"|Aborted|Abort trap|IOT instruction|Trace/(?:BPT|breakpoint) trap"
+    r"|Aborted|Abort trap|IOT instruction|Trace/(?:BPT|breakpoint) trap|Bad system call"
 )
 _WORD_CUES = ("egmentation", "us error", "nstruction", "oint exception", "Abort", " abort ", " trap")
 _SHELL = lines_like(
@@ -29,6 +29,7 @@ _SIGNAL_VERB = re.compile(
 )
 _RUNNER = re.compile(
     r"\*\*\*(?:Exception: (SegFault|Illegal|Numerical)| (SIG[A-Z]+) )|\((SEGFAULT|Subprocess aborted)\)"
+    r"|\*\*\* caught (segfault|bus error|illegal operation) \*\*\*"  # R
 )
 _STATUS = re.compile(
     r"(?:xit(?:ed)?|eturn(?:ed)?|rror|xception)(?: with| non-zero exit)?[ _]?(?:[Cc]ode|[Ss]tatus"

@@ -1,0 +1,1 @@
+names: [opencv, cv2]
