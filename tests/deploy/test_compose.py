@@ -186,5 +186,6 @@ def test_a_worker_that_is_killed_in_mid_job_costs_nothing(stack):
     assert len(local) == 16 and set(local.values()) == {"ok"}, doctor
     assert not any(secret in stack.log() for secret in stack.secrets)
     assert stack.secrets[0] not in run("docker", "exec", *stack.containers("receiver"), "env")
+    (worker,) = stack.containers("worker-run")
     stack.compose("stop", "worker-run")
-    assert run("docker", "inspect", "--format", "{{.State.ExitCode}}", *stack.containers("worker-run")) == "0"
+    assert run("docker", "inspect", "--format", "{{.State.ExitCode}}", worker) == "0"
