@@ -60,8 +60,11 @@ def _is_beside_the_point(found: Sighting, words: Words, wish: bool, project: Ide
             return True
         if not crash.frames:
             return wish or wrong_result or (asks and found.weight != Weight.BANNER)
-    if wish and wording.ABOUT_REPORTING.search(title):
+    only_quoted = not (crash.frames or crash.top_frame or words.has_code or wording.HAPPENS.search(title))
+    if (wish and wording.ABOUT_REPORTING.search(title)) or (only_quoted and (wish or wording.CHORE.match(title))):
         return True
+    if crash.kind == "assertion" and "Traceback" in crash.text and wording.DISMISSED.search(words.replies):
+        return True  # a check that raises is also how some projects refuse a misuse
     if not (says_crash(title) or spoken_crash(title)) and (wrong_result or _is_a_demonstration(crash, words)):
         return True
     if crash.kind == "panic" and "failed to run custom build command" in words.body and "build.rs" in crash.text:
@@ -83,7 +86,8 @@ def _is_its_way_to_fail(crash: Crash, project: Identity) -> bool:
 
 def _is_a_demonstration(crash: Crash, words: Words) -> bool:
     """A sanitizer, an analyzer or a runtime is discussed with a small program that is meant to crash."""
-    in_main = crash.top_frame is not None and crash.top_frame.function in ("main", "main.main")
+    top = crash.top_frame
+    in_main = top is not None and (top.function in ("main", "main.main") or top.module == "a.out")
     return in_main and bool(wording.AS_MEANT.search(words.prose))
 
 
@@ -92,17 +96,19 @@ def _from_words(words: Words, found: Sighting | None) -> Crash | None:
     is_other_error = found.weight > Weight.STACK if found else _FAILED_COMPARISON.search(words.body)
     if is_other_error or (wording.HANG.search(title) and not spoken_crash(title)):
         return spoken_crash(title, UNMISTAKABLE)  # other words describe that error or hang, which is no crash
+    if wording.SENT_BY_HAND.search(words.body):
+        return None
     shown = words.has_code or found is not None
     if not wording.HAPPENS.search(title):
         if wording.ABOUT_TOOLING.search(title) and not shown:
             return None
         if wording.CHORE.match(title) and not (shown and wording.HAPPENS.search(words.prose)):
             return None
-    told = wording.testimony(words.prose, with_code=shown)
+    told = wording.testimony(words.prose, any_line=found is not None)
     spoken = spoken_crash(title) or spoken_crash(told, UNMISTAKABLE)
     if not spoken and not _ORDINARY_ERROR.search(words.body):
         spoken = _in_loose_words(words, told, has_stack=found is not None and not _STOPPED_BY_HAND.search(words.body))
-    spoken = spoken or spoken_crash(wording.testimony(words.replies_with_code, with_code=False), UNMISTAKABLE)
+    spoken = spoken or spoken_crash(wording.testimony(words.replies_with_code), UNMISTAKABLE)
     if spoken and found:  # a backtrace without its signal
         return replace(found.crash, kind=spoken.kind) if found.guessed else found.crash
     return spoken

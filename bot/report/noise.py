@@ -79,6 +79,7 @@ _SYSTEM_FUNCTION = _any(
     r"|^(?:java|javax|jdk|sun|kotlin|scala)\.|^(?:org\.junit|com\.google\.common\.base)\.",
     r"^i?jl_(?:\w*error\w*|throw|rethrow)$|^_assertionFailure|^mlir::Operation::(?:~Operation|destroy|erase)$",
     r"^mlir::(?:ShapedType|Type|Value|Attribute|Operation|Block|Region)::(?:get|is|has)[A-Z]",
+    r"::operator->$|^_?Py_(?:X?(?:INC|DEC)REF|X?NewRef|TYPE|IS_TYPE|SIZE|REFCNT|IsImmortal|Dealloc)$",
     r"^rustc_(?:errors::|interface::callbacks::|middle::(?:util::bug|ty::context::tls)|driver_impl::install_ice_hook)",
 )
 # The project's own ways to die or to check. These are matched against a name's last part, in snake case.

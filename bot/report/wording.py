@@ -29,7 +29,7 @@ CHORE = _words(
     + (
         r"(?:rename|remove|refactor|replace|rewrite|update|upgrade|bump|enable|disable|use(?![ -]after| of)|move|make"
         r"|check for|test|run|audit|harden|detect|warn|handle|guard|avoid|prevent|return|raise|turn|stop|don't|drop"
-        r"|deprecate|clean ?up|explain|backport|release|fuzz) "
+        r"|\S*deprecate|clean ?up|explain|backport|release|fuzz) "
     )
 )
 WISH_FORM = _words(
@@ -53,16 +53,17 @@ STAGED = _words(
 )
 SENT_BY_HAND = _words(
     r"\b(?:p?kill(?:all)? -(?:s )?|(?:sen[dt]|sending|killed it with) (?:it |the process )?(?:an? )?`?)"
-    r"(?:(?:SIG)?(?:ABRT|SEGV|QUIT)|6|11)\b|\bgcore\b|\bwatchdog|timeout (?:-s |--signal)"
+    r"(?:(?:SIG)?(?:ABRT|SEGV|QUIT)|6|11)\b|\bgcore\b|timeout (?:-s |--signal)"
 )
+DISMISSED = _words(r"(?:working|works) as (?:intended|designed)|(?:is|'s) not a bug|\b(?:usage|user) error")
 INTENDED = _words(
     r"(?:is|that's|it's) (?:the )?(?:expected|intended|intentional|deliberate|by design|on purpose)\b(?! to)"
-    r"|(?:working|works) as (?:intended|designed)|not a bug|\b(?:usage|user) error"
     r"|\byou(?:'re| are) (?:passing|calling|misusing)|\byou (?:need|have) to (?:pass|call|use|convert)"
+    rf"|not a bug|{DISMISSED.pattern}"
 )
 AS_MEANT = _words(
-    r"\bas (?:it should|expected|intended)\b|would be (?:nice|helpful|useful|great|good)"
-    r"|\bis (?:right|correct)"
+    r"\bas (?:it should|expected|intended)\b|would be (?:nice|helpful|useful|great|good)|\bis (?:right|correct)"
+    r"|\b(?:test|toy|demo) program"
 )
 WRONG_RESULT = _words(
     r"(?:wrong|incorrect|different|inconsistent) (?:result|output|code|value|answer)|\bis (?:wrong|incorrect)"
@@ -86,7 +87,7 @@ ABOUT_TOOLING = _words(
 _TELLS_OF_ONE = _words(
     r"\b(?:segfault|seg fault|crash)(?:s|es|ed|ing)\b(?! of)|\bdies\b"
     r"|\b(?:get|gets|got|getting|hit|caus|lead|result|produc|trigger|throw|giv|end|fail|see|receiv|encounter|observ"
-    r"|happen|occur)"
+    r"|happen|occur|experienc|exit|terminat|kill|rais|show|print|report|reproduc|run|ran|there (?:is|was)|there's)"
     r"(?:e|s|es|ed|ing)?\b"
 )
 
@@ -100,7 +101,7 @@ _DENIED = _words(
 # After it: the name only qualifies another noun, is code, or belongs to a crash that is over.
 _ONLY_MENTIONED = _words(
     r"[ -](?:report(?:er|ing)?|log|handl(?:er|ing)|hook|dump|reproducer|recovery|safe(?:ty)?|consisten\w+|course|test"
-    r"|free|proof|detect(?:ion|or)|protect(?:ion|or)|guard|message|strategy|dialog|bucket|triage)s?\b|[=!(]\w"
+    r"|free|proof|detect(?:ion|or)|protect(?:ion|or)|guard|message|strategy|dialog|bucket|triage|flag)s?\b|[=!(]\w"
     r"|[^.,;\n]{0,40}\b(?:(?:is|was|are|were|been|got) (?:now |already )?(?:fixed|gone|resolved)|went away)"
     r"| (?:that |which )?(?:you )?fixed (?:in|by)\b"
 )
@@ -141,14 +142,16 @@ _ABORTS = _words(r"\baborts\b")
 _CANCELLING = _words(r"abort(?:error|signal|controller)|transaction|request|connection|download|upload|\bjob\b")
 
 
-def testimony(prose: str, *, with_code: bool) -> str:
-    """The lines in which the reporter may be telling what happened. Beside code, any line may describe it."""
+def testimony(prose: str, *, any_line: bool = False) -> str:
+    """The lines in which the reporter may be telling what happened. `any_line` where a backtrace bears them out."""
     lines = (line for line in prose[:20_000].split("\n") if not _CHECKLIST.match(line))
-    return "\n".join(line for line in lines if with_code or _TELLS_OF_ONE.search(line) or _is_an_answer(line))
+    return "\n".join(
+        line for line in lines if any_line or _TELLS_OF_ONE.search(line) or _DEATH.search(line) or _is_an_answer(line)
+    )
 
 
 def _is_an_answer(line: str) -> bool:
-    return len(line.split()) <= _FEW_WORDS and bool(_KINDS["segfault"].search(line))
+    return len(line.split()) <= _FEW_WORDS
 
 
 def spoken_crash(text: str, kinds: Collection[Kind] = tuple(_KINDS)) -> Crash | None:

@@ -22,7 +22,7 @@ CRASHED, TAKES_THE_REPRO, OWN_PROGRAM, SAID_TO_WORK = 4, 3, 2, -5
 
 _REPRO = re.compile(
     r"(?i)repro|minimal|reduc|\bmc?[rvw]e\b|test ?case|example|trigger|steps|what did you do|\bcode\b|\binput\b|crash"
-    r"|segfault|panic"
+    r"|segfault|panic|\bpoc\b|proof of concept"
 )
 _BETTER = re.compile(
     r"(?i)reduc|minimi[sz]|minimal|smaller|shorter|simpler|simplif|boils? (?:it )?down|narrowed|repro|\bmc?[rvw]e\b"
@@ -36,7 +36,7 @@ _ASIDE = re.compile(
     r"|expected (?:output|result|behaviou?r)|I(?:'d| would) expect|(?:propos|suggest)\w+|root cause|analysis|culprit"
     r"|the spot|offending|comes from"
     r"|(?:problem|bug|issue|crash|assert\w*|cause) (?:is|lies|seems to be|happens|occurs|fires) (?:in|at|here)|/blob/"
-    r"|\blines? \d+|(?:relevant|responsible) (?:code|lines)"
+    r"|\blines? \d+|(?:relevant|responsible|vulnerable|affected|faulty|buggy) (?:code|lines)"
     r"|\b(?:gives|produces|emits|generates|prints|outputs?|generated \w+|IR dump|versions?|environment):?\W*$"
 )
 _CRASHES = re.compile(r"(?i)(?<!n't )(?<!not )(?<!no )(?:crash|segfault|panic|abort|fail|repro|trigger)[^.\n]*\W*$")
@@ -46,6 +46,7 @@ _PLACEHOLDER = re.compile(
 )
 _WORKS = re.compile(r"(?i)\bworks\b|work-?around|is fine|no problem|succeeds|(?:n't|not) crash|\bbuilt with|install")
 _GOES_ON = re.compile(r"(?i)\b(?:then|now|next|finally|cell|followed by|after that)\b|crash|segfault|panic")
+_OFFERS_ANOTHER = re.compile(r"(?i)(?:work-?around|works|fine|fix|patch|instead|propos|suggest|source|/blob/).*:$")
 _REPRO_NAME = re.compile(r"(?i)repro|test|bug|crash")
 _SOURCE_PATH = re.compile(r"(?:.*/)?(?:lib|include|compiler|crates)/|src/(?!main\.|lib\.)")
 _COMMENT = re.compile(r"(?m)^[ \t]*+(?:#(?!include|\w+ =)|//).*")
@@ -86,7 +87,9 @@ def _inputs(snippets: Sequence[Snippet], crash: Crash | None, *, is_first_post: 
     usable = [snippet for snippet in possible if _is_input(snippet, crash)]
     if is_first_post and not any(snippet.ending for snippet in usable):
         # Words about versions or what works may only happen to stand above the report's one whole program.
-        usable += [snippet for snippet in possible if _is_a_program(snippet) and not snippet.lead.endswith(":")]
+        usable += [
+            snippet for snippet in possible if _is_a_program(snippet) and not _OFFERS_ANOTHER.search(snippet.lead)
+        ]
     return usable
 
 
@@ -159,7 +162,7 @@ def _is_project_source(snippet: Snippet, crash: Crash | None) -> bool:
 
 def _only_defines(code: str, function: str) -> bool:
     name = re.escape(function)
-    defined = re.search(rf"^(?:\s*def |[\w:<>*& ]+[ :*&]){name}\(", code[:5000], re.MULTILINE)
+    defined = re.search(rf"^(?:\s*def |[\w:<>*& ]+[ :*&]){name}\(|\*\n{name}\(", code[:5000], re.MULTILINE)
     return bool(defined) and len(re.findall(rf"\b{name}\b", code)) == 1 and not _IMPORT.search(code)
 
 

@@ -52,6 +52,7 @@ TOOLS = re.compile(
 _COMMAND = re.compile(
     r"(?:[A-Z_][A-Z0-9_]*=\S* +){0,10}(?:sudo |time )?\"?((?:[A-Za-z]:)?[\w./\\~${}+-]{1,300}+)\"?(?: +(\S.*))?$"
 )
+_BUILDS_FIRST = re.compile(r"^(?:(?:cd|make|ninja|cmake) [^&\n]{0,300}&& ){1,5}")
 _ARGUMENT = re.compile(r"(?:^| )(?:--?[A-Za-z]|[\w./\\~:-]*\w\.[a-z]\w{0,6}(?: |$)|<<?-? ?['\"]?\w)")
 
 
@@ -63,7 +64,7 @@ def program_of(word: str) -> str:
 
 def is_command(line: str, project: Identity, *, any_program: bool = False) -> bool:
     """Whether a line without a prompt is a command. `any_program` where it stands in a code block."""
-    found = _COMMAND.match(line.strip())
+    found = _COMMAND.match(_BUILDS_FIRST.sub("", line.strip()))
     if not found or not re.search(r"[a-z]", found[1]):
         return False
     program, arguments = program_of(found[1]), found[2] or ""

@@ -93,7 +93,8 @@ def _simple(words: list[str], project: Identity) -> Step | None:
     if not words:
         return Step(("export", *variables), "export", runs=False) if variables and exported else None
     program = program_of(words[0])
-    if words[1:] and "/" in words[1] and program_of(words[1]) == program:  # a launcher logs the name, then the path
+    if words[1:] and base_name(words[1]) != words[1] and program_of(words[1]) == program:
+        # A launcher logs the name, then the path.
         words = words[1:]
     if _SET_UP.fullmatch(program) and not project.is_program(program):
         return None

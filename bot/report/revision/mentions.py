@@ -34,6 +34,7 @@ _ELSEWHERE = re.compile(
     r"|first bad|\bsince\b|\bbefore\b|\bprior to|\bmerged\b|\bsuspect|cherry|\blanded|come in with"
     r"|\bstart(?:ed|ing) (?:with|at|in|from)"
 )
+_EXAMPLE = re.compile(r" ?\([*_]?e\.g\.[^()]{0,80}\)")  # in a form's question
 _ALIAS = re.compile(r"import (\w+) as (\w+)")
 _VERSION_OF = re.compile(r"\b\w{1,40}(?=\.__version__)")
 _DID_IT = re.compile(r"\W*(?:\w+ ){0,3}(?:(?:fix|introduc|caus)\w*+(?! (?:by|in|an?)\b)|is the (?:first|culprit))")
@@ -65,9 +66,10 @@ def _lines(post: int, texts: Iterable[str]) -> Iterator[Line]:
     for text in texts:
         if not text.strip() or text.lstrip().startswith(("```", "<details", "</details")):
             continue
-        yield Line(text[:1000], post, heading, previous)
+        text = _EXAMPLE.sub("", text[:1000])
+        yield Line(text, post, heading, previous)
         found = _HEADING.match(text[:200])
-        heading, previous = found[found.lastindex or 0] if found else "", text[:1000]
+        heading, previous = found[found.lastindex or 0] if found else "", text
 
 
 def mentions(

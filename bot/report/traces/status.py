@@ -36,7 +36,7 @@ _STATUS = re.compile(
     r"|value)[ :=]{1,3}[`'(]?"
     r"(-?\d{1,10}\b(?!\.\d)|0x[0-9A-Fa-f]{8})"
 )
-_ECHOED = re.compile(r"echo (?:\$\?|\$status|%errorlevel%|\$LASTEXITCODE|%ERRORLEVEL%)\n(-?\d{1,10})\b")
+_ECHOED = re.compile(r"(?:\$\?|\$status|%errorlevel%|\$LASTEXITCODE|\$LastExitCode|%ERRORLEVEL%)\n(-?\d{1,10})\b")
 _MEMORY = lines_like(r"^[ \t]*+(?:[^\n]{0,80}: )?(Out of memory: Killed process|Reason: +OOMKilled)")
 
 
