@@ -12,12 +12,13 @@ from bot.report.traces.clue import Weight
 from bot.report.wording import UNMISTAKABLE, says_crash, spoken_crash
 
 _ORDINARY_ERROR = re.compile(
-    r"(?:^|: )(?:fatal )?error(?:\[\w+\])?: |^[\w.]*Error: "
+    r"(?:^|: )(?:fatal )?error(?:\[\w+\])?: |^[\w.]*(?:Error|Exception): "
     r"|\b(?:INVALID_ARGUMENT|NOT_FOUND|UNIMPLEMENTED|FAILED_PRECONDITION|RESOURCE_EXHAUSTED|OUT_OF_RANGE)[:;] ",
     re.MULTILINE,
 )
 _STOPPED_BY_HAND = re.compile(r"signal SIG(?:INT|STOP|TSTP)|Breakpoint \d+, |stop reason = breakpoint")
 _FAILED_COMPARISON = re.compile(r"Expected equality of|Not equal to tolerance|Mismatched elements|:\d+: Failure$", re.M)
+_TRACKED_ISSUE = re.compile(r"[-*] \[[ xX]\] (?:#|https://github\.com/[\w./-]{1,150}/issues/)\d")
 _IMPORTED = re.compile(r"^(?:>>> )?(?:import|from) (\w+)", re.MULTILINE)
 _BUILD_TOOL = re.compile(r"setup\.py|setuptools|distutils|/pip/|_in_process|scikit_build")
 
@@ -63,8 +64,9 @@ def _is_beside_the_point(found: Sighting, words: Words, wish: bool, project: Ide
     only_quoted = not (crash.frames or crash.top_frame or words.has_code or wording.HAPPENS.search(title))
     if (wish and wording.ABOUT_REPORTING.search(title)) or (only_quoted and (wish or wording.CHORE.match(title))):
         return True
-    if crash.kind == "assertion" and "Traceback" in crash.text and wording.DISMISSED.search(words.replies):
-        return True  # a check that raises is also how some projects refuse a misuse
+    was_thrown = crash.kind == "exception" or (crash.kind == "assertion" and "Traceback" in crash.text)
+    if was_thrown and wording.DISMISSED.search(words.replies):
+        return True  # a failed check, or an exception left uncaught, is also how some projects refuse a misuse
     if not (says_crash(title) or spoken_crash(title)) and (wrong_result or _is_a_demonstration(crash, words)):
         return True
     if crash.kind == "panic" and "failed to run custom build command" in words.body and "build.rs" in crash.text:
@@ -96,7 +98,7 @@ def _from_words(words: Words, found: Sighting | None) -> Crash | None:
     is_other_error = found.weight > Weight.STACK if found else _FAILED_COMPARISON.search(words.body)
     if is_other_error or (wording.HANG.search(title) and not spoken_crash(title)):
         return spoken_crash(title, UNMISTAKABLE)  # other words describe that error or hang, which is no crash
-    if wording.SENT_BY_HAND.search(words.body):
+    if wording.SENT_BY_HAND.search(words.body) or len(_TRACKED_ISSUE.findall(words.body)) > 1:
         return None
     shown = words.has_code or found is not None
     if not wording.HAPPENS.search(title):

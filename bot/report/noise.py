@@ -48,6 +48,7 @@ _SYSTEM_FILE = _any(
     r"|/c10/(?:util|macros)/",
     r"(?:^|/)(?:logging|backtrace|stack_?trace|traceback)\.(?:cc|cpp|h)$"
     r"|/(?:tvm/)?(?:ffi|runtime)/(?:container/\w+|object|any|cast|error|packed_func|function\w*)\.h$",
+    r"(?:^|/)Include/(?:cpython/|internal/)?\w+\.h$",  # CPython's inline accessors
     r"^\./(?:essentials|boot|error|(?:abstract)?array|dict|tuple)\.jl$",
     r"^node:|^internal/[\w/]+\.js$|rustc_errors/|rustc_middle/src/(?:util/bug|ty/context/tls)\.rs",
 )
@@ -77,7 +78,8 @@ _SYSTEM_FUNCTION = _any(
     r"|node::(?:Abort|Assert|On?FatalError|FatalError|OOMErrorHandler|DumpNative)|napi_fatal_error)",
     r"^(?:runtime(?:/debug)?|internal/[\w/]+|reflect|testing|sync(?:/atomic)?)\."
     r"|^(?:java|javax|jdk|sun|kotlin|scala)\.|^(?:org\.junit|com\.google\.common\.base)\.",
-    r"^i?jl_(?:\w*error\w*|throw|rethrow)$|^_assertionFailure|^mlir::Operation::(?:~Operation|destroy|erase)$",
+    r"^i?jl_(?:\w*error\w*|throw|rethrow)$|^_assertionFailure|^mlir::Operation::(?:~Operation|destroy|erase)$"
+    r"|^mlir::RewriterBase::(?:erase|replace)Op$",
     r"^mlir::(?:ShapedType|Type|Value|Attribute|Operation|Block|Region)::(?:get|is|has)[A-Z]",
     r"::operator->$|^_?Py_(?:X?(?:INC|DEC)REF|X?NewRef|TYPE|IS_TYPE|SIZE|REFCNT|IsImmortal|Dealloc)$",
     r"^rustc_(?:errors::|interface::callbacks::|middle::(?:util::bug|ty::context::tls)|driver_impl::install_ice_hook)",

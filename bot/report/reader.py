@@ -32,7 +32,9 @@ MAX_LOGS = 5  # attached ones
 MAX_COMMENTED = 5  # snippets whose last comments are read as output
 
 _COMMENT = re.compile(r"^(?:#>?|//|--) ?")
-_DESCRIBES_CODE = re.compile(r"#|//|[!%]pip |\s*<(?:version|artifactId)>")  # in source, only these name a revision
+_DESCRIBES_CODE = re.compile(
+    r"#|//|[!%]pip |\s*<(?:version|artifactId)>|.*__version__"
+)  # in source, only these name a revision
 
 
 @dataclass(frozen=True)

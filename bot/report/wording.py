@@ -55,7 +55,10 @@ SENT_BY_HAND = _words(
     r"\b(?:p?kill(?:all)? -(?:s )?|(?:sen[dt]|sending|killed it with) (?:it |the process )?(?:an? )?`?)"
     r"(?:(?:SIG)?(?:ABRT|SEGV|QUIT)|6|11)\b|\bgcore\b|timeout (?:-s |--signal)"
 )
-DISMISSED = _words(r"(?:working|works) as (?:intended|designed)|(?:is|'s) not a bug|\b(?:usage|user) error")
+DISMISSED = _words(
+    r"(?:working|works) as (?:intended|designed)|(?:is|'s) not a bug|\b(?:usage|user) error"
+    r"|\b(?:error|exception) is (?:intentional|deliberate|by design)"
+)
 INTENDED = _words(
     r"(?:is|that's|it's) (?:the )?(?:expected|intended|intentional|deliberate|by design|on purpose)\b(?! to)"
     r"|\byou(?:'re| are) (?:passing|calling|misusing)|\byou (?:need|have) to (?:pass|call|use|convert)"
@@ -96,16 +99,17 @@ _DENIED = _words(
     r"(?:\bno|\bnot|n't|\bnever|\bwithout|\bnor|\bneither|\bif|\bwhether|instead of|rather than|\bused to|\bwould"
     r"|\bcould|\bmight|\bmay|\bin case|\bunlike|\brisk\w*|\b(?:to|that|which) (?:avoid|prevent)s?|\bpreviously"
     r"|\b(?:old|older|previous|earlier) (?:version|release)s?|\bfix(?:ing|ed)|\bfix for)\b[^.,;:\n]{0,30}$"
-    r"|(?<!because )\bof $"
+    r"|(?:(?<!because )\bof|\b(?:when|whenever|after)(?: an?| the)?|\bwho \w+(?: an?)?) $"
 )
 # After it: the name only qualifies another noun, is code, or belongs to a crash that is over.
 _ONLY_MENTIONED = _words(
     r"[ -](?:report(?:er|ing)?|log|handl(?:er|ing)|hook|dump|reproducer|recovery|safe(?:ty)?|consisten\w+|course|test"
-    r"|free|proof|detect(?:ion|or)|protect(?:ion|or)|guard|message|strategy|dialog|bucket|triage|flag)s?\b|[=!(]\w"
+    r"|free|proof|detect(?:ion|or)|protect(?:ion|or)|guard|message|strategy|dialog|bucket|triage|flag|issue(?=s))s?\b|[=!(]\w"
     r"|[^.,;\n]{0,40}\b(?:(?:is|was|are|were|been|got) (?:now |already )?(?:fixed|gone|resolved)|went away)"
     r"| (?:that |which )?(?:you )?fixed (?:in|by)\b"
 )
 _CHECKLIST = re.compile(r"\s*[-*] \[[ xX]\]")
+_OF_THE_PAST = re.compile(r"(?:^|(?<=\. ))(?:Before|Previously|Earlier|Originally|Until|Last year)\b[^.]*")
 _FEW_WORDS = 8  # a line this short is a form's answer, and needs no verb
 _PROCESS = r"(?:interpreter|process|python|compiler|program|kernel|server|app(?:lication)?|jvm)"
 _KINDS: dict[Kind, re.Pattern[str]] = {
@@ -144,7 +148,7 @@ _CANCELLING = _words(r"abort(?:error|signal|controller)|transaction|request|conn
 
 def testimony(prose: str, *, any_line: bool = False) -> str:
     """The lines in which the reporter may be telling what happened. `any_line` where a backtrace bears them out."""
-    lines = (line for line in prose[:20_000].split("\n") if not _CHECKLIST.match(line))
+    lines = (_OF_THE_PAST.sub("", line) for line in prose[:20_000].split("\n") if not _CHECKLIST.match(line))
     return "\n".join(
         line for line in lines if any_line or _TELLS_OF_ONE.search(line) or _DEATH.search(line) or _is_an_answer(line)
     )

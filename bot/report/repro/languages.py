@@ -86,6 +86,7 @@ _SIGNS = {
             r"|reveal_type\("
         ),
         ".r": r"library\(\w+\)|[\w.]+ <- \S",
+        ".hlo": r"HloModule \w|ENTRY [\w%.]+ [{(]",
         ".fir": r"FIRRTL version|circuit \w+ ?:",
     }.items()
 }

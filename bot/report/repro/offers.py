@@ -49,6 +49,10 @@ def _quoted(argument: str) -> str:
     return shlex.quote(argument) if re.search(r"[(){}<>|;&*?$\[']", argument) and argument[0] not in "\"'" else argument
 
 
+def _has_flag_and_source(command: str) -> bool:
+    return " -" in command and any(ending_of(word) in SOURCES for word in command.split()[1:20])
+
+
 class _PostReader:
     def __init__(self, crash_lines: set[int], project: Identity) -> None:
         self.crash_lines, self.project = crash_lines, project
@@ -68,7 +72,8 @@ class _PostReader:
                 self.heading = heading[heading.lastindex or 0]
             for code in _INLINE_CODE.finditer(line) if number not in self.crash_lines else ():
                 text = (code[2] or code[3]).strip().removeprefix("$ ")
-                if is_command(text, self.project, any_program=text.startswith("./") or code[0] == line.strip()):
+                stands_out = text.startswith("./") or code[0] == line.strip() or _has_flag_and_source(text)
+                if is_command(text, self.project, any_program=stands_out):
                     around = line[max(code.start() - 60, 0) : code.start()] + "`" + line[code.end() : code.end() + 30]
                     self.offer.commands.append(Command(text, number, lead=around))
             before = "" if paragraph_ended else self.lead.rpartition("\n")[2]

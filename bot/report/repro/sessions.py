@@ -32,7 +32,7 @@ def script_of(lines: Sequence[str]) -> tuple[str, str] | None:
         return None
     script = _typed(lines, *_BARE_PROMPTS)
     language = looks_like(script)
-    return (script, language) if language in (".js", ".r") else None
+    return (script, language) if language in (".js", ".r", ".sql") else None
 
 
 def _typed(lines: Sequence[str], first: re.Pattern[str], further: re.Pattern[str]) -> str:

@@ -20,7 +20,8 @@ _REPOSITORY = re.compile(
     r"|(?<![\w/.])([\w.-]+/[\w.-]+)@$"
 )
 _IN_A_VERSION = re.compile(
-    r"(?<![\d.])\d+\.\d+[\w.+-]*?(?:[+.-]g|[+.-]git\.?|[+.-]| ?\(| @ | | *[|│] *|\+? \((?:heads|tags|remotes)/[^\s:]+:"
+    r"(?<![\d.])\d+\.\d+[\w.+-]*?(?:[+.-]g|[+.-]git\.?|[+.-]| ?\(| @ | | *[|│] *"
+    r"|\+?[a-z -]{0,50} \((?:heads|tags|remotes)/[^\s:]+:"
     r"| \(\w+\) )$"
 )
 _CUE = re.compile(

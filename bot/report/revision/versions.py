@@ -15,7 +15,7 @@ _VERSION = re.compile(
 )
 _DOTTED = re.compile(r"\.\d")
 _FILLER = re.compile(
-    r"(?i)(?>(?:[\s:=*`'\"|()\[\],@/_>.-]|(?<![a-z])(?:versions?|ver|v|release|used|is|was|of|at|the|and|or|commit|id"
+    r"(?i)(?>(?:[\s:=*`'\"|()\[\],@/_>.-]|(?<![a-z])(?:versions?|ver|v|s|release|used|is|was|of|at|the|and|or|commit|id"
     r"|tag|nightly|stable|latest|installed|devel|from|number|info|package|wheel|library|it|calls|to|compiler|runtime"
     r"|cli|build|candidate)(?![a-z]))*)"
 )
@@ -30,6 +30,8 @@ _VERSION_FIELD = re.compile(
 _REQUIREMENT = re.compile(r"[<>~^]=? ?$|^\s*[+-] \S+==$|\b(?:uv add|poetry add) .*|FIRRTL version $|https?://\S*$")
 _ADDRESS = re.compile(r"(?:127\.0|192\.168|0\.0)\.\d+\.\d+$")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9+]*(?:[-_][A-Za-z][A-Za-z0-9]*|\.js\b)*")
+_ASKED = re.compile(r"\b(\w{1,40})\.__version__\)?$")  # in a session, which answers on the next line
+_ECHO = re.compile(r"\s*(?:Out\[\d+\]: )?['\"]?")
 _IN_A_PATH = re.compile(r"[/\\]\S*$")
 _SENTENCE = re.compile(r"[a-z]+ [a-z]+ [a-z]+ ")
 _TWO_WORDS = re.compile(r"[a-z]{2} [a-z]{2}")
@@ -107,6 +109,8 @@ def _ownership(line: Line, found: re.Match[str], before: str, project: Identity)
         return FOREIGN
     if owner := _owner(text[-120:], project):
         return _after_its_name(text, project.is_name(owner))
+    if (asked := _ASKED.search(line.previous)) and _ECHO.fullmatch(text):
+        return NAMED if is_own(asked[1], project) else FOREIGN
     if len(text) < 60 and _VERSION_FIELD.match(text):
         return _in_a_field(line, project)
     if line.heading and _BARE_ANSWER.fullmatch(text) and _is_own_heading(line.heading, project):

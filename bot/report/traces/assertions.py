@@ -49,6 +49,7 @@ _FORMS = [
             r"Assertion failed: (?P<test>[^\n]+)",
             rf"#  (?:\S+\[\d+\]: )?(?P<function>.+) at {_FILE}:(?P<line>\d+)\n *#  $",
         ),
+        (r"failed assertion `(?P<test>[^\n]+?)(?:'|(?=\n))", rf"(?:^|\s){_FILE}:(?P<line>\d+): $"),
         (r"Assertion triggered in file \"(?P<file>[^\n\"]+)\" on line (?P<line>\d+): (?P<test>[^\n]+)", ""),
         (
             rf"ASSERT(?:ION FAILED)?: \"?(?P<test>[^\n]{{1,1000}}?)\"? in (?:file )?{_FILE}(?:, line |:)(?P<line>\d+)",

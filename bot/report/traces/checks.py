@@ -18,7 +18,10 @@ _FATAL_LOG = lines_like(
     rf"^(?:F\d{{4,8}} [\d:.]+ +\d+|[\d :.-]{{19,30}}: F|\[[\d:/.]*:?FATAL:?) ?{_SOURCE}[:(](\d+)\)?\] ([^\n]+)"
 )
 _V8 = re.compile(r"# Fatal error in ([^\n,]*), line (\d+)\n *# ([^\n]+)")
-_INTERNAL = re.compile(r"(?:Internal [Ee]rror(?= at )|INTERNAL Error:|[Ii]nternal error(?=:| in \w+, at))[^\n]*")
+_INTERNAL = re.compile(
+    r"(?:Internal [Ee]rror(?= at )|INTERNAL (?:Error|ERROR):(?! maximum semantic)"
+    r"|[Ii]nternal error(?=:| in \w+, at))[^\n]*"
+)
 _FAILED = re.compile(r"Condition failed|[Aa]ssert")
 _GLOG_FRAME = lines_like(r"^[ \t]*+(?:PC: )?@ +(?:0x[0-9a-f]+|\(nil\))(?: +(?:\d+|\(unknown\))(?= ))? +([^\n]+)")
 _C10_FRAME = lines_like(
@@ -58,7 +61,7 @@ def read(log: Log) -> Iterator[Clue]:
 
 def _place(log: Log, line: int, before: str) -> Frame | None:
     """The check's place stands before it on its line or, in TVM's and V8's reports, a little above."""
-    if site := _native_place(before) or _native_place(log.lines[line].partition("RET_CHECK failure")[2]):
+    if site := _native_place(log.lines[line].partition("RET_CHECK failure")[2]) or _native_place(before):
         return site
     above = (log.line(line - distance) for distance in range(1, 8))
     headings = (

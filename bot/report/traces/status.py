@@ -19,7 +19,8 @@ _SHELL = lines_like(
 )
 _DUMPED = re.compile(rf"({_WORDS}) +\(core dumped\)")
 _SIGNAL = re.compile(
-    r"(?:ignal|SIGNAL|ied with|illed by|ailed with|rashed with)[:=]? ?[(<'\"]?(?:Signals\.|\d+[,:]? \(?)?"
+    r"(?:ignal|SIGNAL|(?:eceived|aught)(?= SIG)|ied with|illed by|ailed with|rashed with)"
+    r"[:=]? ?[(<'\"]?(?:Signals\.|\d+[,:]? \(?)?"
     r"(SIG[A-Z]{3,4}\b|SEGV|ABRT|\d{1,2}\b(?![.,]\d)|[Ss]egmentation)"
 )
 _SIGNAL_VERB = re.compile(
