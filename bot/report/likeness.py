@@ -14,7 +14,7 @@ _VARYING = re.compile(
     r"|\bt\d+\b|%\w+"
 )
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"|`[^`]*`")
-_TRANSPARENT = re.compile(r"<(?:listcomp|dictcomp|setcomp|genexpr|lambda)>|operator\(\)")
+_TRANSPARENT = re.compile(r"<(?:listcomp|dictcomp|setcomp|genexpr|lambda)>|operator\(\)|main|<module>")
 
 
 @dataclass(frozen=True)
@@ -49,16 +49,10 @@ def places(crash: Crash, count: int) -> list[Place]:
     for frame in crash.frames[start + 1 :]:
         if len(found) == count:
             break
-        usable = (
-            frame.function and not _TRANSPARENT.fullmatch(frame.function) and frame.function not in ("main", "<module>")
-        )
-        support = is_noise(frame) or runtime_of(frame) not in (None, runtime_of(top))
-        if (
-            usable
-            and not support
-            and language_of(frame) == language_of(top)
-            and Place.of(frame).name not in (place.name for place in found)
-        ):
+        if not frame.function or _TRANSPARENT.fullmatch(frame.function) or language_of(frame) != language_of(top):
+            continue
+        is_support = is_noise(frame) or runtime_of(frame) not in (None, runtime_of(top))
+        if not is_support and all(place.name != Place.of(frame).name for place in found):
             found.append(Place.of(frame))
     return found
 

@@ -101,6 +101,7 @@ _HELPER = _any(
     r"|^(?:raise_last_ffi_error|reraise|check_status|pyarrow_internal_check_status)$",
     r"^(?:(?:checked|dyn|down|safe|unchecked|static|assert|dynamic)_?)?cast(?:_to|_or_null)?$"
     r"|^x(?:malloc|calloc|realloc|free|strdup)$",
+    r"^(?:chk|(?:range|bounds)_check|check_(?:index|bounds|range|argument|state|not_null)(?:_\w)?)$",
     r"^diagnostic_(?:impl|report_diagnostic|action_after_output)$"
     r"|^(?:tree|rtl|gimple|tree_class|contains_struct)_check\w*$",
 )

@@ -1,1 +1,3 @@
 names: [torch, pytorch]
+skip_frames:
+  - '^(?:c10::TensorImpl|at::TensorBase)::'

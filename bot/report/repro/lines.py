@@ -31,6 +31,9 @@ OUTPUT = re.compile(
 )
 # A comment or a string in source code.
 QUOTES_A_CRASH = re.compile(r"\s*(?://|# (?! |\|)|; |/?\* |assert\b|raise\b|print)|.*(?:[\"']\)?;|\S  ?(?:#|//) .*)$")
+MIN_WORDS = 6  # of a line that is prose by its length alone
+_PUNCTUATION_OF_CODE = re.compile(r"[(\[=%@]")
+_STRING_OR_COMMENT = re.compile(r"\"[^\"]*\"|(?:#|//).*")
 _WORDS = re.compile(r"(?<![A-Za-z'])[A-Za-z][a-z']*+[,.:;?!]? ")
 _SENTENCE = re.compile(
     r"(?:[A-Za-z][a-z']*,? ){3}[A-Za-z]|[A-Z][a-z]+(?: [A-Za-z][a-z]*){0,3}[:.?!]?$|\*\*\w|#{2,6} \w|</?\w+>"
@@ -53,6 +56,8 @@ _COMMAND = re.compile(
     r"(?:[A-Z_][A-Z0-9_]*=\S* +){0,10}(?:sudo |time )?\"?((?:[A-Za-z]:)?[\w./\\~${}+-]{1,300}+)\"?(?: +(\S.*))?$"
 )
 _BUILDS_FIRST = re.compile(r"^(?:(?:cd|make|ninja|cmake) [^&\n]{0,300}&& ){1,5}")
+_NO_ARGUMENTS = re.compile(r"[=:(+*]|- (?!<)|version\b|v?\d+\.\d|(?:[a-z']+,? ){4}")  # code, a version or a sentence
+_OPTION = re.compile(r"(?:^| )-")
 _ARGUMENT = re.compile(r"(?:^| )(?:--?[A-Za-z]|[\w./\\~:-]*\w\.[a-z]\w{0,6}(?: |$)|<<?-? ?['\"]?\w)")
 
 
@@ -67,30 +72,24 @@ def is_command(line: str, project: Identity, *, any_program: bool = False) -> bo
     found = _COMMAND.match(_BUILDS_FIRST.sub("", line.strip()))
     if not found or not re.search(r"[a-z]", found[1]):
         return False
-    program, arguments = program_of(found[1]), found[2] or ""
-    known = project.is_program(program) or TOOLS.fullmatch(program)
-    if re.match(r"[=:(+*]|- (?!<)|version\b|v?\d+\.\d", arguments) or re.match(r"(?:[a-z']+,? ){4}", arguments):
+    path, program, arguments = found[1], program_of(found[1]), found[2] or ""
+    known = bool(project.is_program(program) or TOOLS.fullmatch(program))
+    if _NO_ARGUMENTS.match(arguments):
         return False
     if not arguments:
-        return any_program and found[1].startswith("./")
+        return any_program and path.startswith("./")
     if not _ARGUMENT.search(arguments):
-        return (found[1].startswith("./") or (any_program and bool(known))) and not is_prose(line)
-    is_typical = re.search(r"(?:^| )-", arguments) or ending_of(arguments) in SOURCES or DATA.search(arguments)
-    return bool(known or found[1].startswith(("./", "../"))) or bool(
-        any_program
-        and is_typical
-        and program.islower()
-        and not _KEYWORD.fullmatch(program)
-        and not line.endswith((";", "{"))
-    )
+        return (path.startswith("./") or (any_program and known)) and not is_prose(line)
+    if known or path.startswith(("./", "../")):
+        return True
+    is_statement = _KEYWORD.fullmatch(program) or line.endswith((";", "{"))
+    is_typical = _OPTION.search(arguments) or ending_of(arguments) in SOURCES or DATA.search(arguments)
+    return any_program and program.islower() and bool(is_typical) and not is_statement
 
 
 def is_prose(line: str) -> bool:
     text = line.strip()
-    if text.endswith((";", "{", "}", "(")) or (
-        _KEYWORD.match(text) and (re.search(r"[(\[=%@]", text) or len(text.split()) < 7)
-    ):
+    is_statement = _KEYWORD.match(text) and (_PUNCTUATION_OF_CODE.search(text) or len(text.split()) <= MIN_WORDS)
+    if is_statement or text.endswith((";", "{", "}", "(")) or text.startswith(("//", "# ", ";", "/*")):
         return False
-    if text.startswith(("//", "# ", ";", "/*")):
-        return False
-    return bool(_SENTENCE.match(text)) or len(_WORDS.findall(re.sub(r"\"[^\"]*\"|(?:#|//).*", "", text))) >= 6
+    return bool(_SENTENCE.match(text)) or len(_WORDS.findall(_STRING_OR_COMMENT.sub("", text))) >= MIN_WORDS

@@ -32,6 +32,7 @@ _ADDRESS = re.compile(r"(?:127\.0|192\.168|0\.0)\.\d+\.\d+$")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9+]*(?:[-_][A-Za-z][A-Za-z0-9]*|\.js\b)*")
 _ASKED = re.compile(r"\b(\w{1,40})\.__version__\)?$")  # in a session, which answers on the next line
 _ECHO = re.compile(r"\s*(?:Out\[\d+\]: )?['\"]?")
+_GLUED = re.compile(r"[a-uw-z]")
 _IN_A_PATH = re.compile(r"[/\\]\S*$")
 _SENTENCE = re.compile(r"[a-z]+ [a-z]+ [a-z]+ ")
 _TWO_WORDS = re.compile(r"[a-z]{2} [a-z]{2}")
@@ -108,7 +109,8 @@ def _ownership(line: Line, found: re.Match[str], before: str, project: Identity)
     if _ADDRESS.match(found[1]) or (_REQUIREMENT.search(text[-200:]) and "/releases/" not in text):
         return FOREIGN
     if owner := _owner(text[-120:], project):
-        return _after_its_name(text, project.is_name(owner))
+        in_programs_name = found[1].count(".") == 1 and _GLUED.search(text[-1:])  # as in `python3.12`
+        return HINTED if in_programs_name else _after_its_name(text, project.is_name(owner))
     if (asked := _ASKED.search(line.previous)) and _ECHO.fullmatch(text):
         return NAMED if is_own(asked[1], project) else FOREIGN
     if len(text) < 60 and _VERSION_FIELD.match(text):

@@ -14,7 +14,7 @@ _FORMS = [
     for after, before in (
         (
             r"Assertion [`'\"](?P<test>[^\n]{1,1000}?)['`\"] failed",
-            rf"(?:^|[\s`'\"]){_FILE}:(?P<line>\d+): (?:(?P<function>.+): )?$",
+            rf"(?:^|[\s`'\"]){_FILE}:(?P<line>\d+):(?: |(?=[a-z]))(?:(?P<function>.+): )?$",
         ),
         (
             r"Assertion failed: \((?P<test>[^\n]{1,1000})\), (?:function (?P<function>[^\n]{1,300}?), )?file "

@@ -8,7 +8,7 @@ from bot.report.model import Frame
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 
-CUES = ("#0", "#1", "#2", " signal SIG")
+CUES = ("#0", "#1", "#2", "  0x", " signal SIG")
 
 _SIGNAL = re.compile(r"(?:received|terminated with) signal (SIG[A-Z]+), ([^\n.]*)")
 _CHATTER = re.compile(r"\s*(?:[\[($`]|Using host|Starting program|Reading symbols|warning: |Core was)")

@@ -8,7 +8,7 @@ from bot.report.traces.signals import fault_named
 
 CUES = ("in expression starting at", "unexpected error in runtime", "Unreachable reached at")
 
-_SIGNAL = re.compile(r"signal \(?\d+[ .\d()-]*: ([^\n]+)\nin expression starting at")
+_SIGNAL = re.compile(r"(?:signal \(?\d+[ .\d()-]*: |Exception: (?=EXCEPTION_))([^\n]+)\nin expression starting at")
 _INTERNAL = re.compile(r"ncountered unexpected error in runtime:\n([^\n]+)|(Unreachable reached) at 0x")
 _FRAME = lines_like(
     r"^([^\s(]+|unknown function \(ip: \w+\))(?: at (\S+?)(?::(\d+))?(?: \[inlined\]| \(unknown line\))?)$"
@@ -21,7 +21,7 @@ def read(log: Log) -> Iterator[Clue]:
         for line, match in log.find(_INTERNAL, 1)
     ]
     for line, match in log.find(_SIGNAL, 1):
-        if fault := fault_named(match[1]):
+        if fault := fault_named(match[1].partition(" at 0x")[0]):
             causes.append(Clue(line, line + 1, Weight.SIGNAL, *fault))
     if causes:
         yield from causes

@@ -13,7 +13,9 @@ CUES = (" 0x", "Stack dump", "crash backtrace", "UNREACHABLE", "LLVM", "error in
 _BANNER = re.compile(r"Stack dump(?::| without)|include the crash backtrace|command failed due to signal")
 _PASS = re.compile(r"Running pass ['\"]([^'\"\n]{1,200})['\"] on ")
 _UNREACHABLE = re.compile(r"UNREACHABLE executed(?: at ([^\n!]{1,300}):(\d+))?!")
-_ERROR = re.compile(r"(?:LLVM ERROR|fatal error: error in backend): ([^\n]+)|(LLVM module verification failed[^\n]*)")
+_ERROR = re.compile(
+    r"(?:LLVM ERROR|fatal error: error in backend): ([^\n]+)|((?:LLVM module|SIL) verification failed[^\n]*)"
+)
 # gdb and the sanitizers write "in" after the address; only LLVM pads it to 16 digits without that.
 _SYMBOLIZED = lines_like(r"^[ \t]*+#(?P<number>\d{1,9}) 0x[0-9a-f]{8,16}(?! in | {2}\()(?: ([^\n]*)|$)")
 _OLD_WINDOWS = lines_like(
@@ -29,7 +31,7 @@ def read(log: Log) -> Iterator[Clue]:
         message = "UNREACHABLE executed" + (f": {reason}" if reason and not reason.startswith(("$", "`")) else "")
         site = frame(None, match[1], match[2]) if match[1] else None
         yield Clue(line - bool(reason), line, Weight.CAUSE, "assertion", message, site, internal=True)
-    for line, match in log.find_near(_ERROR, "LLVM ", "in backend"):
+    for line, match in log.find_near(_ERROR, "LLVM ", "in backend", "SIL "):
         kind: Kind = "out-of-memory" if "out of memory" in match[0] else "fatal-error"
         quoted = log.lines[line].partition(match[0])[0].count("`") % 2
         yield Clue(line, line, Weight.CAUSE, kind, match[0].partition("`")[0] if quoted else match[0], internal=True)

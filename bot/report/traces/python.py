@@ -16,7 +16,7 @@ _PATH = r"(?:[A-Za-z]:)?[^\s:\"]{1,400}+(?<=\.py|pyx|pxi)"
 _LINE = lines_like(
     rf"""(?x){_MARGIN}(?:
         File[ ]"(?P<file>[^\n"]+)",[ ]line[ ](?P<line>\d+),[ ]in[ ](?P<function>[^\n]+)
-      | (?:File[ ](?P<file1>[^\n"]{{1,400}}?):|(?:Cell|Input)[ ]In[ ]?\[\d+\](?:,[ ]line[ ])?)
+      | (?:File[ ](?P<file1>[^\n"]{{1,400}}?):(?=\d)|(?:Cell|Input)[ ]In[ ]?\[\d+\](?:,[ ]line[ ])?)
         (?P<line1>\d+)?(?:,[ ]in[ ](?P<function1>[^\n(]+)[^\n]*)?$
       | (?P<file2>{_PATH}|<ipython-input[^>\n]+>)(?::(?P<line2>\d+):?)?
         [ ]in[ ](?P<function2>[\w.<>]+)(?:\([^\n]*|[ │]*)$
