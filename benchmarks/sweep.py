@@ -15,11 +15,15 @@ def sweep(folder: Path, count: int, commit: str) -> tuple[float, float]:
     threads.mkdir()
     for number in range(count):
         trace = TRACE.replace("parse_weight", f"parse_{number % 300}_field")
-        body = [issue_body(commit, lines=f"{number}\nweight\n"), trace, trace, trace, "How do I add weights?"][number % 5]
+        body = [issue_body(commit, lines=f"{number}\nweight\n"), trace, trace, trace, "How do I add weights?"][
+            number % 5
+        ]
         (threads / f"{number}.md").write_text(f"{TITLE if number % 5 < 4 else 'A question'}\n\n{body}")
     command = [str(Path(sys.executable).with_name("crashbot")), "sweep", str(threads), "--git", str(folder / "tally")]
     start = time.perf_counter()
-    process = subprocess.Popen([*command, "--out", f"{threads}-out"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        [*command, "--out", f"{threads}-out"], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0 and len(Path(f"{threads}-out/results.jsonl").read_text().splitlines()) == count
     return time.perf_counter() - start, usage.ru_maxrss / 1024
