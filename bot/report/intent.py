@@ -62,7 +62,8 @@ def _is_beside_the_point(found: Sighting, words: Words, wish: bool, project: Ide
         if not crash.frames:
             return wish or wrong_result or (asks and found.weight != Weight.BANNER)
     only_quoted = not (crash.frames or crash.top_frame or words.has_code or wording.HAPPENS.search(title))
-    if (wish and wording.ABOUT_REPORTING.search(title)) or (only_quoted and (wish or wording.CHORE.match(title))):
+    about_reporting = (wish or wording.SHOULD_TELL.search(title)) and wording.ABOUT_REPORTING.search(title)
+    if about_reporting or (only_quoted and (wish or wording.CHORE.match(title))):
         return True
     was_thrown = crash.kind == "exception" or (crash.kind == "assertion" and "Traceback" in crash.text)
     if was_thrown and wording.DISMISSED.search(words.replies):

@@ -48,7 +48,7 @@ _SYSTEM_FILE = _any(
     r"|/c10/(?:util|macros)/",
     r"(?:^|/)(?:logging|backtrace|stack_?trace|traceback)\.(?:cc|cpp|h)$"
     r"|/(?:tvm/)?(?:ffi|runtime)/(?:container/\w+|object|any|cast|error|packed_func|function\w*)\.h$",
-    r"(?:^|/)Include/(?:cpython/|internal/)?\w+\.h$",  # CPython's inline accessors
+    r"(?:^|/)Include/(?:cpython/|internal/)?\w+\.h$|(?:^|/)obmalloc\.c$",  # CPython's accessors and allocator
     r"^\./(?:essentials|boot|error|(?:abstract)?array|dict|tuple)\.jl$",
     r"^node:|^internal/[\w/]+\.js$|rustc_errors/|rustc_middle/src/(?:util/bug|ty/context/tls)\.rs",
 )
@@ -111,7 +111,7 @@ _SCRIPT_HELPER = re.compile(
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _HELPER_CLASS = _any(
     r"(?:Log(?:Message|Fatal)\w*|ErrorReport|ErrorBuilder|Exception|StackTrace)::|Log(?:ger)?::~",
-    r"(?:Vec|[Vv]ector|[Ss]pan|ArrayRef|(?:Small|Inlined?|Static|Fixed|Checked)Array|[Oo]ptional|_ptr|RefPtr)::"
+    r"(?:Vec|[Vv]ector|[Ss]pan|ArrayRef|(?:Small|Inlined?|Static|Fixed|Checked)Array|[Oo]ptional|_ptr|Ptr)::"
     r"(?:operator.*|at|get|front|back|size|data|begin|end|value|push_back|emplace_back|pop_back)$",
 )
 

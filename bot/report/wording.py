@@ -37,6 +37,7 @@ WISH_FORM = _words(
     r"|feature description"
     r"|the feature, motivation|what is the problem this feature)"
 )
+SHOULD_TELL = _words(r"\bshould (?:also )?(?:have|include|show|say|name|mention|contain)\b")
 ABOUT_REPORTING = _words(r"trace|stack|message|dump|\breport|handler|symbol|output|\blog|\bdocs?\b|exit code")
 QUESTION = _words(
     _TAGS
@@ -109,7 +110,10 @@ _ONLY_MENTIONED = _words(
     r"| (?:that |which )?(?:you )?fixed (?:in|by)\b"
 )
 _CHECKLIST = re.compile(r"\s*[-*] \[[ xX]\]")
-_OF_THE_PAST = re.compile(r"(?:^|(?<=\. ))(?:Before|Previously|Earlier|Originally|Until|Last year)\b[^.]*")
+_PAST_OR_HEARSAY = re.compile(
+    r"(?:^|(?<=\. ))(?:Before|Previously|Earlier|Originally|Until|Last year"
+    r"|(?:I|We)(?:'ve| have)? (?:read that|heard|wonder|worry))\b[^.]*"
+)
 _FEW_WORDS = 8  # a line this short is a form's answer, and needs no verb
 _PROCESS = r"(?:interpreter|process|python|compiler|program|kernel|server|app(?:lication)?|jvm)"
 _KINDS: dict[Kind, re.Pattern[str]] = {
@@ -148,7 +152,7 @@ _CANCELLING = _words(r"abort(?:error|signal|controller)|transaction|request|conn
 
 def testimony(prose: str, *, any_line: bool = False) -> str:
     """The lines in which the reporter may be telling what happened. `any_line` where a backtrace bears them out."""
-    lines = (_OF_THE_PAST.sub("", line) for line in prose[:20_000].split("\n") if not _CHECKLIST.match(line))
+    lines = (_PAST_OR_HEARSAY.sub("", line) for line in prose[:20_000].split("\n") if not _CHECKLIST.match(line))
     return "\n".join(
         line for line in lines if any_line or _TELLS_OF_ONE.search(line) or _DEATH.search(line) or _is_an_answer(line)
     )

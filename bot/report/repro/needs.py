@@ -14,7 +14,9 @@ _WRITES = re.compile(
     r"""(?i:save|write|dump|export|sink_|\bto_\w+\(|create|output|\bout\w* ?=|\bTO\s|remove|unlink|connect\("""
     r"""|ATTACH)|["'][wax]\+?b?["']"""
 )
-_READS = re.compile(r"(?i)read|load|open|scan|parse|session|from|import|file|path|dataset|model|input|=\s*r?$")
+_READS = re.compile(
+    r"(?i)read|load|open|scan|parse|session|from|import|file|path|dataset|model|input|=\s*r?$|(?<!print)(?<!with)(?<!append)\(r?$"
+)
 _OPENS = re.compile(r"(?:\bf?open|imread|\bread_\w+|from_file)\(r?$")
 _LIBRARY = re.compile(r"\.(?:so|dll|dylib)\b|^/(?:proc|sys|dev|etc)/")
 _FETCHES = re.compile(r"hf_hub|download|filename=")

@@ -8,7 +8,7 @@ from bot.report.model import Frame, Kind
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 
-CUES = ("goroutine ", "panic: ", "panic(", ".go:")
+CUES = ("goroutine ", "panic: ", "panic(", ".go:", ".zig:")
 
 _PANIC = lines_like(r"(?:^[ \t]*+|thread \d+ |http: )panic(?: serving \S+|\([\w ]{1,40}\))?: (?!Panicked at)([^\n]+)")
 _FATAL = lines_like(r"^[ \t]*+(?:fatal error: ([^\n]+)|(SIG[A-Z]+: [^\n]+)|WARNING: (DATA RACE))")

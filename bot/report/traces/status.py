@@ -15,7 +15,8 @@ _WORDS = (
 _WORD_CUES = ("egmentation", "us error", "nstruction", "oint exception", "Abort", " abort ", " trap")
 _SHELL = lines_like(
     rf"^[ \t]*+(?:[^\n]{{0,200}}?: line \d+: +\d+ |\[\d+\] *[+-]? +\d+ |zsh: |make[^\n]{{0,200}}\] |[^\s:]{{1,40}}: )?"
-    rf"({_WORDS}|(?<=[\d:] )(?:abort|trace trap)(?= ))(?:: \d+|\.)?(?:$| +\(core dumped\)| {{2}}|(?<=: \d\d) )"
+    rf"({_WORDS}|(?<=[\d:] )(?:abort|trace trap)(?= ))(?:: \d+|\.)?"
+    r"(?:$| at address 0x| +\(core dumped\)| {2}|(?<=: \d\d) )"
 )
 _DUMPED = re.compile(rf"({_WORDS}) +\(core dumped\)")
 _SIGNAL = re.compile(
