@@ -11,7 +11,7 @@ from bot.report.model import Crash, Kind
 
 __all__ = ["VERSION", "Match", "Signature", "compare", "signature_of"]
 
-VERSION = 2  # raise it whenever a change here or in blaming would give a stored crash another signature
+VERSION = 1  # raise it whenever a change here or in blaming would give a stored crash another signature
 
 # How long a message must be to identify a crash that has no function to blame.
 MIN_CHARACTERS_WITH_A_FILE = 12
