@@ -14,7 +14,7 @@ from bot.findings import Findings, Row, Verdict
 from bot.investigate.model import Outcome, Result, Revision
 from bot.lab.bisection import Bisection
 from bot.lab.leads import add_history
-from bot.lab.needs import requirements_advice, runnable, unlisted_modules, wanted_from_reporter
+from bot.lab.needs import check_advice, requirements_advice, runnable, unlisted_modules, wanted_from_reporter
 from bot.lab.session import open_session
 from bot.report.model import Report, Thread
 from bot.report.reader import read_report, replace_repro
@@ -103,6 +103,9 @@ def _run(case: Case, findings: Findings, bisect: Depth, newest_first: bool) -> F
         row = session.run_reported()
         if row.outcome.runs:
             session.update(notes=(*session.findings.notes, *_differences(case.report, row.revision)))
+        if row.outcome.unlike:
+            advice = check_advice(compiled=session.catalog.builder_of(row.revision).compiles)
+            session.update(notes=(*session.findings.notes, advice))
         if module := re.fullmatch(r"the repro needs the module `(\w+)`", row.outcome.detail):
             modules = list(dict.fromkeys([module[1], *unlisted_modules(case, session.repro)]))
             session.update(obstacles=tuple(filter(None, [requirements_advice(modules, case.project.config)])))
@@ -111,6 +114,9 @@ def _run(case: Case, findings: Findings, bisect: Depth, newest_first: bool) -> F
             session.run_newest()
         if bisect != "none" and session.findings.verdict is Verdict.REPRODUCED:
             Bisection(session, compile_=bisect == "all").both_ways()
+        elif (newest := session.findings.newest) and session.findings.gone and not session.findings.fixed:
+            # An error on the newest can hide a true fix, as when the syntax has moved on since.
+            Bisection(session, compile_=False).between(row.revision, newest.revision, "fix")
         return session.findings
 
 

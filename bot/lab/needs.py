@@ -62,6 +62,12 @@ def requirements_advice(modules: list[str], config: RepoConfig) -> str | None:
     )
 
 
+def check_advice(*, compiled: bool) -> str:
+    """For a build that lacks the assertion or the sanitizer that fired."""
+    line = "variants: {checked: {CFLAGS: FLAGS}}" if compiled else "builds: [{source: COMMAND}]"
+    return f"It takes a build that has that check: add `{line}` to `{CONFIG_PATH}`."
+
+
 def compiles(command: str, config: RepoConfig) -> bool:
     """It calls a compiler other than the project under test."""
     own = (*config.programs, *config.names)

@@ -160,3 +160,11 @@ def test_a_modules_own_number_gives_way_to_the_one_that_was_published(index, gad
     index("1.2", CRASHES, "2024-03-01")
     findings, _ = gadget("`gadget.__version__` says 0.4.77 (pip lists it as gadget 1.2)")
     assert (findings.reported.revision.id, findings.reported.revision.exact) == ("1.2", True)
+
+
+def test_a_fix_behind_an_error_on_the_newest_is_found_without_asking_for_a_bisection(index, case_for):
+    for version, code in {"1.2": CRASHES, "1.3": PASSES, "2.0": "def renamed(): pass\n"}.items():
+        index(version, code, "2024-03-01")
+    case = case_for(BODY.format("gadget 1.2"), config="builds: [{pypi: gadget}]", title="poke segfaults")
+    findings = triage(case, bisect="none")
+    assert (findings.newest.outcome.result, findings.fixed, findings.fix.after.id) == ("fails", True, "1.3")

@@ -172,6 +172,7 @@ def test_a_pass_without_the_assertion_proves_nothing(case_for, tmp_path):
     findings = triage(case)
     assert labels(findings, case) == {"crash"}
     assert "lacks the assertion" in render(findings, case.project).splitlines()[0]
+    assert "add `variants:" in render(findings, case.project)
 
     satisfied = case_for(body.replace("$ tally", "$ tally a b c d e"), repo.path, config=CONFIG)
     assert labels(triage(satisfied), satisfied) == {"crash", "crash: not reproduced"}
