@@ -1,4 +1,4 @@
-"""Runs every benchmark. Arguments (`PAIRS... --git OWNER/NAME=DIR`) go to the two that need issue-to-fix pairs."""
+"""Runs every benchmark. Arguments (`PAIRS... --git OWNER/NAME=DIR`) add those on real histories."""
 
 import subprocess
 import sys
@@ -10,6 +10,7 @@ ON_PAIRS = ("fixes", "guided")
 def main() -> int:
     arguments = sys.argv[1:]
     runs = [[name] for name in SELF_CONTAINED] + [[name, *arguments] for name in ON_PAIRS if arguments]
+    runs += [["history", argument.partition("=")[2]] for argument in arguments if "=" in argument]
     failures = 0
     for name, *options in runs:
         print(f"\n== {name}", flush=True)
