@@ -5,15 +5,16 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from bot.attachments.sites import explorer_files, gist_files
 from bot.download import DownloadError, download, unpack
 from bot.report import links as patterns
 from bot.report.model import ReproFile
 from bot.report.repro.languages import SOURCES, ending_of
+from bot.scratch import scratch_folder
 from bot.text import decode
 from bot.unpacking import is_archive, size_in_words
+from config.cache import cache_folder
 from config.errors import InputError
 
 HOSTS = (
@@ -46,8 +47,8 @@ def fetch_links(links: Iterable[str], *, hosts: Collection[str] = HOSTS, route: 
     room = MAX_TOTAL
     for link in list(links)[: patterns.MAX_LINKS]:
         try:
-            with TemporaryDirectory(prefix="crashbot-") as folder:
-                found = _fetch(link, Path(folder), hosts, route, room)
+            with scratch_folder(cache_folder()) as folder:
+                found = _fetch(link, folder, hosts, route, room)
         except DownloadError as error:
             problems.append(str(error))
             continue

@@ -50,7 +50,27 @@ def test_a_failed_download_names_its_cause_and_leaves_nothing(site, tmp_path, pa
             max_bytes=1000,
             seconds=0.5 if isinstance(page, list) else 30,
         )
-    assert list(tmp_path.iterdir()) == []
+    assert list(tmp_path.iterdir()) == [] and len(site.asked) <= 6
+
+
+def test_https_is_verified_and_never_left(secure_site, site, certificate, tmp_path, monkeypatch):
+    secure_site.pages["/a"], hosts = f"{site.url}/b", [secure_site.host, site.host]
+    with pytest.raises(DownloadError, match="SSLError"):
+        download(f"{secure_site.url}/a", tmp_path / "file", hosts=hosts, max_bytes=100)
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
+    with pytest.raises(DownloadError, match="scheme `http`"):
+        download(f"{secure_site.url}/a", tmp_path / "file", hosts=hosts, max_bytes=100)
+    assert site.asked == []
+
+
+def test_no_login_is_sent(site, tmp_path, monkeypatch):
+    site.pages["/a"] = b"content"
+    (tmp_path / "netrc").write_text("default login made password up\n")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    download(f"{site.url}/a", tmp_path / "file", hosts=[site.host], max_bytes=100)
+    with pytest.raises(DownloadError):
+        download(f"http://made:up@{site.host}/a", tmp_path / "file", hosts=[site.host], max_bytes=100)
+    assert site.logins == [None]
 
 
 def unpacked(tmp_path, data, **options):
@@ -82,6 +102,7 @@ REFUSED = {
     "zip up": (zipped({"../escaped": b"x"}), "leaves the folder"),
     "zip up, Windows": (zipped({"a\\..\\..\\escaped": b"x"}), "leaves the folder"),
     "tar up": (tarred(("a/../../escaped", b"x", {})), "leaves the folder"),
+    "deep": (zipped({"a/" * 64 + "b": b"x"}), "too deep"),
     "zip link": (zipped({"a": (b"b", 0o120777)}), "is a link"),
     "tar link": (tarred(link("a", "b")), "is a link"),
     "pipe": (tarred(("a", b"", {"type": tarfile.FIFOTYPE})), "device or a pipe"),
@@ -113,6 +134,11 @@ def test_links_that_stay_inside_can_be_allowed(tmp_path):
     members = link("bin/tool", "../lib/tool.1"), ("lib/tool.1", b"run", {}), link("copy", "lib/tool.1", tarfile.LNKTYPE)
     folder = unpacked(tmp_path, tarred(*members), allow_links=True)
     assert [(folder / name).read_bytes() for name in ("bin/tool", "copy")] == [b"run", b"run"]
+
+
+def test_an_absolute_link_is_refused_since_the_folder_will_move(tmp_path):
+    with pytest.raises(DownloadError, match="leaves the folder"):
+        unpacked(tmp_path, tarred(link("a", str(tmp_path / "out/b"))), allow_links=True)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,9 @@ import json
 import pytest
 
 from bot.attachments import fetch_links, fetching
-from tests.attachments.archives import tarred, zipped
+from bot.attachments.sites import MAX_GIST_DOWNLOADS
+from bot.report.links import MAX_LINKS
+from tests.attachments.archives import link, tarred, zipped
 
 ATTACHED = "https://github.com/user-attachments/files/1/"
 GIST = "0123456789abcdef0123456789abcdef"
@@ -34,9 +36,10 @@ def contents(fetched):
             {"a.py": b"1", "data/b": b"\xff"},
         ),
         ("bug.tar.gz", tarred(("a.py", b"1", {})), {"a.py": b"1"}),
+        ("names.zip", zipped({"-o": b"1", "$(a);b": b"2"}), {"o": b"1", "__a__b": b"2"}),
         ("model.pt", zipped({"weights": b"1"}), {"model.pt": zipped({"weights": b"1"})}),
     ],
-    ids=["renamed", "compressed", "utf-16", "odd name", "zip", "tar", "zip inside"],
+    ids=["renamed", "compressed", "utf-16", "odd name", "zip", "tar", "odd names inside", "zip inside"],
 )
 def test_an_attachment_gives_its_files(site, name, data, files):
     assert contents(fetch(site, {ATTACHED + name: data})) == files
@@ -50,16 +53,40 @@ def test_a_file_on_github_is_fetched_raw(site):
 def test_a_gist_gives_all_its_files_whole(site):
     raw = "https://gist.githubusercontent.com/ana/long.mlir"
     files = {"a.py": {"content": "1"}, "long.mlir": {"content": "mod", "truncated": True, "raw_url": raw}}
+    files |= {"-b.bin": {"content": "/wA=", "encoding": "base64", "truncated": False}, "gone": None}
     pages = {f"https://api.github.com/gists/{GIST}": json.dumps({"files": files}).encode(), raw: b"module {}"}
     assert contents(fetch(site, pages, f"https://gist.github.com/ana/{GIST}")) == {
         "a.py": b"1",
+        "b.bin": b"\xff\0",
         "long.mlir": b"module {}",
     }
 
 
-def test_compiler_explorer_gives_the_source_and_the_command(site):
-    compilers = [{"id": "cg141", "options": ""}, {"id": "cclang_assertions_trunk", "options": "-O2\n-g"}]
-    answer = {"sessions": [{"language": "c", "source": "int a;", "compilers": compilers}]}
+def test_a_gist_gives_only_so_many_files(site):
+    raw = "https://gist.githubusercontent.com/ana/long"
+    for file, most in (
+        ({"content": ""}, fetching.MAX_FILES),
+        ({"truncated": True, "raw_url": raw}, MAX_GIST_DOWNLOADS),
+    ):
+        answer = json.dumps({"files": dict.fromkeys(range(most + 1), file)}).encode()
+        pages = {f"https://api.github.com/gists/{GIST}": answer, raw: b""}
+        assert len(contents(fetch(site, pages, f"https://gist.github.com/{GIST}"))) == most
+
+
+COMPILERS = [{"id": "cg141"}, {"id": "cclang_assertions_trunk", "options": "-O2\n-g"}]
+
+
+@pytest.mark.parametrize(
+    "panes",
+    [
+        {"compilers": COMPILERS},
+        {"executors": [{"compiler": compiler} for compiler in COMPILERS]},
+        {"conformanceview": {"compilers": COMPILERS}},
+    ],
+)
+def test_compiler_explorer_gives_the_source_and_the_command(site, panes):
+    editor = {"language": "c", "source": "// Notes", "conformanceview": False, "compilers": [], "executors": []}
+    answer = {"sessions": [editor, editor | {"source": "int a;"} | panes], "trees": []}
     fetched = fetch(
         site,
         {"https://godbolt.org/api/shortlinkinfo/abc": json.dumps(answer).encode()},
@@ -82,6 +109,26 @@ def test_a_bad_link_is_a_problem_and_the_others_still_come(site, monkeypatch):
     assert list(fetched.files) == [ATTACHED + "a.py"]
     for problem, cause in zip(fetched.problems, ["404", "leaves the folder", "in all", "holds no files"], strict=True):
         assert cause in problem
+
+
+@pytest.mark.parametrize(
+    ("limit", "data", "cause"),
+    [
+        ("MAX_DOWNLOAD", b"x" * 1001, "larger than 1000 bytes"),
+        ("MAX_TOTAL", zipped({"a": b"x" * 1001}), "unpacks to more than 1000 bytes"),
+        ("MAX_TOTAL", zipped(dict.fromkeys(map(str, range(201)), b"")), "more than 200 files"),
+        ("MAX_TOTAL", tarred(link("a", "b")), "is a link"),
+    ],
+    ids=["download", "unpacked", "files", "link"],
+)
+def test_an_attachment_is_held_to_the_limits(site, monkeypatch, limit, data, cause):
+    monkeypatch.setattr(fetching, limit, 1000)
+    assert cause in fetch(site, {ATTACHED + "a.zip": data}).problems[0]
+
+
+def test_only_so_many_links_are_followed(site):
+    fetch(site, {f"{ATTACHED}{number}.py": b"1" for number in range(MAX_LINKS + 1)})
+    assert len(site.asked) == MAX_LINKS
 
 
 def test_by_default_only_the_listed_hosts_are_asked(site):
