@@ -21,6 +21,7 @@ DELIVERIES = 5000
 SENDERS = 16
 PAIRS = 2000
 ISSUES = 10
+QUIET_SECONDS = 600
 
 
 def serve_bare(redis_url: str, port: int) -> None:
@@ -99,11 +100,14 @@ def _answers(sender: Sender) -> bool:
 def measure_api_calls(folder: Path) -> None:
     with Service(folder) as service:
         project = host_tally(service.github, folder / "git")
+        service.github.announce_installation(project.repo.installation)
+        service.settle()
 
         def calls_for(body: str, *, is_remembered: bool) -> int:
             if not is_remembered:
                 for key in service.redis.keys("*:memo:*"):
-                    service.redis.delete(key)
+                    if service.redis.ttl(key) <= QUIET_SECONDS:
+                        service.redis.delete(key)
             before = len(project.calls())
             issue = project.repo.open_issue(TITLE, body)
             service.settle()

@@ -60,6 +60,11 @@ class Settings(BaseSettings):
     remember_seconds: PositiveFloat = 600
     visibility_seconds: PositiveInt = 3600
 
+    @property
+    def discover_seconds(self) -> float:
+        """Installations announce themselves; listing them only mends what was missed."""
+        return self.catch_up_seconds * 30
+
     def admits(self, owner: str) -> bool:
         return not self.owners or owner.lower() in self.owners
 

@@ -33,6 +33,7 @@ def _list_repositories(desk: Desk, app: App, store: RedisStore) -> None:
             continue
         for repository in repositories:
             own = Desk(desk.services, desk.job.then("index", installation=installation.id, repository=repository.id))
+            own.keep_repository(repository, 2 * desk.settings.discover_seconds)  # so that no job has to ask
             if str(repository.id) not in unlisted:
                 start_catching_up(own, max(installation.updated_at.timestamp(), time.time() - LOOK_BACK_SECONDS))
             start_indexing(own)

@@ -14,8 +14,6 @@ from tasks.unfinished import UnfinishedJobs
 
 log = logging.getLogger(__name__)
 
-CATCH_UPS_PER_DISCOVERY = 30  # installations announce themselves; listing them only mends what was missed
-
 
 def schedule(settings: Settings) -> int:
     client = connect(settings)
@@ -37,7 +35,7 @@ def _start_recurring(settings: Settings, store: Store, jobs: UnfinishedJobs) -> 
     def is_due(name: str, seconds: float) -> bool:
         return store.admit(f"clock:{name}", uuid4().hex, 1, seconds)
 
-    if is_due("discover", settings.catch_up_seconds * CATCH_UPS_PER_DISCOVERY):
+    if is_due("discover", settings.discover_seconds):
         jobs.submit(Job(kind="discover", id="discover"))
     if is_due("catch-up", settings.catch_up_seconds):
         for repository, installation in store.fields(SERVED).items():

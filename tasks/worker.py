@@ -1,5 +1,6 @@
 """`python -m tasks.worker [QUEUE...]`: one Celery worker for each queue, so that no queue waits for another."""
 
+import logging
 import signal
 import socket
 import sys
@@ -7,6 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from multiprocessing.sharedctypes import RawValue
 from typing import Any
+from urllib.parse import urlsplit
 
 from celery import signals
 
@@ -19,6 +21,8 @@ from tasks.processes import run_service, supervise
 from tasks.runner import Runner
 from tasks.unfinished import QUEUES
 
+log = logging.getLogger(__name__)
+
 
 def work(settings: Settings) -> int:
     queues = sys.argv[1:] or QUEUES
@@ -29,7 +33,9 @@ def work(settings: Settings) -> int:
 
 def workers(settings: Settings, queues: Sequence[str] = QUEUES) -> dict[str, Callable[[], object]]:
     App(settings)  # a wrong key should stop the start, not every job
-    settings.require_redis_url()
+    address = urlsplit(settings.require_redis_url())
+    if address.scheme != "unix" and not address.password:
+        log.warning("REDIS_URL has no password, so a build, which has the network, can change jobs and findings")
     reap()
     return {f"the {queue} worker": partial(_consume, settings, queue) for queue in queues}
 

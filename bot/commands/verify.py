@@ -1,5 +1,6 @@
 """`/verify [#PR or REV]`"""
 
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,12 +12,14 @@ from bot.commands.parsing import Order
 from bot.comment.quoting import code, prose
 from bot.comment.render import verification_line
 from bot.findings import Verification
-from bot.github.errors import GoneError
+from bot.github.errors import GitHubError, GoneError
 from bot.github.model import PullRequest
 from bot.lab.needs import runnable
 from bot.lab.requests import verify_head
 from bot.report.model import Thread
 from config.errors import InputError
+
+log = logging.getLogger(__name__)
 
 MAX_SUBJECTS = 5  # issues or tests that one command runs
 
@@ -99,7 +102,13 @@ def closed_numbers(text: str, repo: str) -> list[int]:
 
 
 def _closed_issues(pull: PullRequest, request: Request) -> Iterator[tuple[int, Case]]:
-    for number in closed_numbers(f"{pull.title}\n{pull.body}", request.github.repository.full_name)[:MAX_SUBJECTS]:
+    # GitHub's own list leaves out the title's keywords, and all of them unless the target is the default branch.
+    numbers = closed_numbers(f"{pull.title}\n{pull.body}", request.github.repository.full_name)
+    try:
+        numbers += request.github.linked_issues(pull.number)
+    except GitHubError as error:  # as when one lies in a repository that we may not see
+        log.warning("can't list the linked issues: %s", error)
+    for number in list(dict.fromkeys(numbers))[:MAX_SUBJECTS]:
         try:
             yield number, request.case_of(number)
         except InputError:

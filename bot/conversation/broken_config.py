@@ -45,6 +45,6 @@ def _keys(comments: list[Comment]) -> set[str | None]:
 
 def _asks_for_dry_run(desk: Desk) -> bool:
     try:
-        return re.search(r"(?m)^\W*mode\W+dry.?run", desk.config_text) is not None
+        return re.search(r"(?m)^[^\w#\n]*mode\W+dry.?run", desk.config_text) is not None
     except ConfigError:
         return False

@@ -1,10 +1,13 @@
 """Finds what no webhook brought. GitHub never resends one, and a store that was lost takes accepted ones with it."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from bot.conversation.desk import Desk
 from bot.conversation.look import outline
-from bot.github.model import Issue
+from bot.github.errors import GoneError
+from bot.github.model import Comment, Issue
 from bot.github.public import MARKER
 
 OVERLAP_SECONDS = 120  # GitHub's lists lag a little behind its events
@@ -50,7 +53,7 @@ def _take_up_issues(desk: Desk, issues: list[Issue], since: int, *, is_first: bo
 def _take_up_comments(desk: Desk, issues: list[Issue], since: int, start: int) -> None:
     reporters = {(issue.number, issue.user.login) for issue in issues if not issue.is_pull_request}
     said = set()
-    for number, comment in desk.reader.comments_since(_stamp(since)):
+    for number, comment in _new_comments(desk, issues, since):
         field, sender = f"comment:{comment.place}:{comment.id}", comment.user.login
         if comment.body.startswith(MARKER) and desk.services.account.identity.wrote(comment):
             kind = (number, comment.body.partition("\n")[0])
@@ -64,6 +67,19 @@ def _take_up_comments(desk: Desk, issues: list[Issue], since: int, start: int) -
         ):
             facts = {"number": number, "comment": comment, "sender": sender, "fresh": (number, sender) in reporters}
             desk.submit(desk.job.then("comment", id=f"missed-{field}-{comment.digest}", asked=comment.written, **facts))
+
+
+def _new_comments(desk: Desk, issues: list[Issue], since: int) -> Iterator[tuple[int, Comment]]:
+    yield from desk.reader.comments_since(_stamp(since), "conversation")
+    pulls = [issue for issue in issues if issue.is_pull_request]
+    if pulls:
+        yield from desk.reader.comments_since(_stamp(since), "diff")
+    for pull in pulls:  # reviews are listed only by pull request, so each change of one is asked about once
+        state, changed = desk.thread_state(pull.number), pull.updated_at.isoformat()
+        if state.get("reviews-read") != changed:
+            with suppress(GoneError):
+                yield from ((pull.number, each) for each in desk.reader.reviews(pull.number) if each.written >= since)
+            state["reviews-read"] = changed
 
 
 def _stamp(moment: int) -> str:

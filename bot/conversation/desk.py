@@ -79,6 +79,9 @@ class Desk:
             value = memo["value"] = fetch()
         return value
 
+    def keep_repository(self, repository: Repository, seconds: float) -> None:
+        self.bucket("memo:repository", seconds)["value"] = repository.model_dump_json()
+
     def forget(self, name: str) -> None:
         self.bucket(f"memo:{name}").clear()
 
@@ -145,6 +148,7 @@ class Desk:
                 git = sync_mirror(repository.clone_url, cache, str(repository.id), self.git_token())
                 self.bucket("mirrors", 30 * DAY)[socket.gethostname()] = "synced"
             except GitError as error:
+                self.forget("repository")  # it may have been made private
                 if self.job.waits < CLONE_TRIES:
                     raise OutageError(str(error)) from None
                 log.warning("going on without history: %s", error)

@@ -14,7 +14,7 @@ from bot.conversation.jobs import EndedError, FaultError, Job, Kind, LaterError
 from bot.conversation.measures import count, note
 from bot.conversation.neighbours import Signatures
 from bot.conversation.record import dump_record, load_record
-from bot.conversation.replies import Outbox
+from bot.conversation.replies import WORKING, Outbox
 from bot.conversation.store import HOUR
 from bot.conversation.thread import ThreadGoneError
 from bot.conversation.watch_list import WatchList
@@ -87,6 +87,7 @@ def give_up(services: Services, job: Job, cause: str) -> None:
         state["cancelled"] = str(max(job.asked + 0.001, float(state.get("cancelled", 0))))  # for the preview
     elif draft and draft.findings.progress is not None:
         state["draft"] = dump_record(replace(draft, findings=replace(draft.findings, progress=None)))
+    del state[WORKING]
     Outbox(state).offer(job.id, text)
     services.queue.submit(job.then("publish"))
 

@@ -18,6 +18,8 @@ _PASSING = re.compile(
     r"|(?:error|list `\S+`):? (?:429|50[0234])\b",
     re.IGNORECASE,
 )
+# A link's host that can't be reached at all is more often barred by a firewall, and no reason to hold up each answer.
+_PASSING_DOWNLOAD = re.compile(r"the server answered (?:429|50[0234])\b|the transfer failed \((?:Proto|Read)\w+\)")
 
 
 def require_room(desk: Desk) -> None:
@@ -31,11 +33,12 @@ def require_unhindered(desk: Desk, answer: Answer | None) -> None:
     """An installer that fails on a full disk cleans up, so the room that is left afterwards proves nothing."""
     require_room(desk)
     if answer and desk.job.waits < MAX_TRIES and (cause := passing_cause(answer.findings or Findings())):
-        raise FaultError(f"a build failed for a cause that may pass: {cause}", desk.backoff)
+        raise FaultError(f"a build or download failed for a cause that may pass: {cause}", desk.backoff)
 
 
 def passing_cause(findings: Findings) -> str | None:
     rows = filter(None, (findings.reported, findings.newest, *findings.probed))
     failures = [row.outcome.detail for row in rows if row.outcome.result is Result.UNAVAILABLE]
-    found = _PASSING.search("\n".join([*findings.obstacles, *failures]))
+    text = "\n".join([*findings.obstacles, *failures])
+    found = _PASSING.search(text) or _PASSING_DOWNLOAD.search("\n".join([text, *findings.notes]))
     return found[0] if found else None

@@ -107,7 +107,7 @@ def _start_triage(talk: Conversation) -> None:
 
 def _is_out_of_line(talk: Conversation) -> bool:
     """A double, a correction that came or went, or a result that was found while the thread was locked."""
-    if len(talk.main_comments) > 1 or talk.outbox.waiting():
+    if len(talk.main_comments) > 1 or talk.outbox.waiting() or talk.noted_original != talk.standing.duplicate_of:
         return True
     if talk.posted:
         return talk.standing.is_crash is False or talk.posted.findings.duplicate_of != talk.standing.duplicate_of

@@ -91,15 +91,8 @@ def _start(talk: Conversation, order: Order) -> None:
     if command.effort == "none":
         if text := command.run(accepted, session).text:
             talk.outbox.offer(order.key, text)
-        _note_corrections(talk, order)
+        if command.amend(order, Standing()).is_crash is False:
+            Signatures(desk).remove(talk.number)
     else:
         queue = queue_for(desk.config) if command.effort == "runs" else "run"
         desk.submit(job.then("command", id=order.key, queue=queue, sender=job.sender, order=accepted))
-
-
-def _note_corrections(talk: Conversation, order: Order) -> None:
-    standing = COMMANDS[order.name].amend(order, Standing())
-    if standing.duplicate_of:
-        talk.desk.bucket("duplicate-of")[str(talk.number)] = str(standing.duplicate_of)
-    if standing.is_crash is False:
-        Signatures(talk.desk).remove(talk.number)

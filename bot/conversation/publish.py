@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from bot.comment.render import render, worth_saying
@@ -9,8 +10,8 @@ from bot.conversation.desk import Desk
 from bot.conversation.jobs import LaterError
 from bot.conversation.labels import set_labels
 from bot.conversation.measures import note_first_answer
-from bot.conversation.record import MAIN_MARKER, MAX_COMMENT_CHARACTERS, Record, comment_body
-from bot.conversation.replies import key_of, reply_body
+from bot.conversation.record import MAIN_MARKER, Record, comment_body
+from bot.conversation.replies import WORKING, key_of, reply_body
 from bot.conversation.thread import Conversation
 from bot.findings import Findings
 
@@ -54,11 +55,30 @@ def publish(desk: Desk, preview: Record | None = None) -> None:
             set_labels(talk, findings)
         elif not record and talk.standing.duplicate_of:
             set_labels(talk, Findings(crash=talk.report.crash, duplicate_of=talk.standing.duplicate_of))
+        elif not record and talk.noted_original:
+            set_labels(talk, None)
+        talk.note_original()
         for key, text, _ in waiting:
             if key not in answered:
                 about_to_post()
-                desk.writer.comment(number, reply_body(key, text)[:MAX_COMMENT_CHARACTERS])
+                desk.writer.comment(number, reply_body(key, text))
             talk.outbox.settle(key)
+        _show_work(talk, about_to_post)
+
+
+def _show_work(talk: Conversation, about_to_post: Callable[[], None]) -> None:
+    """In a reply that is deleted at the end: the result comes as a new one, since an edit sends no e-mail."""
+    desk, text = talk.desk, talk.state.get(WORKING)
+    shown = next((comment for comment in talk.ours if key_of(comment.body) == WORKING), None)
+    if text is None:
+        if shown:
+            desk.writer.delete_comment(shown)
+    elif not shown:
+        if desk.may_write(PROGRESS_SHARE):
+            about_to_post()
+            desk.writer.comment(talk.number, reply_body(WORKING, text))
+    elif shown.body != reply_body(WORKING, text) and desk.may_write(PROGRESS_SHARE):
+        desk.writer.edit_comment(shown, reply_body(WORKING, text))
 
 
 def _may_show(talk: Conversation, record: Record) -> bool:

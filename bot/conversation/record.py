@@ -9,9 +9,8 @@ from pydantic import TypeAdapter
 
 from bot.findings import Findings
 from bot.github.public import MARKER
-from bot.github.writer import fit_to_post
+from bot.github.writer import MAX_COMMENT_CHARACTERS, fit_to_post
 
-MAX_COMMENT_CHARACTERS = 65_536
 MAX_FRAMES = 8
 MAX_TEXT_CHARACTERS = 500
 

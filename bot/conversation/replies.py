@@ -9,6 +9,8 @@ from bot.github.public import MARKER
 _MARKED = re.compile(rf"{MARKER}:reply ([\w-]+) -->")
 _FIELD = "reply:"
 
+WORKING = "working"  # a field of the thread's state, and the key of the reply that shows it while it is set
+
 
 @dataclass(frozen=True)
 class Outbox:

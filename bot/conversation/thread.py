@@ -95,6 +95,17 @@ class Conversation:
                 standing = command.amend(order, replace(standing, asked=standing.asked or command.effort != "none"))
         return standing
 
+    @property
+    def noted_original(self) -> int | None:
+        """The `/duplicate` that the last publish step went by. An issue's marked duplicates are found through it."""
+        return int(self.desk.bucket("duplicate-of").get(str(self.number), 0)) or None
+
+    def note_original(self) -> None:
+        if self.standing.duplicate_of:
+            self.desk.bucket("duplicate-of")[str(self.number)] = str(self.standing.duplicate_of)
+        else:
+            del self.desk.bucket("duplicate-of")[str(self.number)]
+
     def _stands(self, order: Order) -> bool:
         if order.name not in COMMANDS or not COMMANDS[order.name].understands(order):
             return False

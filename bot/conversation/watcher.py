@@ -7,8 +7,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from bot.case import CancelledError, Watcher
+from bot.comment.quoting import plain
 from bot.conversation.jobs import LaterError
 from bot.conversation.record import Record, dump_record
+from bot.conversation.replies import WORKING
 from bot.conversation.store import DAY, StoreOutageError
 from bot.conversation.thread import Conversation
 from bot.findings import Findings
@@ -60,13 +62,14 @@ class ThreadWatcher(Watcher):
         self._require_lease()
         if talk.desk.job.asked < float(talk.state.get("cancelled", 0)):
             raise CancelledError
-        if talk.state.get("basis", talk.basis) != talk.basis:
+        if talk.state.get("basis") != talk.basis:  # it is gone once the App is uninstalled
             raise LaterError("the report has changed", 0)
 
     def store(self, findings: Findings, *, complete: bool) -> None:
         self._require_lease()
         self.draft = replace(self.draft, findings=findings, complete=complete)
         self._talk.state["draft"] = dump_record(self.draft)
+        del self._talk.state[WORKING]
         self.is_stored = True
 
     def _require_lease(self) -> None:
@@ -76,16 +79,18 @@ class ThreadWatcher(Watcher):
     def _progress(self, findings: Findings) -> None:
         if self.quiet:
             return
-        if findings.crash is None:  # nothing to show yet
-            self.draft = replace(self.draft, findings=findings)
-            return
+        self.draft = replace(self.draft, findings=findings)
         with suppress(StoreOutageError):
-            self.store(findings, complete=self.draft.complete)
-            self._has_news = True
+            if findings.crash:
+                self.store(findings, complete=self.draft.complete)
+            self._has_news = bool(findings.crash or self._talk.desk.job.order)
             self._show_progress()
 
     def _show_progress(self) -> None:
-        desk, now = self._talk.desk, time.time()
-        if self._has_news and now >= self._next_showing and (self._talk.main_comments or now >= self.draft.due):
+        talk, desk, now = self._talk, self._talk.desk, time.time()
+        is_an_edit = self.is_stored and talk.main_comments
+        if self._has_news and now >= self._next_showing and (is_an_edit or now >= self.draft.due):
+            if desk.job.order and not self.is_stored:  # no findings can show it, as with `/verify` on a pull request
+                talk.state[WORKING] = f"⏳ `/{desk.job.order.name}`: {plain(self.draft.findings.progress or '')}…"
             desk.submit(desk.job.then("publish"))
             self._has_news, self._next_showing = False, now + desk.settings.progress_seconds

@@ -11,6 +11,7 @@ from bot.comment.quoting import prose
 from bot.conversation.desk import Desk
 from bot.conversation.hindrances import require_room, require_unhindered
 from bot.conversation.jobs import LaterError, QueueName
+from bot.conversation.replies import WORKING
 from bot.conversation.session import Session
 from bot.conversation.thread import Conversation
 from bot.conversation.watch_list import WatchList
@@ -75,6 +76,7 @@ def work_on_thread(desk: Desk, work: Callable[[Session], Answer | None], reply_k
     require_room(desk)
     with desk.store.lease(f"work:{job.repository}:{job.number}") as is_held:
         talk = Conversation(desk, job.number)
+        del talk.state[WORKING]  # what an attempt that died has left
         if talk.issue.locked:
             del talk.state["seen"]
             return
@@ -87,6 +89,8 @@ def work_on_thread(desk: Desk, work: Callable[[Session], Answer | None], reply_k
         except CancelledError:
             log.info("cancelled")
             answer = Answer(f"Cancelled `/{job.order.name}`." if job.order else None, _stopped(watcher, talk))
+        finally:
+            del talk.state[WORKING]
         try:
             require_unhindered(desk, answer)
         finally:

@@ -3,7 +3,7 @@
 from base64 import b64decode
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote
 
 from bot.github.api import PAGE_SIZE, Api
@@ -32,6 +32,15 @@ query Closer($owner: String!, $name: String!, $number: Int!) {
       timelineItems(itemTypes: CLOSED_EVENT, last: 1) {
         nodes { ... on ClosedEvent { closer { ... on PullRequest { mergeCommit { oid } } } } }
       }
+    }
+  }
+}"""
+
+_LINKED_ISSUES = """
+query LinkedIssues($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) {
+      closingIssuesReferences(first: 25) { nodes { number repository { databaseId } } }
     }
   }
 }"""
@@ -75,14 +84,16 @@ class Reader:
         return self._comments(f"issues/{number}/comments", "conversation")
 
     def review_comments(self, number: int) -> list[Comment]:
-        on_lines = self._comments(f"pulls/{number}/comments", "diff")
-        return on_lines + self._comments(f"pulls/{number}/reviews", "review")
+        return self._comments(f"pulls/{number}/comments", "diff") + self.reviews(number)
 
-    def comments_since(self, since: str) -> Iterator[tuple[int, Comment]]:
+    def reviews(self, number: int) -> list[Comment]:
+        return self._comments(f"pulls/{number}/reviews", "review")
+
+    def comments_since(self, since: str, place: Literal["conversation", "diff"]) -> Iterator[tuple[int, Comment]]:
         """Of all threads, each with its thread's number."""
-        for kind, place, link in (("issues", "conversation", "issue_url"), ("pulls", "diff", "pull_request_url")):
-            for item in self.api.pages(f"{self._root}/{kind}/comments", since=since):
-                yield int(item[link].rpartition("/")[2]), Comment.model_validate(item | {"place": place})
+        kind, link = ("pulls", "pull_request_url") if place == "diff" else ("issues", "issue_url")
+        for item in self.api.pages(f"{self._root}/{kind}/comments", since=since):
+            yield int(item[link].rpartition("/")[2]), Comment.model_validate(item | {"place": place})
 
     def events(self, number: int) -> list[IssueEvent]:
         return [IssueEvent.model_validate(item) for item in self.api.pages(f"{self._root}/issues/{number}/events")]
@@ -123,6 +134,12 @@ class Reader:
 
     def pull_request(self, number: int) -> PullRequest:
         return PullRequest.model_validate(self.api.get(f"{self._root}/pulls/{number}"))
+
+    def linked_issues(self, number: int) -> list[int]:
+        """Those of this repository that the pull request will close, by a keyword or by a link made by hand."""
+        linked = self._query(_LINKED_ISSUES, number=number)["pullRequest"]["closingIssuesReferences"] or {}
+        issues = filter(None, linked.get("nodes") or ())
+        return [issue["number"] for issue in issues if issue["repository"]["databaseId"] == self.repository.id]
 
     def added_files(self, number: int) -> list[str]:
         changes = islice(self.api.pages(f"{self._root}/pulls/{number}/files"), MAX_CHANGED_FILES)

@@ -14,6 +14,8 @@ from config.redaction import redact
 
 log = logging.getLogger(__name__)
 
+MAX_COMMENT_CHARACTERS = 65_536
+
 
 @dataclass(frozen=True)
 class Writer:
@@ -71,5 +73,5 @@ class Writer:
 
 
 def fit_to_post(text: str) -> str:
-    """Without secrets, and without the stray bytes of a binary file."""
-    return redact(text).encode("utf-8", "replace").decode()
+    """Without secrets, without the stray bytes of a binary file, and no longer than GitHub takes."""
+    return redact(text).encode("utf-8", "replace").decode()[:MAX_COMMENT_CHARACTERS]

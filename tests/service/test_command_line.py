@@ -13,9 +13,11 @@ from bot.github.public import fetch_issue, fetch_repository, list_issues
 from bot.report.model import Crash
 from config.errors import ConfigError, InputError
 from config.schema import RepoConfig
-from config.settings import load_settings
+from config.settings import Settings, load_settings
+from tasks.worker import workers
 from tests.support.fake_github import FakeGitHub
 from tests.support.hosting import NO_BUILDS, host_tally
+from tests.support.service import PROCFILE
 
 
 @pytest.fixture(scope="module")
@@ -105,10 +107,17 @@ def test_a_wrong_key_stops_the_worker_with_its_cause_whatever_the_folder_holds(t
     for name in ("config.py", "tasks.py"):
         (tmp_path / name).write_text("raise SystemExit('the wrong module was imported')")
     environment = os.environ | {"GITHUB_APP_ID": "1", "GITHUB_PRIVATE_KEY": "not a key at all"}
-    done = subprocess.run(
-        [sys.executable, "-P", "-m", "tasks.worker"], env=environment, cwd=tmp_path, capture_output=True, text=True
-    )
+    command = [sys.executable, *PROCFILE["worker"].split()[1:]]
+    done = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True)
+    assert all(line.startswith("python -P ") for line in PROCFILE.values())
     assert done.returncode == 2 and "RSA key in PEM form" in done.stderr and "not a key at all" not in done.stderr
+
+
+def test_a_worker_warns_of_a_redis_without_a_password(github, caplog):
+    for url in ("redis://:a-password@127.0.0.1", "unix:///redis.sock", "redis://127.0.0.1"):
+        assert "no password" not in caplog.text
+        workers(Settings(**github.settings, REDIS_URL=url))  # it connects to nothing yet
+    assert "no password" in caplog.text
 
 
 def test_the_conversation_needs_neither_celery_nor_redis():

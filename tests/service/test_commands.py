@@ -140,6 +140,17 @@ def test_verify_runs_the_test_that_a_pull_request_adds(service, hosted):
     assert "Nothing to check" in replies(without)[0]
 
 
+def test_verify_takes_issues_linked_by_hand_in_this_repository(service, hosted):
+    project, elsewhere = hosted(NO_BUILDS), hosted(NO_BUILDS)
+    with service.deliveries_held(lost=True):
+        _, linked, foreign = project.report(), project.report(), elsewhere.report()
+    pull = project.propose({"tally.c": FIXED})
+    pull.linked = [foreign, linked]
+    pull.comment("/verify")
+    service.settle()
+    assert [line.partition(":")[0] for line in replies(pull)[0].split("\n\n")] == [f"#{linked.number}"]
+
+
 def test_triage_in_a_review_comment_reads_that_review_thread(service, hosted):
     project = hosted()
     pull = project.propose({"README": "Better.\n"}, body="Built on commit 0123456789abcdef0123456789abcdef01234567.")

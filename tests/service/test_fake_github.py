@@ -84,11 +84,8 @@ def played(tmp_path_factory):
         writer.remove_label(1, "a/b")
         writer.comment_on_commit(reader.last_change("tally.c"), "Hello")
         assert reader.file("README") and reader.commit_comments(project.tally.cause) and reader.closing_commit(1)
-        assert (
-            reader.issue(2).is_pull_request
-            and reader.issue_page(1)
-            and list(reader.comments_since("2020-01-01T00:00:00Z"))
-        )
+        assert reader.issue(2).is_pull_request and reader.issue_page(1)
+        assert all(list(reader.comments_since("2020-01-01T00:00:00Z", place)) for place in ("conversation", "diff"))
         assert reader.pull_request(2) and reader.review_comments(2) and not reader.added_files(2)
         requests.get(f"{github.url}/user", headers={"Authorization": f"Bearer {github.issue_token('somebody')}"})
         writer.delete_comment(ours)

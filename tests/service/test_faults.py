@@ -13,7 +13,7 @@ from bot.findings import Verdict
 from config.settings import Settings
 from tasks.broker import TASK, make_celery, queue_key
 from tasks.redis_store import PREFIX
-from tests.support.hosting import NO_BUILDS, has_ended, host_tally, running_repros, sleeping
+from tests.support.hosting import FIXED, NO_BUILDS, has_ended, host_tally, running_repros, sleeping
 from tests.support.projects import CONFIG
 from tests.support.service import Service, findings_of, main_comment, replies, said
 
@@ -179,6 +179,27 @@ def test_progress_gives_way_to_results(service, hosted):
     assert project.tally.good[:10] in result
 
 
+def test_verify_on_a_pull_request_shows_its_progress_until_it_ends(service, hosted):
+    project = hosted(CONFIG + "mode: on-command\n")
+    pull = project.propose({"tally.c": FIXED}, f"Fixes #{project.report_slow(150).number}")
+    pull.comment("/verify")
+    service.wait_for(lambda: replies(pull) == [f"⏳ `/verify`: Running on {project.tally.reported[:10]}…"])
+    pull.comment("/cancel")
+    service.settle()
+    assert replies(pull) == ["Cancelled `/verify`."]
+
+
+def test_removing_the_installation_stops_its_sandbox(service, tmp_path):
+    project = host_tally(service.github, tmp_path)
+    service.github.announce_installation(project.repo.installation)
+    service.settle()
+    project.report_slow(150)
+    (repro,) = service.wait_for(lambda: running_repros(service))
+    service.github.announce_installation(project.repo.installation, "deleted")
+    service.settle()
+    assert has_ended(repro)
+
+
 def test_a_stopped_worker_hands_back_its_job_at_once(service, hosted):
     issue = hosted().report_slow(150)
     (repro,) = service.wait_for(lambda: running_repros(service))
@@ -226,8 +247,12 @@ def test_what_the_receiver_missed_is_found(service, hosted):
         new = project.report_without_repro()
         old.comment("/crashbot help", by="stranger")
         old.comment("/crashbot help")
+        pull = project.propose({"README": "Better.\n"})
+        pull.comment("/crashbot help", place="review")
+        pull.comment("/crashbot help", place="diff")
     assert_one_correct_comment(service, new, Verdict.NEEDS_INFO)
     assert_one_correct_comment(service, old, Verdict.NEEDS_INFO, reply_count=1)
+    service.wait_for(lambda: len(replies(pull)) == 2)
     service.wait_for(lambda: [call.status for call in project.calls()[-2:]] == [304, 304])  # idle polls are free
 
 

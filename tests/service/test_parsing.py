@@ -63,6 +63,11 @@ def test_what_is_no_command(text):
     assert orders(text) == []
 
 
+def test_a_bot_gives_no_command_and_a_person_at_most_five():
+    assert not orders_in(Comment(id=1, body="/repro", user={"login": "helper[bot]", "type": "Bot"}), RepoConfig())
+    assert len(orders("\n".join(f"/repro {number}" for number in range(9)))) == 5
+
+
 @pytest.mark.parametrize(
     ("text", "is_understood"),
     [

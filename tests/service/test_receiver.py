@@ -2,11 +2,14 @@
 
 import json
 import signal
+from pathlib import Path
 
+import psutil
 import pytest
 
 from bot.github.events import sign
 from bot.web import MAX_PAYLOAD_BYTES, create_app
+from config.errors import ConfigError
 from config.settings import Settings
 from tasks.local_redis import local_redis
 from tasks.redis_store import PREFIX, SERVED, connect
@@ -21,12 +24,13 @@ OPENED = {
     "sender": {"login": "reporter", "type": "User"},
 }
 COMMENTED = OPENED | {"action": "created", "comment": {"id": 9, "body": "/repro", "user": OPENED["sender"]}}
+EDITED = COMMENTED | {"action": "edited", "changes": {"body": {"from": ""}}}
 BOT = {"login": "crashbot[bot]", "type": "Bot"}
 
 
 @pytest.fixture(scope="module")
 def redis_server(tmp_path_factory):
-    with local_redis(tmp_path_factory.mktemp("r")) as running:
+    with local_redis(tmp_path_factory.mktemp("r") / "data") as running:
         yield running
 
 
@@ -94,6 +98,16 @@ def test_a_malformed_payload_gets_400_and_its_cause(receiver, payload, cause):
     assert response.status_code == 400 and cause in response.text
 
 
+def test_it_does_not_start_without_a_secret(redis_server):
+    with pytest.raises(ConfigError, match="GITHUB_WEBHOOK_SECRET"):
+        create_app(Settings(REDIS_URL=redis_server[0]))
+
+
+@pytest.mark.parametrize("delivery", ["", "d" * 101], ids=["none", "long"])
+def test_a_delivery_needs_an_id(receiver, delivery):
+    assert receiver.post(OPENED, delivery=delivery).status_code == 400
+
+
 def test_a_form_and_an_oversized_body_are_refused(receiver):
     assert "application/json" in receiver.post(b"payload=%7B%7D", content_type="application/x-www-form-urlencoded").text
     assert receiver.post(b" " * (MAX_PAYLOAD_BYTES + 1)).status_code == 413
@@ -108,7 +122,7 @@ def test_a_form_and_an_oversized_body_are_refused(receiver):
         ("issues", OPENED | {"repository": {"id": 7, "full_name": "outsider/tally"}}),
         ("issues", OPENED | {"installation": None}),
         ("issue_comment", COMMENTED | {"sender": BOT}),
-        ("issue_comment", COMMENTED | {"action": "edited", "comment": {"id": 9, "body": "/repro", "user": BOT}}),
+        ("issue_comment", EDITED | {"comment": {"id": 9, "body": "/repro", "user": BOT}}),
         ("push", OPENED | {"ref": "refs/heads/topic"}),
         ("push", OPENED | {"ref": "refs/heads/main", "commits": [{"modified": ["README"]}]}),
     ],
@@ -142,3 +156,9 @@ def test_metrics_are_closed_to_the_public(receiver, redis_server):
     assert Receiver(redis_server[0]).client.get("/metrics").status_code == 404
     shown = receiver.client.get("/metrics", headers={"Authorization": "Bearer let me see"}).text
     assert 'crashbot_queue_depth{queue="quick"} 1.0' in shown
+
+
+def test_our_own_redis_is_closed_to_the_network_and_to_other_users(redis_server):
+    socket = Path(redis_server[0].removeprefix("unix://"))
+    assert not psutil.Process(redis_server[1].pid).net_connections("inet")
+    assert [path.stat().st_mode & 0o077 for path in (socket, socket.parent)] == [0, 0]

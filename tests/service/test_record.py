@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bot.conversation.record import MAX_COMMENT_CHARACTERS, Record, comment_body, dump_record, load_record, record_in
+from bot.conversation.record import Record, comment_body, dump_record, load_record, record_in
 from bot.findings import Findings, Row
+from bot.github.writer import MAX_COMMENT_CHARACTERS
 from bot.investigate.model import Outcome, Result, Revision
 from bot.report.model import Crash, Frame, Repro, ReproFile
 from config.redaction import keep_secret
@@ -82,3 +83,13 @@ def test_no_text_can_leave_the_hidden_part(text):
     hidden = MarkdownIt().parse(body)[-1].content
     assert hidden.startswith("<!-- crashbot:record") and hidden.count("--") == 2 and "@" not in hidden
     assert record_in(body, 7, 70).findings.crash.message == text
+
+
+def test_the_visible_text_gives_way_to_the_record():
+    body = comment_body("x" * 70_000, RECORD)
+    assert len(body) <= MAX_COMMENT_CHARACTERS and record_in(body, 7, 70)
+
+
+def test_a_commit_that_could_be_an_option_voids_it():
+    body = comment_body("Hello", with_findings(site_commit="abc123"))
+    assert record_in(body, 7, 70) and not record_in(body.replace("abc123", "--output=x"), 7, 70)

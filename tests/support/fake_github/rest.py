@@ -100,9 +100,10 @@ def create_token(number):
     installation = next((each for each in list(g.github.installations.values()) if each.id == number), None) or abort(
         404
     )
-    only = (request.get_json(silent=True) or {}).get("repository_ids", ())
+    narrowing = request.get_json(silent=True) or {}
+    only, permissions = narrowing.get("repository_ids", ()), narrowing.get("permissions")
     return {
-        "token": g.github.issue_token(g.github.login, installation, only),
+        "token": g.github.issue_token(g.github.login, installation, only, permissions),
         "expires_at": shapes.stamp(time.time() + 3600),
     }, 201
 
@@ -127,7 +128,7 @@ def get_repository(repo):
 
 @in_repository("GET", "/collaborators/<login>/permission")
 def get_permission(repo, login):
-    role = repo.roles.get(login, "read")
+    role = repo.roles.get(login, "read") or abort(404)  # None stands for an account that was deleted
     permission = {"maintain": "write", "triage": "read"}.get(role, role)
     return {"permission": permission, "role_name": role, "user": shapes.user(g.github, login) | {"role_name": role}}
 
@@ -161,6 +162,8 @@ def list_issues(repo):
     threads = [
         each for each in since(list(repo.threads.values())) if request.args.get("state", "open") in ("all", each.state)
     ]
+    if label := request.args.get("labels"):
+        threads = [each for each in threads if label in each.labels]
     threads.sort(
         key=lambda each: getattr(each, request.args.get("sort", "created")),
         reverse=request.args.get("direction") != "asc",
@@ -294,7 +297,7 @@ def list_reviews(thread):
 
 @routes.post("/graphql")
 def graphql():
-    """It knows the bot's two queries by their names."""
+    """It knows the bot's three queries by their names."""
     query, variables = request.json["query"], request.json["variables"]
     name = f"{variables['owner']}/{variables['name']}"
     repo = visible(
@@ -304,6 +307,10 @@ def graphql():
         commit = repo.threads[variables["number"]].merge_commit
         closer = commit and {"mergeCommit": {"oid": commit}}
         return {"data": {"repository": {"issue": {"timelineItems": {"nodes": [{"closer": closer}]}}}}}
+    if "query LinkedIssues" in query:
+        linked = repo.threads[variables["number"]].linked
+        nodes = [{"number": each.number, "repository": {"databaseId": each.repo.id}} for each in linked]
+        return {"data": {"repository": {"pullRequest": {"closingIssuesReferences": {"nodes": nodes}}}}}
     nodes = []
     for pull in [each for each in list(repo.threads.values()) if each.head and each.state == "open"]:
         files = [{"path": path} for _, path in changes_of(pull)]

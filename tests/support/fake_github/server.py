@@ -57,6 +57,7 @@ class Caller:
     login: str | None = None
     installation: Installation | None = None
     only: tuple = ()  # the repository ids that the token is narrowed to
+    permissions: dict | None = None  # those that it is narrowed to
     is_app: bool = False
 
 
@@ -133,10 +134,10 @@ class FakeGitHub:
             {"action": action, "installation": shapes.installation(self, installation), "sender": sender},
         )
 
-    def issue_token(self, login, installation=None, only=()):
+    def issue_token(self, login, installation=None, only=(), permissions=None):
         """A person's token, a workflow's (`github-actions[bot]`), or an installation's."""
         token = f"ghs_{secrets.token_hex(20)}"
-        self.tokens[token] = Caller(login, installation, tuple(only))
+        self.tokens[token] = Caller(login, installation, tuple(only), permissions)
         return token
 
     def add_fault(self, *arguments, **options):

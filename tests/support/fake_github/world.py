@@ -31,6 +31,7 @@ class Repository(Dated):
         self.removed = {}  # number -> the thread that it was transferred to, or None if it was deleted
         self.commit_comments = []
         self.former_names = []
+        self.archived = False
 
     @property
     def url(self):
@@ -84,6 +85,7 @@ class Thread(Dated):
         self.repo, self.title, self.body, self.author = repo, title, body, author
         self.state, self.locked, self.head, self.merge_commit = "open", False, None, None
         self.labels, self.events, self.all_comments = [], [], []
+        self.linked = []  # the issues that somebody linked to this pull request by hand
         self.number = len(repo.threads) + len(repo.removed) + 1
         repo.threads[self.number] = self
 

@@ -1,0 +1,206 @@
+"""Guards that stand behind another one, or need settings of their own. The jobs run in this process, one by one."""
+
+import re
+import time
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+
+import pytest
+
+from bot.commands.base import Answer
+from bot.conversation.arrivals import job_for
+from bot.conversation.desk import Desk, Services
+from bot.conversation.handling import handle
+from bot.conversation.hindrances import require_unhindered
+from bot.conversation.jobs import FaultError, Job, LaterError
+from bot.conversation.record import MAIN_MARKER
+from bot.conversation.store import HOUR, MemoryStore
+from bot.conversation.thread import Conversation
+from bot.conversation.work import refusal
+from bot.findings import Findings
+from bot.github.app import App
+from bot.github.events import Event
+from bot.github.public import TokenAccount
+from bot.github.writer import MAX_COMMENT_CHARACTERS
+from config.errors import InputError
+from config.settings import Settings
+from tests.comment.test_quoting import assert_harmless
+from tests.support.fake_github import FakeGitHub
+from tests.support.hosting import NO_BUILDS, Hosted, host_tally
+from tests.support.service import findings_of, main_comment, replies, said
+
+
+class Bot:
+    """Takes deliveries past the receiver's checks. Jobs that would wait are dropped."""
+
+    def __init__(self, github, **settings):
+        settings = Settings(**github.settings, min_free_mb=1, **settings)
+        self.github, self.jobs, self.taken = github, [], len(github.deliveries)
+        self.services = Services(settings, App(settings), MemoryStore(), self)
+
+    def submit(self, job, delay=0):
+        self.jobs += [] if delay else [job]
+
+    def settle(self):
+        for name, body, guid in self.github.deliveries[self.taken :]:
+            self.jobs += filter(None, [job_for(name, Event.model_validate_json(body), guid)])
+        self.taken = len(self.github.deliveries)
+        while self.jobs:
+            with suppress(LaterError):
+                handle(self.services, self.jobs.pop(0))
+
+    def desk(self, project):
+        return Desk(
+            self.services, Job(kind="look", installation=project.repo.installation.id, repository=project.repo.id)
+        )
+
+
+@pytest.fixture(scope="module")
+def github():
+    with FakeGitHub() as running:
+        yield running
+
+
+@pytest.fixture
+def bot(github):
+    return Bot(github, author_repros_per_day=0)
+
+
+@pytest.fixture
+def project(github, tmp_path):
+    return host_tally(github, tmp_path, NO_BUILDS)
+
+
+@pytest.fixture
+def question(bot, project):
+    return project.repo.open_issue("A question", "How are weights written?")
+
+
+def test_a_waiting_job_ends_once_its_owner_is_struck_off(github, project):
+    bot = Bot(github, owners="somebody-else")
+    project.report_without_repro()
+    bot.settle()
+    assert not project.writes()
+
+
+def test_an_archived_repository_is_left_alone(bot, project):
+    project.repo.archived = True
+    project.report_without_repro()
+    bot.settle()
+    assert not project.writes()
+
+
+def test_a_command_goes_by_the_permission_of_this_moment(bot, project, question):
+    for role in ("write", "read", None):
+        project.repo.roles["leaver"] = role
+        question.comment("/crashbot help", by="leaver")
+        bot.settle()
+    assert len(replies(question)) == 1
+
+
+def test_a_command_in_a_locked_thread_does_nothing(bot, project, question):
+    question.lock()
+    question.comment("/crashbot help")
+    bot.settle()
+    assert not project.writes()
+
+
+def test_a_strangers_command_is_never_read_back_from_the_thread(bot, project):
+    issue = project.report()
+    issue.comment("/repro\n`numbers.txt`:\n```\nplanted\n```", by="stranger")
+    issue.comment("/not-a-crash", by="stranger")
+    talk = Conversation(bot.desk(project), issue.number)
+    assert talk.standing.is_crash is None and "planted" not in str(talk.report)
+
+
+def test_an_author_over_the_quota_is_told_once(bot, question):
+    for _ in range(3):
+        question.comment("/repro", by="reporter")
+    bot.settle()
+    assert len(replies(question)) == 1
+
+
+def test_writes_keep_to_the_hours_budget_when_the_minutes_has_room(bot, project):
+    desk = bot.desk(project)
+    for write in range(desk.settings.writes_per_hour):
+        desk.store.admit(f"writes:{desk.job.installation}:{HOUR}", str(write), 10_000, HOUR)
+    assert not desk.may_write()
+
+
+def test_a_pull_requests_own_config_counts_for_nothing(bot, project):
+    pull = project.propose({".github/crashbot.yml": "ignore_commands: [duplicate]\n"})
+    pull.comment("/duplicate")
+    bot.settle()
+    assert replies(pull) == ["Usage: `/duplicate #N`"]
+
+
+@pytest.mark.parametrize(("mode", "reports"), [("mode: dry-run", 0), ("# mode: dry-run", 1)])
+def test_a_broken_config_is_not_reported_in_a_dry_run(bot, project, mode, reports):
+    project.commit("Tune the bot", {".github/crashbot.yml": f"{mode}\nbiulds: []\n"})
+    bot.settle()
+    assert len(project.writes()) == reports
+
+
+def test_errors_that_quote_a_config_or_a_report_are_only_text(bot, project, question):
+    hostile = "a` @someone #12 <img> `b"
+    project.commit("Tune the bot", {".github/crashbot.yml": f"'{hostile}': 1\n"})
+    question.comment("/repro")
+    bot.settle()
+    for text in (replies(question)[0], refusal(InputError(f"it printed {hostile}"))):
+        assert "someone" in text
+        assert_harmless(text)
+
+
+def test_only_a_comment_of_ours_that_starts_with_the_marker_is_ours(bot, project, github):
+    issue = project.report_without_repro()
+    bot.settle()
+    body = main_comment(issue).body
+    main_comment(issue).delete()
+    issue.comment(body, by="stranger")
+    issue.comment(f"Another workflow echoes:\n{body}", by=github.login)
+    token = TokenAccount(Settings(GITHUB_API_URL=github.url, GITHUB_TOKEN=github.issue_token("github-actions[bot]")))
+    for account in (bot.services.account, token):
+        desk = Desk(replace(bot.services, account=account), bot.desk(project).job)
+        assert body.startswith(MAIN_MARKER) and not Conversation(desk, issue.number).main_comments
+
+
+def test_a_record_dated_in_the_future_does_not_outrank_new_results(bot, project):
+    issue = project.report_without_repro()
+    bot.settle()
+    comment = main_comment(issue)
+    comment.edit(re.sub(r'"stamp":[\d.]+', f'"stamp":{time.time() + HOUR}', comment.body), by="maintainer")
+    issue.edit(issue.body.replace("colon != NULL", "colon"))
+    bot.settle()
+    assert "NULL" not in findings_of(issue).crash.message
+
+
+def test_each_repository_has_its_own_builds_and_mirror(bot, project, github):
+    sibling = Hosted(project.tally, github.add_repository(f"{project.repo.name}-2", project.repo.path))
+    ours, theirs = (bot.desk(each).project(with_git=True) for each in (project, sibling))
+    assert ours.scope != theirs.scope and ours.git != theirs.git
+
+
+def test_any_reply_is_cut_to_size_and_loses_its_secrets(bot, project, question, github):
+    desk = bot.desk(project)
+    token = desk.services.account.git_token(project.repo.installation.id, project.repo.id)
+    desk.writer.comment(question.number, f"{token} {'x' * MAX_COMMENT_CHARACTERS}")
+    assert said(question)[0].body.startswith("[redacted] x")
+    assert github.tokens[token].permissions == {"contents": "read"}
+
+
+def test_a_duplicate_that_is_taken_back_loses_its_label_without_a_comment_too(bot, project):
+    project.commit("Wait to be asked", {".github/crashbot.yml": NO_BUILDS + "mode: on-command\n"})
+    original, issue = project.report_without_repro(), project.report_without_repro()
+    correction = issue.comment(f"/duplicate #{original.number}")
+    bot.settle()
+    assert "crash: duplicate" in issue.labels and not said(issue)
+    correction.delete()
+    bot.settle()
+    assert not issue.labels and not bot.desk(project).bucket("duplicate-of")
+
+
+@pytest.mark.parametrize(("cause", "passes"), [("answered 502", True), ("answered 404", False)])
+def test_a_link_is_tried_again_only_after_a_fault_that_may_pass(bot, project, cause, passes):
+    answer = Answer(findings=Findings(notes=(f"I could not fetch `a.zip`: the server {cause}",)))
+    with pytest.raises(FaultError) if passes else nullcontext():
+        require_unhindered(bot.desk(project), answer)
