@@ -24,7 +24,7 @@ class _ThreadEvent(Event):
 def read_event(name: str, path: Path) -> tuple[Job, bool]:
     """Its job, and whether it closed the issue."""
     try:
-        event = _ThreadEvent.model_validate_json(read_text(path))
+        event = (Event if name == "release" else _ThreadEvent).model_validate_json(read_text(path))
         job = job_for(name, event, os.environ.get("GITHUB_RUN_ID", ""))
     except ValidationError as error:
         problem = error.errors()[0]
@@ -33,6 +33,10 @@ def read_event(name: str, path: Path) -> tuple[Job, bool]:
     except MalformedEventError as error:
         raise InputError(f"{path}: not an `{name}` event: {error}") from None
     assert event.repository
+    if not isinstance(event, _ThreadEvent):
+        if job is None:
+            raise InputError(f"a release was {event.action}; the Action takes `release: {{types: [published]}}`")
+        return job, False
     # Even a run for another bot's comment looks at the thread: it may have displaced a run that mattered.
     job = job or Job(kind="look", repository=event.repository.id, number=event.issue.number)
     # A run may start long after its event, and a `/cancel` from in between must stop it. The time is in whole seconds.

@@ -1,6 +1,7 @@
-"""Works on one thread until nothing is left: long jobs in the main thread, and quick ones beside them."""
+"""Works on one event until nothing is left: long jobs in the main thread, and quick ones beside them."""
 
 import logging
+import random
 import threading
 import time
 from collections import Counter
@@ -17,6 +18,7 @@ from bot.conversation.jobs import FaultError, Job, LaterError
 from bot.conversation.neighbours import Signatures
 from bot.conversation.replies import Outbox
 from bot.conversation.store import MemoryStore
+from bot.conversation.watch_list import WatchList
 from bot.github.errors import GitHubError
 from bot.github.public import TokenAccount
 from bot.sandbox.choose import choose_sandbox
@@ -51,6 +53,8 @@ class ThreadRun:
         services = self._services()
         if not just_closed:  # or each later comment would check the closing commit again
             Desk(services, self._event).thread_state(self._event.number)["closed"] = ""
+        if not self._event.number:
+            self._queue.submit(self._event)
         self._follow()
         quick = threading.Thread(target=self._run_quick_jobs, daemon=True)
         quick.start()
@@ -71,7 +75,8 @@ class ThreadRun:
         return time.monotonic() > self._deadline + LAST_WORDS_SECONDS
 
     def _follow(self) -> None:
-        self._queue.submit(self._event.then("look", id=_FOLLOW))
+        if self._event.number:  # a release has no thread
+            self._queue.submit(self._event.then("look", id=_FOLLOW))
 
     def _run_quick_jobs(self) -> None:
         services, followed = self._services(), time.monotonic()
@@ -103,7 +108,7 @@ class ThreadRun:
 
     def _run_long_job(self, desk: Desk) -> None:
         if not self._is_indexed:
-            _index_newest(desk)
+            (_index_newest if self._event.number else _watch_reproduced)(desk)
             self._is_indexed = True
             if desk.config.builds:
                 self._check_sandbox(desk)
@@ -153,3 +158,14 @@ def _index_newest(desk: Desk) -> None:
     for issue in islice(desk.reader.issues(state="all", sort="created", direction="desc"), INDEXED_THREADS):
         if not issue.is_pull_request and issue.number != desk.job.number:
             signatures.add_report(issue, crash_in(issue, desk))
+
+
+def _watch_reproduced(desk: Desk) -> None:
+    """In random order, since no run knows which of them the last one checked."""
+    labels = desk.config.labels
+    if not labels.reproduced:
+        return
+    issues = list(islice(desk.reader.issues(state="open", labels=labels.reproduced), INDEXED_THREADS))
+    for issue in random.sample(issues, len(issues)):
+        if not issue.is_pull_request and not (labels.fixed and issue.has_label(labels.fixed)):
+            WatchList(desk).add(issue.number)

@@ -21,17 +21,16 @@ from config.settings import Settings, load_settings
 
 THREAD_EVENTS = ("issues", "issue_comment")
 WARMING_EVENTS = ("schedule", "workflow_dispatch", "push")  # only these may save a cache
+EVENTS = (*THREAD_EVENTS, "release", *WARMING_EVENTS)
 
 
 def run_workflow(minutes: float) -> bool:
     """Whether all went well."""
     settings, name = load_settings(), _variable("GITHUB_EVENT_NAME")
-    if name not in (*THREAD_EVENTS, *WARMING_EVENTS):
-        raise InputError(
-            f"the workflow was started by `{name}`; the Action takes {', '.join(THREAD_EVENTS + WARMING_EVENTS)}"
-        )
+    if name not in EVENTS:
+        raise InputError(f"the workflow was started by `{name}`; the Action takes {', '.join(EVENTS)}")
     _check_token(settings)
-    event = read_event(name, Path(_variable("GITHUB_EVENT_PATH"))) if name in THREAD_EVENTS else None
+    event = None if name in WARMING_EVENTS else read_event(name, Path(_variable("GITHUB_EVENT_PATH")))
     start_logging(settings)
     with _workflow_commands_off():
         if event:

@@ -1,15 +1,17 @@
 """`crashbot action` as a workflow runs it: once for each event, remembering nothing."""
 
+import os
 from pathlib import Path
 
 import pytest
 
+from bot.action.run import ThreadRun
 from bot.action.workflow import run_workflow
 from bot.findings import Verdict
 from config.errors import InputError
 from tests.deploy.workflow import run_in_process, running_repro
 from tests.support.fake_github import shapes
-from tests.support.hosting import NO_BUILDS
+from tests.support.hosting import FIXED, NO_BUILDS
 from tests.support.projects import CONFIG
 from tests.support.service import findings_of, main_comment, replies, said, wait_for
 
@@ -84,6 +86,36 @@ def test_cancel_reaches_a_run_that_has_begun(workflow_for):
         issue.comment("/cancel").created -= 60  # as if the runner's clock were ahead
     workflow.ended(process)
     assert "was cancelled" in main_comment(issue).body and findings_of(issue).progress is None
+
+
+def test_a_release_runs_the_reproduced_issues_again(workflow_for):
+    workflow = workflow_for()
+    project, issue = workflow.project, workflow.project.report()
+    assert not run_in_process(workflow)
+    project.commit("Rework the parser", {"tally.c": FIXED}, tag="v1.1")
+    for _ in range(2):
+        project.repo.release("v1.1")
+        assert not run_in_process(workflow)
+    (reply,) = replies(issue)
+    assert "fixed" in reply and "crash: fixed" in issue.labels
+
+
+def test_what_the_runner_is_told_holds_no_token_and_no_second_command(workflow_for, monkeypatch, capsys):
+    workflow = workflow_for(NO_BUILDS)
+    workflow.project.report_without_repro()
+    (event := workflow.folder / "event.json").write_bytes(workflow.github.deliveries[-1][1])
+    given = {"API_URL": workflow.github.url, "TOKEN": workflow.token, "EVENT_NAME": "issues", "EVENT_PATH": str(event)}
+    for name, value in given.items():
+        monkeypatch.setenv(f"GITHUB_{name}", value)
+
+    def run(self, just_closed):
+        self.problems.append(f"{workflow.token}, inherited: {os.environ.get('GITHUB_TOKEN')}\r\n::warning::100%")
+
+    monkeypatch.setattr(ThreadRun, "run", run)
+    monkeypatch.setattr("bot.action.workflow.start_logging", lambda settings: None)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    assert not run_workflow(1)
+    assert capsys.readouterr().out.splitlines()[-1] == "::error::[redacted], inherited: None%0D%0A::warning::100%25"
 
 
 def test_a_token_that_may_not_write_fails_the_workflow_and_names_the_permission(workflow_for):

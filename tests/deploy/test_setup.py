@@ -7,6 +7,7 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 import pytest
 import requests
 from bs4 import BeautifulSoup
@@ -49,6 +50,7 @@ def test_it_creates_an_organisations_app_and_writes_settings_that_work(server):
     file.chmod(0o644)
     with setting_up(server, "--org", "Acme", "--name", 'Acme "crash" <bot>') as (process, start):
         back = confirm_on_github(start)
+        assert {each.laddr.ip for each in psutil.Process(process.pid).net_connections()} == {"127.0.0.1"}
 
         address, _, state = back.partition("&state=")
         for wrong in (start.partition("?")[0], address, f"{address}&state={state[:-1]}", f"{address}&state=é"):
@@ -63,6 +65,7 @@ def test_it_creates_an_organisations_app_and_writes_settings_that_work(server):
     assert process.returncode == 0 and "/installations/new" in page and "/installations/new" in output
     for secret in (github.webhook_secret, github.private_key.splitlines()[2]):
         assert secret not in page + output
+    assert "code=" not in output
 
     sent = server.manifest
     assert (server.owner, sent["name"], sent["public"]) == ("Acme", 'Acme "crash" <bot>', False)

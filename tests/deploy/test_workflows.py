@@ -45,10 +45,19 @@ def test_actionlint_passes_the_workflows_and_the_actions_steps(tmp_path):
 def test_only_crashbot_gets_the_token_and_only_warming_saves_the_cache():
     assert [step["name"] for step in STEPS if "inputs.token" in str(step)] == ["Run Crashbot"]
     assert not any("${{" in step.get("run", "") for step in STEPS)
+    assert {step.get("working-directory") for step in STEPS if "run" in step} == {"${{ runner.temp }}"}, "no .env"
     (saving,) = [step for step in STEPS if re.match(r"actions/cache(/save)?@", step.get("uses", ""))]
     assert tuple(re.findall(r'"(\w+)"', saving["if"])) == WARMING_EVENTS
     events = [set(yaml.safe_load(file.read_text())[True]) for file in WORKFLOWS]  # YAML reads `on` as true
     assert events[0] <= set(WARMING_EVENTS) and events[1] == set(THREAD_EVENTS)
+
+
+def test_compose_gives_redis_a_password_and_the_front_neither_key_nor_socket():
+    services = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
+    assert services["redis"]["command"][-2:] == ["--requirepass", "${REDIS_PASSWORD}"]
+    assert "${REDIS_PASSWORD:?" in services["receiver"]["environment"]["REDIS_URL"] and "ports" not in services["redis"]
+    for name in ("receiver", "scheduler"):
+        assert services[name]["environment"]["GITHUB_PRIVATE_KEY"] == "" and "volumes" not in services[name]
 
 
 def test_the_manual_shows_the_workflow_as_it_is():
