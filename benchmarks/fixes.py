@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from benchmarks.pairs import Pair, pairs_from_arguments
 from bot.history.fixes import survey_for
-from bot.history.git import Repository
 from bot.history.scoring import CONFIDENT, WEIGHTS, features, set_score
 from bot.history.stretch import stretch_after
 
@@ -33,7 +32,7 @@ class Choice:
 
 
 def choice_of(pair: Pair) -> Choice:
-    repository = Repository(pair.clone)
+    repository = pair.repository
     found = survey_for(pair.project, repository, stretch_after(repository, pair.reported, None), pair.report)
     rows = [[row.get(name, 0.0) for name in WEIGHTS] for row in (*features(found), {"no fix": 1.0})]
     right = [evidence.commit.hash in pair.fixes for evidence in found.evidence]
@@ -87,8 +86,8 @@ def main() -> None:
     as_shipped = [(choice, choice.chances(np.array(list(WEIGHTS.values())))) for choice in choices]
     for label, results in (("as shipped", as_shipped), ("cross-validated", held_out)):
         print(f"{label}: {summary(results)}")
-        for folder in dict.fromkeys(choice.pair.folder.parent for choice in choices):
-            print(f"  {folder}: {summary([result for result in results if result[0].pair.folder.parent == folder])}")
+        for folder in dict.fromkeys(choice.pair.source for choice in choices):
+            print(f"  {folder}: {summary([result for result in results if result[0].pair.source == folder])}")
 
 
 if __name__ == "__main__":

@@ -13,8 +13,8 @@ from bot.investigate.model import Outcome, Result
 
 def replay(pair: Pair) -> dict[str, int]:
     """From the reported commit to the newest, which are both taken as built."""
-    repository = Repository(pair.clone)
-    old, new = repository.commit(pair.reported), repository.head()
+    repository = pair.repository
+    old, new = pair.reported, repository.head()
     parents = repository.parents_between(old, new)
     fixed = Graph(parents, old, new).descendants(pair.fixes)
 
@@ -27,7 +27,7 @@ def replay(pair: Pair) -> dict[str, int]:
 
         found = bisect(parents, old, new, test, seeking="fix", crashes=3, runs=3, prior=prior)
         if found is None or found.after not in pair.fixes:
-            raise AssertionError(f"{pair.folder}: found {found}")
+            raise AssertionError(f"{pair.name}: found {found}")
         return len(built - {old, new})
 
     ranked = likely_fixes(pair.project, pair.report, since=old, within=(old, new), limit=50)

@@ -1,45 +1,78 @@
-"""Issue-to-fix pairs: folders that each hold `issue.md`, and `expect.json` with `repo`, `reported` and `fixes`."""
+"""Crash reports with the commits that fixed them: those in `data/`, or the files and folders given."""
 
 import json
 from argparse import ArgumentParser
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import yaml
+
+from benchmarks.clones import ending_at
 from bot.case import Project
+from bot.history.git import Repository
+from bot.history.mirror import sync_mirror
 from bot.report.model import Report
 from bot.report.reader import read_report
 from bot.report.thread import split_thread
 from bot.text import read_text
 from config.cache import cache_folder
+from config.errors import CrashbotError, InputError
 from config.loading import load_config
+
+SHIPPED = sorted(Path(__file__).with_name("data").glob("*.yml"))
 
 
 @dataclass(frozen=True)
 class Pair:
-    folder: Path
+    source: str  # the file or folder that it came from
+    name: str
     project: Project
-    clone: Path
+    repository: Repository
     report: Report
     reported: str
     fixes: list[str]  # empty where the history holds no fix
 
 
-def pairs_from_arguments(description: str | None) -> list[Pair]:
+def pairs_from_arguments(description: str | None, arguments: Sequence[str] | None = None) -> list[Pair]:
     parser = ArgumentParser(description=description)
-    parser.add_argument("folders", nargs="+", type=Path, metavar="PAIRS")
-    parser.add_argument("--git", action="append", default=[], metavar="OWNER/NAME=DIR")
-    options = parser.parse_args()
+    parser.add_argument("sources", nargs="*", type=Path, metavar="PAIRS", help="by default, those in benchmarks/data")
+    parser.add_argument("--git", action="append", default=[], metavar="OWNER/NAME=DIR", help="in place of a download")
+    options = parser.parse_args(arguments)
     clones = {repo: Path(clone) for repo, _, clone in (item.partition("=") for item in options.git)}
-    pairs = []
-    for file in (file for folder in options.folders for file in sorted(folder.glob("*/expect.json"))):
-        expected = json.loads(read_text(file))
-        repo = expected["repo"]
+    try:
+        pairs = [
+            pair
+            for source in options.sources or SHIPPED
+            for pair in (_in_folder if source.is_dir() else _in_file)(source, clones)
+        ]
+    except (CrashbotError, OSError) as error:
+        parser.error(str(error))
+    return pairs or parser.error("there are no pairs")
+
+
+def _in_file(file: Path, clones: Mapping[str, Path]) -> Iterator[Pair]:
+    listed = yaml.safe_load(read_text(file))
+    repo = listed["repo"]
+    clone = clones.get(repo) or sync_mirror(listed["url"], cache_folder(), repo)
+    repository = Repository(ending_at(listed["head"], clone, cache_folder()))
+    for case in listed["pairs"]:
+        yield _pair(file, f"{repo}#{case['issue']}", repo, repository, case["report"], case["reported"], case["fixes"])
+
+
+def _in_folder(folder: Path, clones: Mapping[str, Path]) -> Iterator[Pair]:
+    for file in sorted(folder.glob("*/expect.json")):
+        case, text = json.loads(read_text(file)), read_text(file.with_name("issue.md"))
+        repo = case["repo"]
         if repo not in clones:
-            parser.error(f"give --git {repo}=DIR")
-        project = Project(repo, load_config("", repo), cache_folder(), clones[repo])
-        thread = split_thread(read_text(file.with_name("issue.md")))
-        report = read_report(thread, project.config, repo, assume_crash=True)
-        pairs.append(Pair(file.parent, project, clones[repo], report, expected["reported"], expected["fixes"]))
-    if not pairs:
-        parser.error("the folders hold no pairs")
-    return pairs
+            raise InputError(f"give --git {repo}=DIR")
+        yield _pair(folder, file.parent.name, repo, Repository(clones[repo]), text, case["reported"], case["fixes"])
+
+
+def _pair(
+    source: Path, name: str, repo: str, repository: Repository, text: str, reported: str, fixes: list[str]
+) -> Pair:
+    project = Project(repo, load_config("", repo), cache_folder(), repository.path)
+    report = read_report(split_thread(text), project.config, repo, assume_crash=True)
+    commit = repository.commit
+    return Pair(source.name, name, project, repository, report, commit(reported), [commit(fix) for fix in fixes])
