@@ -9,6 +9,8 @@ from bot.comment.quoting import code
 from bot.comment.render import headline
 from bot.lab.requests import run_at
 
+MAX_REVISIONS = 10
+
 # A name and perhaps a version; never a URL, a path or an option.
 _WITH = r"--with[ =](\w[\w.-]*(?:\[[\w,-]+\])?(?:[=<>~!]=?[\w.*+!]+(?:,[=<>~!]=?[\w.*+!]+)*)?)"
 
@@ -25,8 +27,10 @@ def _run(order: Order, request: Request) -> Answer:
     if not revisions:
         findings = request.triage()
         return Answer(headline(findings, case.project), findings, repeats_comment=True)
-    findings = run_at(case, request.findings(), revisions)
+    before = request.findings()
+    findings = run_at(case, replace(before, asked=()), revisions)
     rows = [row for row in findings.probed if row.revision.id in findings.asked]
+    findings = replace(findings, asked=tuple(dict.fromkeys((*before.asked, *findings.asked)))[-MAX_REVISIONS:])
     results = "; ".join(f"{code(row.revision.short)}: {row.outcome.result.replace('-', ' ')}" for row in rows)
     return Answer(f"Ran the repro. {results}." if rows else headline(findings, case.project), findings)
 
@@ -36,7 +40,7 @@ COMMAND = Command(
     "[REV…] [--with PKG]",
     "Runs the repro again, at those revisions. A code block in the same comment replaces it.",
     _run,
-    grammar=rf"(?:(?:{_WITH}|{REVISION})(?:,? |$)){{0,10}}",
+    grammar=rf"(?:(?:{_WITH}|{REVISION})(?:,? |$)){{0,{MAX_REVISIONS}}}",
     amend=_amend,
     open_to_author=lambda order: "--with" not in order.arguments,
 )

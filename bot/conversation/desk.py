@@ -64,6 +64,12 @@ class Desk:
         """How long to wait after a passing fault."""
         return self.settings.retry_seconds * min(1 << self.job.waits, 12)
 
+    @property
+    def first_answer_due(self) -> float:
+        """An event that reaches us late still gets a while, so that the e-mail can hold the verdict."""
+        patience = self.settings.first_answer_seconds
+        return max(self.job.asked + patience, self.job.submitted + patience / 4)
+
     def bucket(self, name: str, seconds: float | None = None) -> Bucket:
         """Every name carries the repository's id, so no job can reach another repository's data."""
         return Bucket(self.store, f"repo:{self.job.repository}:{name}", seconds)

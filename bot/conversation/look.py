@@ -99,7 +99,7 @@ def _start_triage(talk: Conversation) -> None:
         desk.submit(triage)
         talk.state["seen"] = talk.basis
         if not talk.record and desk.within_quota(triage):
-            wait = job.asked + desk.settings.first_answer_seconds - time.time()
+            wait = desk.first_answer_due - time.time()
             desk.submit(job.then("preview", id=f"preview-{job.repository}-{talk.number}"), max(wait, 0))
             desk.writer.react_to_issue(talk.number)
     talk.state["seen"] = talk.basis

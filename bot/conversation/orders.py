@@ -68,7 +68,7 @@ def _within_allowance(talk: Conversation, orders: list[Order]) -> bool:
     if all(desk.store.admit(f"repros:{desk.job.repository}:{sender}", order.key, most, DAY) for order in orders):
         return True
     for order in orders:
-        if desk.store.admit(f"repros-refused:{desk.job.repository}:{sender}", order.key, 1, DAY):
+        if most and desk.store.admit(f"repros-refused:{desk.job.repository}:{sender}", order.key, 1, DAY):
             text = f"An issue's author may use `/repro` {most} times a day. Try again tomorrow, or ask a maintainer."
             talk.outbox.offer(refusal_key(order.key), text)
             desk.submit(desk.job.then("publish"))

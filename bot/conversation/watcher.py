@@ -38,7 +38,7 @@ class ThreadWatcher(Watcher):
             stamp=talk.record.stamp if self.quiet and talk.record else time.time(),
             findings=Findings(),
             complete=False,
-            due=job.asked + desk.settings.first_answer_seconds,
+            due=desk.first_answer_due,
         )
         self.is_stored = False
 

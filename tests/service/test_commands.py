@@ -210,7 +210,9 @@ def test_commands_go_on_from_the_comment_when_redis_has_forgotten(service, hoste
     service.settle()
     assert len(main_comment(issue).history) == 1
 
-    issue.comment(f"/repro {project.tally.good}")
-    service.settle()
-    assert len(said(issue)) == 2 and {row.revision.id for row in findings_of(issue).probed} >= {project.tally.good}
+    for revision in (project.tally.good, project.tally.reported):
+        issue.comment(f"/repro {revision}")
+        service.settle()
+    assert replies(issue)[1:] == [f"Ran the repro. `{project.tally.reported[:10]}`: same crash."]
+    assert len(said(issue)) == 3 and {row.revision.id for row in findings_of(issue).probed} >= {project.tally.good}
     assert "weight" in main_comment(issue).body

@@ -63,7 +63,7 @@ def github():
 
 @pytest.fixture
 def bot(github):
-    return Bot(github, author_repros_per_day=0)
+    return Bot(github)
 
 
 @pytest.fixture
@@ -113,11 +113,13 @@ def test_a_strangers_command_is_never_read_back_from_the_thread(bot, project):
     assert talk.standing.is_crash is None and "planted" not in str(talk.report)
 
 
-def test_an_author_over_the_quota_is_told_once(bot, question):
+@pytest.mark.parametrize(("quota", "answers"), [(0, 0), (1, 2)])
+def test_an_author_over_the_quota_is_told_once(github, question, quota, answers):
+    bot = Bot(github, author_repros_per_day=quota)
     for _ in range(3):
         question.comment("/repro", by="reporter")
     bot.settle()
-    assert len(replies(question)) == 1
+    assert len(replies(question)) == answers
 
 
 def test_writes_keep_to_the_hours_budget_when_the_minutes_has_room(bot, project):
@@ -204,3 +206,10 @@ def test_a_link_is_tried_again_only_after_a_fault_that_may_pass(bot, project, ca
     answer = Answer(findings=Findings(notes=(f"I could not fetch `a.zip`: the server {cause}",)))
     with pytest.raises(FaultError) if passes else nullcontext():
         require_unhindered(bot.desk(project), answer)
+
+
+def test_an_issue_that_is_found_an_hour_late_still_gets_its_verdict_first(bot, project):
+    issue = project.report_without_repro()
+    late = bot.desk(project).job.then("look", number=issue.number, fresh=True, asked=time.time() - HOUR)
+    handle(bot.services, late)
+    assert [job.kind for job in bot.jobs] == ["triage"], "the preview waits"
