@@ -91,6 +91,15 @@ def test_ordinary_code_is_quoted_to_the_letter():
     assert MarkdownIt().parse(fence(source))[0].content == source
 
 
+def test_controls_that_hide_or_reorder_text_are_dropped():
+    for quote in (plain, code, prose, fence):
+        assert quote("a\x1b[8m\x00\u202eb\u2066c\x9bd").replace("\n", "").isprintable()
+
+
+def test_a_long_block_is_cut_inside_its_fence():
+    assert fence("x" * 200, limit=100) == f"```\n{'x' * 100}\n[...]\n```"
+
+
 def test_a_comment_stays_within_its_size():
     long = "word " * 100_000
     repro = Repro(tuple(ReproFile(f"{number}.c", long) for number in range(50)), long)

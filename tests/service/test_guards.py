@@ -22,12 +22,20 @@ from bot.github.app import App
 from bot.github.events import Event
 from bot.github.public import TokenAccount
 from bot.github.writer import MAX_COMMENT_CHARACTERS
+from bot.investigate.model import Boundary, Revision
 from config.errors import InputError
 from config.settings import Settings
 from tests.comment.test_quoting import assert_harmless
 from tests.support.fake_github import FakeGitHub
-from tests.support.hosting import NO_BUILDS, Hosted, host_tally
+from tests.support.hosting import FIXED, NO_BUILDS, Hosted, host_tally
 from tests.support.service import findings_of, main_comment, replies, said
+
+HOSTILE = "a` @someone #12 <img> `b"
+
+
+def assert_quoted(text):
+    assert "someone" in text
+    assert_harmless(text)
 
 
 class Bot:
@@ -144,13 +152,35 @@ def test_a_broken_config_is_not_reported_in_a_dry_run(bot, project, mode, report
 
 
 def test_errors_that_quote_a_config_or_a_report_are_only_text(bot, project, question):
-    hostile = "a` @someone #12 <img> `b"
-    project.commit("Tune the bot", {".github/crashbot.yml": f"'{hostile}': 1\n"})
+    project.commit("Tune the bot", {".github/crashbot.yml": f"'{HOSTILE}': 1\n"})
     question.comment("/repro")
     bot.settle()
-    for text in (replies(question)[0], refusal(InputError(f"it printed {hostile}"))):
-        assert "someone" in text
-        assert_harmless(text)
+    for text in (replies(question)[0], refusal(InputError(f"it printed {HOSTILE}"))):
+        assert_quoted(text)
+
+
+def test_a_commits_subject_in_a_reply_is_only_text(bot, project, monkeypatch):
+    issue = project.report()
+    project.commit(f"Mend {HOSTILE}\n\nFixes #{issue.number}", {"tally.c": FIXED})
+    found = Findings(cause=Boundary(Revision("1.0"), Revision("1.1"), subject=HOSTILE))
+    monkeypatch.setattr("bot.commands.bisect.resume_bisection", lambda *_: found)
+    for command in ("/related", "/bisect"):
+        issue.comment(command)
+        bot.settle()
+        assert_quoted(re.sub(r"\[`\w+`]\(\S+\)", "", replies(issue)[-1]))  # less our own link to the commit
+
+
+def test_verify_takes_five_tests_whose_names_and_errors_are_only_text(bot, project, monkeypatch):
+    def fail(*_, **__):
+        raise InputError(HOSTILE)
+
+    monkeypatch.setattr("bot.commands.verify.verify_head", fail)
+    project.commit("Run tests", {".github/crashbot.yml": NO_BUILDS + "run: {.tally: 'tally {file}'}\n"})
+    pull = project.propose({f"tests/{HOSTILE}/{number}.tally": "weight\n" for number in range(6)})
+    pull.comment("/verify")
+    bot.settle()
+    assert_quoted(replies(pull)[0])
+    assert replies(pull)[0].count("not checked") == 5
 
 
 def test_only_a_comment_of_ours_that_starts_with_the_marker_is_ours(bot, project, github):
