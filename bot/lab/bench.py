@@ -103,7 +103,8 @@ class Bench:
         case, config = self._case, self._case.project.config
         shop = Workshop(case.project, self._sandbox, case.watcher, holds)
         builder = self._catalog.builder_of(revision)
-        environment = builder.install(revision, shop) + shop.tools(compiler=self.compiles_repros)
+        # A compiled build needs its compiler's own libraries, such as libstdc++ and the sanitizers'.
+        environment = builder.install(revision, shop) + shop.tools(compiler=self.compiles_repros or builder.compiles)
         if re.search(r"\bpython\b", case.report.repro.command or "") and not environment.has("python"):
             environment += shop.python(case.report.python or python_of(case.day))
         environment += shop.conda("/opt/gdb", GDB) if gdb else Environment()

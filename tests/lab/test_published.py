@@ -1,6 +1,9 @@
-"""Real crashes in published packages, from reports written for these tests."""
+"""Real crashes in published packages, from reports written for these tests, and a published compiler."""
 
 import pytest
+
+from bot.triage import triage
+from tests.support.projects import issue_body, tally_project
 
 pytestmark = pytest.mark.published
 
@@ -31,3 +34,17 @@ def test_a_conda_release_is_installed_and_run(crashbot, tmp_path):
     (tmp_path / "crashbot.yml").write_text("builds: [{conda: jq}]\nprograms: [jq]")
     result = crashbot("triage", "issue.md", "--config", "crashbot.yml", "--json", cwd=tmp_path).json
     assert (result["verdict"], result["reported"]["exact"]) == ("not-reproduced", False)
+
+
+def test_without_a_compiler_one_is_fetched_and_its_libraries_are_there_for_the_repro(case_for, tmp_path, monkeypatch):
+    monkeypatch.setattr("bot.builds.workshop._system_programs", lambda sandbox: {"git"})
+    config = """\
+programs: [tally]
+builds:
+  - source: |
+      mkdir -p $PREFIX/bin && cc -g tally.c -o $PREFIX/bin/linked
+      printf '#!/bin/sh\\n[ -e %s ] && exec linked "$@"' $(cc -print-file-name=libasan.so) > $PREFIX/bin/tally
+      chmod +x $PREFIX/bin/tally
+"""
+    tally = tally_project(tmp_path / "tally", fixed=False, config=config)
+    assert triage(case_for(issue_body(tally.reported), tally.repo.path)).verdict == "reproduced"
