@@ -68,6 +68,10 @@ class PypiBuild(Section):
     index: Url | None = None  # a simple index of nightly wheels
     find_links: Url | None = None  # one page that links nightly wheels
 
+    @property
+    def is_nightly(self) -> bool:
+        return bool(self.index or self.find_links)
+
 
 class CondaBuild(Section):
     conda: Annotated[Names, AfterValidator(_package_names)]

@@ -34,7 +34,7 @@ class Catalog:
 
     def timeline(self, builder: Builder, *ends: Revision) -> list[Revision]:
         """The releases worth stepping through, oldest first: no pre-release, except from a nightly index."""
-        nightly = isinstance(builder, Pypi) and (builder.config.index or builder.config.find_links)
+        nightly = isinstance(builder, Pypi) and builder.config.is_nightly
         finals = [release for release in builder.releases if nightly or not Version(release.id).is_prerelease]
         kept = {revision.id for revision in (*(finals or builder.releases), *ends)}
         return [release for release in builder.releases if release.id in kept]

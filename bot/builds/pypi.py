@@ -76,7 +76,10 @@ class Pypi(Builder):
 
     def _command(self, revision: Revision, *, dated: bool = True) -> str:
         words = ["uv", "pip", "install", "--only-binary", ":all:"]
-        words += ["--exclude-newer", str(revision.day + DEPENDENCY_GRACE)] if revision.day and dated else []
+        if revision.day and dated:
+            words += ["--exclude-newer", str(revision.day + DEPENDENCY_GRACE)]
+            # uv passes over a wheel that has no upload time.
+            words += ["--exclude-newer-package", f"{revision.package}=false"] if self.config.is_nightly else []
         words += ["--index", self.config.index] if self.config.index else []
         words += ["--find-links", self.config.find_links] if self.config.find_links else []
         return shlex.join([*words, f"{revision.package}=={revision.id}", *self.config.requirements, *self.wheels])

@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import time
 from collections import defaultdict
 from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict
 
@@ -85,9 +87,19 @@ def _summarise(name: str, files: list["DistributionPackage"]) -> dict[str, Liste
                 wheels[version] |= {(tag, file.requires_python) for tag in parse_wheel_filename(file.filename)[3]}
     return {
         version: Listed(
-            day=min((file.upload_time.date().isoformat() for file in its_files if file.upload_time), default=None),
+            day=_day_of(version, its_files),
             yanked=all(file.is_yanked for file in its_files),
             pythons=fitting_pythons(wheels[version]),
         )
         for version, its_files in by_version.items()
     }
+
+
+def _day_of(version: str, files: list["DistributionPackage"]) -> str | None:
+    """A plain page of nightlies has no upload times, but their numbers hold the day, as in 3.1.0rc20241203."""
+    if uploads := [file.upload_time for file in files if file.upload_time]:
+        return min(uploads).date().isoformat()
+    with suppress(ValueError):
+        if digits := re.search(r"(?<!\d)20\d{6}", version):
+            return date.fromisoformat(digits[0]).isoformat()
+    return None

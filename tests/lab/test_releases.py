@@ -126,6 +126,26 @@ def test_a_package_that_the_config_lacks_is_named_and_never_installed(index, gad
     assert gadget(body=body, wheels=["heavy"])[0].verdict == "reproduced"
 
 
+@pytest.mark.parametrize("key", ["index", "find_links"])
+def test_nightlies_on_a_page_without_dates_are_dated_by_their_numbers(index, case_for, site, key):
+    index("1.0", "", "2024-01-01", name="helper")
+    index("2.0", "raise ImportError('drifted')", "2024-09-01", name="helper")
+    nightlies = {"1.0rc20240301": PASSES, "1.0rc20240302": CRASHES, "1.0rc20240303": CRASHES, "1.0rc20240304": PASSES}
+    for version, code in nightlies.items():
+        index(version, "import helper\n" + code, "2024-01-01", needs="helper")
+    page = site.folder / "nightly" / "gadget"
+    page.parent.mkdir()
+    (site.folder / "gadget").rename(page)
+    (page / "index.html").unlink()  # which leaves the server's own list of the folder
+    url = f"{site.url}/nightly/" + ("gadget/" if key == "find_links" else "")
+    config = f"builds: [{{pypi: gadget, {key}: '{url}'}}]"
+
+    findings = triage(case_for(BODY.format("It runs"), config=config, title="poke segfaults", day="2024-03-03"))
+
+    assert (findings.reported.revision.id, findings.verdict) == ("1.0rc20240303", "reproduced")
+    assert (findings.cause.after.id, findings.fix.after.id) == ("1.0rc20240302", "1.0rc20240304")
+
+
 def keep_build(site, name, script):
     with tarfile.open(site.folder / f"{name}.tar.gz", "w:gz") as archive:
         entry = tarfile.TarInfo("tally-build/bin/tally")
