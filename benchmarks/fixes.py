@@ -1,93 +1,71 @@
-"""Fits the weights of bot/history/scoring.py to issue-to-fix pairs, and cross-validates them."""
+"""Scores the ranking of likely fixes on issue-to-fix pairs: with its own weights, and refitted and cross-validated."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-import numpy as np
-from numpy.typing import NDArray
-
+from benchmarks.fitting import choice_of, fit
 from benchmarks.pairs import Pair, pairs_from_arguments
+from bot.history.evidence import Survey
 from bot.history.fixes import survey_for
-from bot.history.scoring import CONFIDENT, WEIGHTS, features, set_score
-from bot.history.stretch import stretch_after
+from bot.history.ranking import Ranked, rank
+from bot.history.scoring import WEIGHTS, probabilities
+from bot.history.stretch import Stretch, stretch_after
 
 FOLDS = 10
-SHRINKAGE = 2.0
-
-Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Choice:
-    """One row for each commit, and a last one for "no fix"."""
-
+class Mark:
     pair: Pair
-    values: Array
-    set_scores: Array
-    right: NDArray[np.bool_]
-
-    def chances(self, weights: Array) -> Array:
-        scores = self.values @ weights + self.set_scores
-        odds: Array = np.exp(scores - scores.max())
-        return odds / float(odds.sum())
+    place: int | None  # of the fix in the ranking
+    shown: list[bool]  # for each commit that is shown, whether it is the fix
+    shows_without_fix: bool
 
 
-def choice_of(pair: Pair) -> Choice:
-    repository = pair.repository
-    found = survey_for(pair.project, repository, stretch_after(repository, pair.reported, None), pair.report)
-    rows = [[row.get(name, 0.0) for name in WEIGHTS] for row in (*features(found), {"no fix": 1.0})]
-    right = [evidence.commit.hash in pair.fixes for evidence in found.evidence]
-    set_scores = [*map(set_score, found.evidence), 0.0]
-    return Choice(pair, np.array(rows, float), np.array(set_scores), np.array([*right, not any(right)]))
+def surveyed(pair: Pair) -> tuple[Survey, Stretch]:
+    stretch = stretch_after(pair.repository, pair.reported, None)
+    return survey_for(pair.project, pair.repository, stretch, pair.report), stretch
 
 
-def fit(choices: list[Choice]) -> Array:
-    """A conditional logit, by Newton's method. A weight shrinks by how much its feature varies among the fixes."""
-    fixes = np.array([choice.values[choice.right][0] for choice in choices if not choice.right[-1]])
-    penalty = SHRINKAGE * np.maximum(fixes.var(axis=0), 0.01)
-    penalty[list(WEIGHTS).index("no fix")] = 0.001
-    weights = np.zeros(len(WEIGHTS))
-    for _ in range(100):
-        gradient, curvature = penalty * weights, np.diag(penalty)
-        for choice in choices:
-            chances, values, right = choice.chances(weights), choice.values, choice.right
-            mean = chances @ values
-            gradient += mean - chances[right] @ values[right] / chances[right].sum()
-            curvature += (values.T * chances) @ values - np.outer(mean, mean)
-        step = np.linalg.solve(curvature, gradient)
-        weights -= step / max(1.0, float(abs(step).max()))
-        if abs(step).max() < 0.001:
-            return weights
-    raise ArithmeticError("the fit does not converge")
+def mark(pair: Pair, found: Survey, stretch: Stretch, weights: Mapping[str, float]) -> Mark:
+    def ranking(survey: Survey) -> list[Ranked]:
+        return rank(survey, stretch, probabilities(survey, is_fixed=False, weights=weights))
+
+    ranked = [(entry.evidence.commit.hash in pair.fixes, entry.confident) for entry in ranking(found)]
+    others = [evidence for evidence in found.evidence if evidence.commit.hash not in pair.fixes]
+    return Mark(
+        pair,
+        place=next((place for place, (is_fix, _) in enumerate(ranked, 1) if is_fix), None),
+        shown=[is_fix for is_fix, confident in ranked if confident],
+        shows_without_fix=any(entry.confident for entry in ranking(replace(found, evidence=others))),
+    )
 
 
-def summary(results: list[tuple[Choice, Array]]) -> str:
-    ranks, shown, shown_without_fix = [], [], []
-    for choice, chances in results:
-        order = np.argsort(-chances[:-1])
-        if len(order) and chances[order[0]] >= CONFIDENT:
-            shown.append(choice.right[order[0]])
-        if choice.pair.fixes:
-            ranks.append(1 + int(np.argmax(choice.right[order])) if not choice.right[-1] else len(chances) + 10)
-        others = chances[:-1][~choice.right[:-1]]
-        shown_without_fix.append(others.max(initial=0) / (others.sum() + chances[-1]) >= CONFIDENT)
-    first, five = (np.mean([rank <= top for rank in ranks]) for top in (1, 5))
+def summary(marks: Sequence[Mark]) -> str:
+    fixes = sum(bool(mark.pair.fixes) for mark in marks)
+    first, five = (sum(mark.place <= top for mark in marks if mark.place) / max(fixes, 1) for top in (1, 5))
+    shown = [is_fix for mark in marks for is_fix in mark.shown]
     return (
-        f"{len(ranks)} fixes: first {first:.0%}, top five {five:.0%}, shown {sum(shown) / len(ranks):.0%}; "
+        f"{fixes} fixes: first {first:.0%}, top five {five:.0%}, shown {sum(shown) / max(fixes, 1):.0%}; "
         f"{sum(shown)} of {len(shown)} shown are right; "
-        f"with the fix taken out, {sum(shown_without_fix)} of {len(results)} reports show a commit"
+        f"with the fix taken out, {sum(mark.shows_without_fix for mark in marks)} of {len(marks)} reports show a commit"
     )
 
 
 def main() -> None:
-    choices = [choice_of(pair) for pair in pairs_from_arguments(__doc__)]
-    print("fitted:", {name: round(float(weight), 2) for name, weight in zip(WEIGHTS, fit(choices), strict=True)})
+    pairs = pairs_from_arguments(__doc__)
+    choices = [choice_of(surveyed(pair)[0], pair.fixes) for pair in pairs]
+    print("refitted:", fit(choices))
     folds = [fit([choice for place, choice in enumerate(choices) if place % FOLDS != fold]) for fold in range(FOLDS)]
-    held_out = [(choice, choice.chances(folds[place % FOLDS])) for place, choice in enumerate(choices)]
-    as_shipped = [(choice, choice.chances(np.array(list(WEIGHTS.values())))) for choice in choices]
-    for label, results in (("as shipped", as_shipped), ("cross-validated", held_out)):
-        print(f"{label}: {summary(results)}")
-        for folder in dict.fromkeys(choice.pair.source for choice in choices):
-            print(f"  {folder}: {summary([result for result in results if result[0].pair.source == folder])}")
+    as_shipped, held_out = [], []
+    for place, pair in enumerate(pairs):
+        found, stretch = surveyed(pair)  # again, for they are too large to keep
+        as_shipped.append(mark(pair, found, stretch, WEIGHTS))
+        held_out.append(mark(pair, found, stretch, folds[place % FOLDS]))
+    for label, marks in (("as shipped", as_shipped), ("cross-validated", held_out)):
+        print(f"{label}: {summary(marks)}")
+        for source in dict.fromkeys(pair.source for pair in pairs):
+            print(f"  {source}: {summary([mark for mark in marks if mark.pair.source == source])}")
 
 
 if __name__ == "__main__":

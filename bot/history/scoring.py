@@ -1,6 +1,7 @@
 """Turns evidence into probabilities: a linear score for each commit, and a softmax that includes "no fix yet"."""
 
 import re
+from collections.abc import Mapping
 from math import exp, log, sqrt
 
 from bot.history.commits import Commit
@@ -42,14 +43,14 @@ def speaks_of_fixing(commit: Commit) -> bool:
     return bool(_FIX_WORDS.search(commit.title))
 
 
-def probabilities(survey: Survey, *, is_fixed: bool) -> dict[str, float]:
+def probabilities(survey: Survey, *, is_fixed: bool, weights: Mapping[str, float] = WEIGHTS) -> dict[str, float]:
     """Unless the fix is known to be among the commits, some probability is left for there being none."""
     scores = {
-        evidence.commit.hash: set_score(evidence) + sum(WEIGHTS[name] * value for name, value in values.items())
+        evidence.commit.hash: set_score(evidence) + sum(weights[name] * value for name, value in values.items())
         for evidence, values in zip(survey.evidence, features(survey), strict=True)
     }
     top = max(scores.values(), default=0.0)
-    total = sum(exp(score - top) for score in scores.values()) + (0 if is_fixed else exp(WEIGHTS["no fix"] - top))
+    total = sum(exp(score - top) for score in scores.values()) + (0 if is_fixed else exp(weights["no fix"] - top))
     return {commit: exp(score - top) / total for commit, score in scores.items()}
 
 
