@@ -62,7 +62,15 @@ class Section(BaseModel):
         return {key: value for key, value in data.items() if value is not None}
 
 
-class PypiBuild(Section):
+class BuildEntry(Section):
+    programs: Strings = ()  # globs; if given, it serves only a repro whose command calls one of them
+
+    @property
+    def packages(self) -> tuple[str, ...]:
+        return getattr(self, "pypi", getattr(self, "conda", ()))
+
+
+class PypiBuild(BuildEntry):
     pypi: Annotated[Names, AfterValidator(_package_names)]
     requirements: Names = ()
     index: Url | None = None  # a simple index of nightly wheels
@@ -73,23 +81,23 @@ class PypiBuild(Section):
         return bool(self.index or self.find_links)
 
 
-class CondaBuild(Section):
+class CondaBuild(BuildEntry):
     conda: Annotated[Names, AfterValidator(_package_names)]
     requirements: Names = ()
 
 
-class DownloadBuild(Section):
+class DownloadBuild(BuildEntry):
     download: Annotated[Url, AfterValidator(_names_a_revision)]
     hosts: Names = ()  # where the URL may redirect to
 
 
-class SourceBuild(Section):
+class SourceBuild(BuildEntry):
     source: str
     requirements: Names = ()
     python: str | None = None  # makes $PREFIX a virtual environment of this Python
 
 
-def _build_kind(build: Any) -> str | None:
+def build_kind(build: Any) -> str | None:
     kinds = ("pypi", "conda", "download", "source")
     if not isinstance(build, dict | Section):
         return None
@@ -104,7 +112,7 @@ Build = Annotated[
     | Annotated[DownloadBuild, Tag("download")]
     | Annotated[SourceBuild, Tag("source")],
     Discriminator(
-        _build_kind,
+        build_kind,
         custom_error_type="build_kind",
         custom_error_message="a build needs one of the keys `pypi`, `conda`, `download` or `source`",
     ),
@@ -171,4 +179,4 @@ class RepoConfig(Section):
     @property
     def packages(self) -> tuple[str, ...]:
         """The published names of the project."""
-        return tuple(name for build in self.builds for name in getattr(build, "pypi", getattr(build, "conda", ())))
+        return tuple(name for build in self.builds for name in build.packages)

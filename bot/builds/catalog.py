@@ -1,7 +1,9 @@
 """All the revisions that a project's config can provide."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from packaging.version import Version
 
@@ -19,6 +21,7 @@ from bot.investigate.model import Revision
 from config.schema import Build, CondaBuild, DownloadBuild, PypiBuild
 
 _DOWNLOADS_TRIED = 20  # CI lags behind the tip, and keeps no build of some commits
+_PROGRAM = re.compile(r"(?:^|[\n;&|(])\s*(?:(?:\w+=\S*|env|exec|time) +)*(?:\S*/)?([\w.+-]+)")
 
 
 class Catalog:
@@ -27,7 +30,8 @@ class Catalog:
         self.project = case.project
         self.repository = Repository(case.project.git) if case.project.git else None
         self.tags = Tags(case.project)
-        self.builders = [_builder(case, position, build) for position, build in enumerate(case.project.config.builds)]
+        self.builds = [build for build in case.project.config.builds if _serves(build, case.report.repro.command)]
+        self.builders = [_builder(case, position, build) for position, build in enumerate(self.builds)]
 
     def builder_of(self, revision: Revision) -> Builder:
         return self.builders[revision.build]
@@ -84,6 +88,12 @@ class Catalog:
         count = 1 if builder.compiles else _DOWNLOADS_TRIED
         for earlier in self.repository.run("rev-list", "--first-parent", f"-{count}", commit, "--").split():
             yield self.commit(builder, earlier)
+
+
+def _serves(build: Build, command: str | None) -> bool:
+    if not (build.programs and command):
+        return True
+    return any(fnmatchcase(name, glob) for name in _PROGRAM.findall(command) for glob in build.programs)
 
 
 def _builder(case: Case, position: int, build: Build) -> Builder:

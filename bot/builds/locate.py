@@ -28,6 +28,8 @@ class Located:
 
 def locate(catalog: Catalog) -> list[Located]:
     """Best first: an exact build wins over a stand-in, then the first listed. Raises UnavailableError if none."""
+    if not catalog.builders and catalog.project.config.builds:
+        raise UnavailableError(f"No build in `{CONFIG_PATH}` lists the repro's program under `programs`.")
     if not catalog.builders:
         raise UnavailableError(f"`{CONFIG_PATH}` lists no builds. Add `builds: [{{pypi: NAME}}]` or {_SOURCE_LINE}.")
     search = _Search(catalog)
@@ -95,7 +97,7 @@ class _Search:
             yield Located(revision, f"{reason}. {revision.short}, the last {what} before {before}, is a stand-in.")
 
     def why_none(self) -> UnavailableError:
-        packages = " or ".join(f"`{name}`" for name in self.catalog.project.config.packages)
+        packages = " or ".join(f"`{name}`" for build in self.catalog.builds for name in build.packages)
         can_build = any(builder.takes_commits for builder in self.catalog.builders)
         if packages and not can_build and not any(builder.releases for builder in self.catalog.builders):
             return UnavailableError(

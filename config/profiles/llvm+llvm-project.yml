@@ -1,7 +1,11 @@
 names: [llvm, mlir, clang]
-programs: [mlir-*, llvm-*, clang*, opt, llc, lli, lld, ld.lld, flang*]
+programs: [mlir-*, llvm-*, clang*, opt, llc, lli, lld, ld.lld, lldb, flang*,
+  clang-cl, clang-format, clang-tidy, flang-new]  # one that is named in full also names the version
 builds:
-  - conda: mlir
+  - {conda: mlir, programs: [mlir-*]}
+  - {conda: clangxx, programs: [clang, clang++, "clang-[0-9]*", "clang++-[0-9]*", clang-cl], requirements: [llvm-tools]}
+  - {conda: lld, programs: [lld, ld.lld, ld64.lld, lld-link, wasm-ld], requirements: [llvm-tools]}
+  - {conda: llvm-tools, programs: [opt, llc, lli, llvm-*]}
 tags: ["llvmorg-{version}"]
 run:
   .mlir: mlir-opt {file}

@@ -176,6 +176,24 @@ def test_an_old_spelling_is_repaired_and_a_usage_text_is_no_pass(case_for, site,
     assert "I changed `--old-flag` to `--new-flag`." in render(triage(case), case.project)
 
 
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        ("tally other.txt", "Reproduced"),
+        ("cat other.txt | LANG=C tally", "Reproduced"),
+        ("tally-lint tally", "No build in `.github/crashbot.yml` lists the repro's program"),
+    ],
+)
+def test_a_project_published_in_parts_runs_the_part_that_has_the_program(case_for, site, command, said):
+    keep_build(site, "tally-1.0", "#!/bin/sh\nkill -SEGV $$\n")
+    parts = [f"{{download: '{site.url}/{name}-{{version}}.tar.gz', programs: {name}}}" for name in ("other", "tally")]
+    config = f"builds: [{', '.join(parts)}]\nnames: [tally]\nprograms: [tally*]"
+    body = issue_body(trace=False).replace("tally numbers.txt", command).replace("numbers.txt", "other.txt")
+    case = case_for(f"tally 1.0\n\n{body}", config=config)
+    assert said in render(triage(case), case.project)
+    assert not [path for path in site.requests if "other" in path]
+
+
 def test_a_modules_own_number_gives_way_to_the_one_that_was_published(index, gadget):
     index("1.2", CRASHES, "2024-03-01")
     findings, _ = gadget("`gadget.__version__` says 0.4.77 (pip lists it as gadget 1.2)")
