@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import dropwhile
 
 from bot.report.identity import Identity
 from bot.report.model import Frame
-from bot.report.noise import HANDLER, RUNTIMES, is_helper, is_noise, language_of, runtime_of
+from bot.report.noise import GIVING_UP, HANDLER, RUNTIMES, is_helper, is_noise, language_of, may_give_up, runtime_of
 from bot.report.symbols import base_name
 
 MAX_UNNAMED = 2  # below more frames without a name than this, a named one is only some entry point
@@ -41,10 +42,9 @@ def blame(frames: Sequence[Frame], site: Frame | None, project: Identity) -> Fra
 
 
 def _innermost(frames: Sequence[Frame], project: Identity) -> Frame | None:
-    handlers = [place for place, frame in enumerate(frames[:40]) if HANDLER.search(frame.function or "")]
     unnamed = 0
     candidates = []
-    for frame in frames[handlers[-1] + 1 if handlers else 0 :]:
+    for frame in _before_the_fault(frames):
         if _is_skipped(frame, project):
             unnamed = unnamed if frame.function and not frame.module else 0
         elif frame.function or frame.line:
@@ -59,6 +59,16 @@ def _innermost(frames: Sequence[Frame], project: Identity) -> Frame | None:
     if _INSTALLED.search(top.file or ""):  # a dependency's, perhaps
         return next((frame for frame in candidates if project.owns_path(frame.file or "")), top)
     return top
+
+
+def _before_the_fault(frames: Sequence[Frame]) -> Sequence[Frame]:
+    """Without the handlers, what they called, and the wrappers through which the program gave up."""
+    handlers = [place for place, frame in enumerate(frames[:40]) if HANDLER.search(frame.function or "")]
+    start = handlers[-1] if handlers else 0
+    for place, frame in enumerate(frames[start : start + 4], start):
+        if GIVING_UP.search(frame.function or "") and is_noise(frame):
+            return list(dropwhile(may_give_up, frames[place + 1 :])) or frames[place:]
+    return frames[start:]
 
 
 def _is_skipped(frame: Frame, project: Identity) -> bool:

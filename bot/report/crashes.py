@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.report.blame import blame
 from bot.report.cleaning import head_and_tail
@@ -42,8 +42,17 @@ def sightings(log: Log, clues: Sequence[Clue], project: Identity) -> list[Sighti
 
 
 def best(found: Iterable[Sighting]) -> Sighting | None:
-    """The first of those that tell most."""
-    return max(found, key=lambda sighting: sighting.quality, default=None)
+    """The first of those that tell most. A bare backtrace takes its kind from a death that is shown elsewhere."""
+    ranked = sorted(found, key=lambda sighting: sighting.quality, reverse=True)
+    if not ranked or ranked[0].weight > Weight.STACK:
+        return next(iter(ranked), None)
+    stack = ranked[0].crash
+    death = next((other for other in ranked if other.weight > Weight.STACK and not other.deliberate), None)
+    if death is None or death.crash.kind == "exception":
+        return ranked[0]
+    return replace(
+        death, crash=replace(death.crash, frames=stack.frames, top_frame=stack.top_frame, format=stack.format)
+    )
 
 
 def _groups(clues: Sequence[Clue]) -> list[list[Clue]]:

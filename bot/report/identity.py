@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fnmatch import translate
 from functools import cached_property
 
+from bot.report.model import Frame
 from config.schema import RepoConfig
 
 
@@ -45,6 +46,10 @@ class Identity:
 
     def is_program(self, program: str) -> bool:
         return bool(self._programs.match(program))
+
+    def owns_frame(self, frame: Frame) -> bool:
+        scope = re.split(r"::|_", frame.function or "")[0]
+        return self.is_name(scope) or any(map(self.owns_path, filter(None, (frame.file, frame.module))))
 
     def owns_path(self, path: str) -> bool:
         folders = re.split(r"[\\/]", re.split(r"(?:site|dist)-packages|node_modules", path.lower())[-1])[:-1]

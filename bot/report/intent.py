@@ -8,6 +8,7 @@ from bot.report.crashes import Sighting
 from bot.report.identity import Identity
 from bot.report.likeness import error_type
 from bot.report.model import Crash, Frame
+from bot.report.noise import is_noise, runtime_of
 from bot.report.traces.clue import Weight
 from bot.report.wording import UNMISTAKABLE, says_crash, spoken_crash
 
@@ -20,6 +21,13 @@ _STOPPED_BY_HAND = re.compile(r"signal SIG(?:INT|STOP|TSTP)|Breakpoint \d+, |sto
 _FAILED_COMPARISON = re.compile(r"Expected equality of|Not equal to tolerance|Mismatched elements|:\d+: Failure$", re.M)
 _TRACKED_ISSUE = re.compile(r"[-*] \[[ xX]\] (?:#|https://github\.com/[\w./-]{1,150}/issues/)\d")
 _IMPORTED = re.compile(r"^(?:>>> )?(?:import|from) (\w+)", re.MULTILINE)
+_REFUSAL = re.compile(r"Error \[ERR_(?!INTERNAL)|^ +raise .*\n(?:.*\n){0,3}.*\Z", re.MULTILINE)
+_PLAYGROUND = re.compile(r"(?:\./|/app/|/tmp/\S*)?(?:src[/\\]main|\w+)\.(?:rs|go)$")
+_CRASHES_ON_PURPOSE = re.compile(
+    r"\b(?:faulthandler\._sig\w+|os\.abort|process\.abort)\(\)|string_at\(0\)|\braise\(SIG(?:SEGV|ABRT)\)|__debug crash"
+)
+_DEFINES_MAIN = re.compile(r"\b(?:fn|func) main\(\)")
+_FAILED_RUST_TEST = re.compile(r"thread '[\w:]*\btests?::[^\n]*\nassertion `left [=!]= right` failed")
 _BUILD_TOOL = re.compile(r"setup\.py|setuptools|distutils|/pip/|_in_process|scikit_build")
 
 
@@ -41,6 +49,8 @@ def reported_crash(words: Words, found: Sighting | None, project: Identity) -> C
         return None
     if wording.WISH_FORM.search(opening) or wording.STAGED.search(opening):
         return None
+    if any(name == "compiler" or project.is_name(name) for name in wording.UNHARMED.findall(words.prose[:20_000])):
+        return None
     wish = bool(wording.WISH.match(words.title) and not happens)
     is_accident = found and found.weight > Weight.STACK and not found.deliberate
     if found and is_accident and _is_the_projects(found.crash, words.body, project):
@@ -60,38 +70,57 @@ def _is_beside_the_point(found: Sighting, words: Words, wish: bool, project: Ide
         if wording.SENT_BY_HAND.search(words.body) and wording.HANG.search(f"{title}\n{words.prose}"):
             return True
         if not crash.frames:
-            return wish or wrong_result or (asks and found.weight != Weight.BANNER)
+            in_its_output = ".c" in project.config.run and "./a.out" in words.body and not crash.internal
+            staged = _CRASHES_ON_PURPOSE.search(words.body) and not spoken_crash(title)
+            return wish or wrong_result or in_its_output or bool(staged) or (asks and found.weight != Weight.BANNER)
     only_quoted = not (crash.frames or crash.top_frame or words.has_code or wording.HAPPENS.search(title))
     about_reporting = (wish or wording.SHOULD_TELL.search(title)) and wording.ABOUT_REPORTING.search(title)
     if about_reporting or (only_quoted and (wish or wording.CHORE.match(title))):
         return True
     was_thrown = crash.kind == "exception" or (crash.kind == "assertion" and "Traceback" in crash.text)
-    if was_thrown and wording.DISMISSED.search(words.replies):
+    blames_the_user = bool(project.names) and error_type(crash) in ("CompileError", "UserError", "UsageError")
+    if was_thrown and (blames_the_user or wording.DISMISSED.search(words.replies)):
         return True  # a failed check, or an exception left uncaught, is also how some projects refuse a misuse
-    if not (says_crash(title) or spoken_crash(title)) and (wrong_result or _is_a_demonstration(crash, words)):
+    if not (says_crash(title) or spoken_crash(title)) and (wrong_result or _is_an_exhibit(crash, words, project)):
         return True
     if crash.kind == "panic" and "failed to run custom build command" in words.body and "build.rs" in crash.text:
         return True
-    building = wording.BUILD_FAILURE.search(title)
     if crash.kind == "exception" and not crash.internal:
-        in_build_tool = building and any(_BUILD_TOOL.search(frame.file or "") for frame in crash.frames)
+        in_build_tool = wording.BUILD_FAILURE.search(title) and any(
+            _BUILD_TOOL.search(frame.file or "") for frame in crash.frames
+        )
         return bool(wish or in_build_tool or wording.INTENDED.search(words.replies)) or _is_its_way_to_fail(
             crash, project
         )
     # The compiler that builds the project crashed, not the project.
-    return bool(building and "submit a full bug report" in words.body and project.names and not project.is_name("gcc"))
+    return bool("submit a full bug report" in words.body and project.names and not project.is_name("gcc"))
 
 
 def _is_its_way_to_fail(crash: Crash, project: Identity) -> bool:
-    """A Java library reports errors with an exception that bears its name."""
+    """A Java library reports errors with an exception that bears its name, and a runtime's library refuses misuse."""
+    if project.is_name("node") or project.is_name("python"):
+        return bool(_REFUSAL.search(crash.text)) or not any(map(_is_runtimes, crash.frames[:1]))
     return crash.format == "jvm" and project.is_name((error_type(crash) or "").removesuffix("Exception"))
 
 
-def _is_a_demonstration(crash: Crash, words: Words) -> bool:
-    """A sanitizer, an analyzer or a runtime is discussed with a small program that is meant to crash."""
-    top = crash.top_frame
-    in_main = top is not None and (top.function in ("main", "main.main") or top.module == "a.out")
-    return in_main and bool(wording.AS_MEANT.search(words.prose))
+def _is_runtimes(frame: Frame) -> bool:
+    return bool(runtime_of(frame)) or is_noise(frame) or "/Lib/" in f"/{frame.file}"
+
+
+def _is_an_exhibit(crash: Crash, words: Words, project: Identity) -> bool:
+    """A compiler, a debugger or a sanitizer is discussed with a small program that dies, or a test compares values."""
+    top = crash.top_frame or Frame()
+    in_main = top.function in ("main", "main.main")
+    if (in_main or top.module == "a.out") and wording.AS_MEANT.search(words.prose):
+        return True
+    if project.names and (_CRASHES_ON_PURPOSE.search(words.body) or _FAILED_RUST_TEST.search(words.body)):
+        return True
+    if not project.names or project.owns_frame(top):
+        return False
+    if crash.kind != "panic" and "goroutines are asleep" not in crash.text:
+        return top.module == "a.out" and not crash.internal
+    in_their_program = _PLAYGROUND.match(top.file or "") or in_main
+    return bool(in_their_program and _DEFINES_MAIN.search(words.body))
 
 
 def _from_words(words: Words, found: Sighting | None) -> Crash | None:
@@ -101,6 +130,8 @@ def _from_words(words: Words, found: Sighting | None) -> Crash | None:
         return spoken_crash(title, UNMISTAKABLE)  # other words describe that error or hang, which is no crash
     if wording.SENT_BY_HAND.search(words.body) or len(_TRACKED_ISSUE.findall(words.body)) > 1:
         return None
+    if not found and wording.DISMISSED.search(words.replies):
+        return None
     shown = words.has_code or found is not None
     if not wording.HAPPENS.search(title):
         if wording.ABOUT_TOOLING.search(title) and not shown:
@@ -108,6 +139,9 @@ def _from_words(words: Words, found: Sighting | None) -> Crash | None:
         if wording.CHORE.match(title) and not (shown and wording.HAPPENS.search(words.prose)):
             return None
     told = wording.testimony(words.prose, any_line=found is not None)
+    asks_for_work = not shown and wording.ASKS_FOR_WORK.search(words.prose[:20_000])
+    if not (found or says_crash(title)) and (asks_for_work or wording.OTHER_COMPLAINT.search(title)):
+        return spoken_crash(title, UNMISTAKABLE) if _ORDINARY_ERROR.search(words.body) else spoken_crash(title)
     spoken = spoken_crash(title) or spoken_crash(told, UNMISTAKABLE)
     if not spoken and not _ORDINARY_ERROR.search(words.body):
         spoken = _in_loose_words(words, told, has_stack=found is not None and not _STOPPED_BY_HAND.search(words.body))
@@ -135,6 +169,8 @@ def _is_the_projects(crash: Crash, body: str, project: Identity) -> bool:
     in_script = top is None or _is_in_script(top, crash.frames[-1] if crash.frames else top)
     if any(project.owns_path(frame.file or "") for frame in crash.frames):
         return top is None or not in_script or project.owns_path(top.file or "")
+    if ".py" in project.config.run:  # it takes Python as its input, so this is that program's
+        return False
     # A package may be imported by another name than its repository's; then no path tells anything.
     return not in_script and not any(map(project.is_name, _IMPORTED.findall(body)))
 

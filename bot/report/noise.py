@@ -17,6 +17,7 @@ HANDLER = _any(
     r"^(?:__GI_)?_*(?:abort|assert_fail|assert_rtn|cxa_throw|cxa_rethrow)$|^(?:runtime\.(?:go|sig)?)?panic$",
     r"rust_begin_unwind$|core::panicking::panic_fmt$",
 )
+GIVING_UP = re.compile(r"(?:abort|throw|^panic|gopanic|panic_fmt|print_backtrace)$")  # a program calls these itself
 ABORT = re.compile(r"^(?:__GI_)?_*(?:abort|assert_fail|assert_rtn)$")
 
 PYTHON_LIBRARY = re.compile(
@@ -49,6 +50,7 @@ _SYSTEM_FILE = _any(
     r"(?:^|/)(?:logging|backtrace|stack_?trace|traceback)\.(?:cc|cpp|h)$"
     r"|/(?:tvm/)?(?:ffi|runtime)/(?:container/\w+|object|any|cast|error|packed_func|function\w*)\.h$",
     r"(?:^|/)Include/(?:cpython/|internal/)?\w+\.h$|(?:^|/)obmalloc\.c$",  # CPython's accessors and allocator
+    r"(?:^|/)_cgo_gotypes\.go$",
     r"^\./(?:essentials|boot|error|(?:abstract)?array|dict|tuple)\.jl$",
     r"^node:|^internal/[\w/]+\.js$|rustc_errors/|rustc_middle/src/(?:util/bug|ty/context/tls)\.rs",
 )
@@ -78,9 +80,10 @@ _SYSTEM_FUNCTION = _any(
     r"|node::(?:Abort|Assert|On?FatalError|FatalError|OOMErrorHandler|DumpNative)|napi_fatal_error)",
     r"^(?:runtime(?:/debug)?|internal/[\w/]+|reflect|testing|sync(?:/atomic)?)\."
     r"|^(?:java|javax|jdk|sun|kotlin|scala)\.|^(?:org\.junit|com\.google\.common\.base)\.",
-    r"^i?jl_(?:\w*error\w*|throw|rethrow)$|^_assertionFailure|^mlir::Operation::(?:~Operation|destroy|erase)$"
-    r"|^mlir::RewriterBase::(?:erase|replace)Op$",
-    r"^mlir::(?:ShapedType|Type|Value|Attribute|Operation|Block|Region)::(?:get|is|has)[A-Z]",
+    r"\._C2?func_|^(?:crosscall2|x_cgo_\w+)$",
+    r"^i?jl_(?:\w*error\w*|throw|rethrow)$|^_assertionFailure|^mlir::Operation::(?:~Operation|create|destroy|erase)$"
+    r"|^mlir::RewriterBase::(?:erase|replace)Op$|^mlir::\w*OpBuilder::(?:create|insert)\w*$",
+    r"^mlir::(?:\w*(?:Type|Value|Attr|Attribute|Range)|Operation|OpFoldResult|Block|Region)::(?:get|is|has)[A-Z]",
     r"::operator->$|^_?Py_(?:X?(?:INC|DEC)REF|X?NewRef|TYPE|IS_TYPE|SIZE|REFCNT|IsImmortal|Dealloc)$",
     r"^rustc_(?:errors::|interface::callbacks::|middle::(?:util::bug|ty::context::tls)|driver_impl::install_ice_hook)",
 )
@@ -96,11 +99,11 @@ _HELPER = _any(
     r"(?:sig(?:nal|segv|abrt)?|segv|seg_?fault|crash|fault|fatal|exception|terminate|panic|abort)_?(?:handler|hook"
     r"|action|callback)s?$",
     r"^(?:handle|on|catch|report|crash)_(?:fatal_|posix_)?(?:signal|sigsegv|segv|crash|panic|abort|bailout|assert\w*"
-    r"|bad_alloc_error)$|^sigdie",
+    r"|bad_alloc_error)$|^sig(?:die|(?:segv|bus|ill|abrt)$)",
     r"(?:print|dump|log|get|capture|current)_?(?:stack|back)_?trace$|^(?:internal_)?error$|^throw_\w+"
     r"|^(?:raise_last_ffi_error|reraise|check_status|pyarrow_internal_check_status)$",
     r"^(?:(?:checked|dyn|down|safe|unchecked|static|assert|dynamic)_?)?cast(?:_to|_or_null)?$"
-    r"|^x(?:malloc|calloc|realloc|free|strdup)$",
+    r"|^x(?:malloc|calloc|realloc|free|strdup)$|(?:^|_)atomic_(?:load|store|fetch|ref|add|sub|exchange|compare)",
     r"^(?:chk|(?:range|bounds)_check|check_(?:index|bounds|range|argument|state|not_null)(?:_\w)?)$",
     r"^diagnostic_(?:impl|report_diagnostic|action_after_output)$"
     r"|^(?:tree|rtl|gimple|tree_class|contains_struct)_check\w*$",
@@ -108,12 +111,22 @@ _HELPER = _any(
 _SCRIPT_HELPER = re.compile(
     r"raise_last_ffi_error|reraise|assert_never|.*check_status|(?:\w+\.)?(?:assert(?:[A-Z]\w*)?|invariant)|(?:Object|Debug)\.fail"
 )
+_CHECKER = re.compile(r"[a-z](?:Check(?:er)?|Rule|Lint|Pass)(?:::|\)?\.)[Cc]heck$")  # checking is its whole job
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _HELPER_CLASS = _any(
     r"(?:Log(?:Message|Fatal)\w*|ErrorReport|ErrorBuilder|Exception|StackTrace)::|Log(?:ger)?::~",
+    r"\.(?:Preconditions|Assert(?:ions|s)?|Validate|Checks?|Verify)\.\w+$",
     r"(?:Vec|[Vv]ector|[Ss]pan|ArrayRef|(?:Small|Inlined?|Static|Fixed|Checked)Array|[Oo]ptional|_ptr|Ptr)::"
-    r"(?:operator.*|at|get|front|back|size|data|begin|end|value|push_back|emplace_back|pop_back)$",
+    r"(?:operator.*|get|size|data|begin|end|value|push_back|emplace_back|pop_back)$",
+    r"::(?:at|operator\[\]|front|back)$|(?:Ref|Handle|Box|Result|Maybe|Expected|StatusOr|[Ii]terator)::"
+    r"(?:operator\*|get|value\w*|Value\w*)$",
 )
+# Too loose for any frame, but enough for one that itself aborts, throws or panics.
+_GIVES_UP = re.compile(
+    r"(?:^|_)(?:abort|bail|bug|crash|die|err|error|fail(?:ed|ure)?|fatal|halt|oops|panic|raise|throw|trap"
+    r"|unreachable|violat\w+|enforce|require|ensure|expect|must|give_up|invariant|assert(?:ion)?)f?(?:_|$)"
+)
+_SUPPORT = re.compile(r"(?i)support|utils?|diag|checks?|contracts?|errors?|asserts?|panic|fatal|log(?:ging)?")
 
 # An interpreter or virtual machine is to blame only in its own repository.
 _RUNTIMES = {
@@ -149,8 +162,20 @@ def is_noise(frame: Frame) -> bool:
 
 def is_helper(function: str) -> bool:
     """Whether the name is that of a way to die or to check."""
-    snake_case = _WORD_START.sub("_", name_parts(function)[-1]).lower().strip("_")
-    return bool(HANDLER.search(function) or _HELPER.search(snake_case))
+    return bool(HANDLER.search(function) or (_HELPER.search(_snake_case(function)) and not _CHECKER.search(function)))
+
+
+def may_give_up(frame: Frame) -> bool:
+    """Whether its name, its scope or its file fits a project's own wrapper around `abort` or `throw`."""
+    if not frame.function:
+        return False
+    homes = (*name_parts(frame.function)[-2:-1], base_name(frame.file or "").partition(".")[0])
+    name = _snake_case(frame.function)
+    return bool(_HELPER.search(name) or _GIVES_UP.search(name) or any(map(_SUPPORT.fullmatch, homes)))
+
+
+def _snake_case(function: str) -> str:
+    return _WORD_START.sub("_", name_parts(function)[-1]).lower().strip("_")
 
 
 @lru_cache(maxsize=4096)

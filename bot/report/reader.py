@@ -29,11 +29,13 @@ from config.schema import RepoConfig
 
 MAX_COMMENTS = 200  # later ones are not read, nor any that would take the thread past twice MAX_CHARACTERS
 MAX_LOGS = 5  # attached ones
-MAX_COMMENTED = 5  # snippets whose last comments are read as output
+MAX_COMMENTED = 5  # snippets whose comments are read as output
+MAX_COMMENTED_LINES = 500
 
 _COMMENT = re.compile(r"^(?:#>?|//|--) ?")
 _DESCRIBES_CODE = re.compile(
-    r"#|//|[!%]pip |\s*<(?:version|artifactId)>|.*__version__"
+    r"#|//|[!%]pip |[\s-]*re(?:po|v): |\s*<(?:version|artifactId)>|.*__version__"
+    r"|(?!version)[\w-]+ = (?:\{ ?version = )?\"=?\d+\.\d"
 )  # in source, only these name a revision
 
 
@@ -72,7 +74,7 @@ def read_report(
     found = best(sighting for post in (*posts, *logs) for sighting in post.sightings)
     if found is None or (found.weight < Weight.EXCEPTION and not found.crash.frames):
         found = _quoted_in(title, project) or found
-    found = found or _in_closing_comments(posts[0].offer, project)
+    found = found or _in_comments(posts[0].offer, project)
     words = _words(title, posts)
     crash = reported_crash(words, found, project)
     if crash is None and assume_crash:
@@ -83,7 +85,8 @@ def read_report(
         names = (linked_name(link) for link in links if link not in fetched)
         missing = tuple(unpacked_name(name) for name in names if name and may_be_input(name)) or missing
 
-    lines = lines_of(title, [post.statements for post in (*posts, *logs)], aliases_in(text))
+    blamed_path = (crash and crash.top_frame and crash.top_frame.file) or ""  # a package's folder may bear its version
+    lines = lines_of(title, [*(post.statements for post in (*posts, *logs)), [blamed_path]], aliases_in(text))
     versions, trace = find_versions(lines, project), crash.text if crash else ""
     return Report(
         title=title,
@@ -123,13 +126,19 @@ def _quoted_in(title: str, project: Identity) -> Sighting | None:
     return found and replace(found, crash=replace(found.crash, format="prose"))
 
 
-def _in_closing_comments(offer: Offer, project: Identity) -> Sighting | None:
-    """People paste what a script printed below it, as comments."""
-    printed = []
+def _in_comments(offer: Offer, project: Identity) -> Sighting | None:
+    """People paste what a script printed into it. Above its end, only a message with a place is surely that."""
+    closing: list[str] = []
+    every: list[str] = []
     for snippet in offer.snippets[:MAX_COMMENTED]:
-        closing = takewhile(_COMMENT.match, reversed(snippet.content.rstrip().split("\n")))
-        printed += [_COMMENT.sub("", line) for line in closing][::-1]
-    return best(_read_post("\n".join(printed), project).sightings) if printed else None
+        lines = snippet.content.rstrip().split("\n")
+        closing += list(takewhile(_COMMENT.match, reversed(lines)))[::-1]
+        every += filter(_COMMENT.match, lines[:MAX_COMMENTED_LINES])
+
+    def read(comments: list[str]) -> list[Sighting]:
+        return _read_post("\n".join(_COMMENT.sub("", line) for line in comments), project).sightings if comments else []
+
+    return best(read(closing)) or best(sighting for sighting in read(every) if sighting.crash.top_frame)
 
 
 def _words(title: str, posts: Sequence[_Post]) -> Words:

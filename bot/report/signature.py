@@ -40,6 +40,7 @@ class Signature:
     message: str  # an exception's class and the message's gist, where those tell crashes apart
     places: tuple[Place, ...]  # the blamed frame, then its callers
     misuse: str = ""  # of memory, where the tool tells: a key of `_MISUSES`
+    line: int | None = None  # only where the message is one that a file holds many of
     version: int = VERSION
 
     @property
@@ -58,6 +59,8 @@ class Signature:
             return self.places == other.places and self.message == other.message
         top, callers, other_callers = self.places[0], self.places[1:], other.places[1:]
         if not top.is_like(other.places[0]):
+            return False
+        if not (top.name and other.places[0].name) and self.line != other.line:
             return False
         shared_code = _SHARED_CODE.search(top.name[-1]) if top.name else None
         if not (callers and other_callers):
@@ -83,12 +86,12 @@ class Signature:
 
     def dumps(self) -> str:
         stored = [[place.name, place.file] for place in self.places]
-        return json.dumps([self.version, self.kind, self.message, stored, self.misuse])
+        return json.dumps([self.version, self.kind, self.message, stored, self.misuse, self.line])
 
     @classmethod
     def loads(cls, text: str) -> "Signature":
-        version, kind, message, stored, misuse = json.loads(text)
-        return cls(kind, message, tuple(Place(tuple(name), file) for name, file in stored), misuse, version)
+        version, kind, message, stored, misuse, line = json.loads(text)
+        return cls(kind, message, tuple(Place(tuple(name), file) for name, file in stored), misuse, line, version)
 
 
 def signature_of(crash: Crash) -> Signature | None:
@@ -107,10 +110,9 @@ def _signature(crash: Crash) -> Signature | None:
     if found and crash.format == "faulthandler" and crash.kind not in _STATED and len(found) == 1:
         return None
     if found and (found[0].name or len(message) >= MIN_CHARACTERS_WITH_A_FILE):
-        if not found[0].name and _COMMONPLACE.search(message) and crash.top_frame:
-            message = f"{crash.top_frame.line} {message}"
+        line = crash.top_frame.line if crash.top_frame and _COMMONPLACE.search(message) else None
         misuse = next((name for name, words in _MISUSES.items() if words.search(crash.text)), "")
-        return Signature(crash.kind, message, tuple(found), misuse)
+        return Signature(crash.kind, message, tuple(found), misuse, line)
     distinctive = crash.kind == "fatal-error" and len(message.split()) >= MIN_WORDS_ALONE
     return Signature(crash.kind, message, ()) if distinctive else None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import filterfalse
 
 from bot.report.model import Crash, Kind
 
@@ -14,6 +15,7 @@ _TAGS = r"^(?:\[[^\]\n]{1,40}\] ?|[\w/., -]{1,30}: ){0,3}"
 LABELLED = _words(
     r"(?:^|\[|: )(?:proposal|rfc|feature(?: request)?|feat|fr|enh|enhancement|idea|suggestion|tracking(?: issue)?"
     r"|tracker|meta|umbrella|epic|roadmap"
+    r"|(?:new )?(?:rule|lint)(?: request| idea)|new (?:rule|lint|check)"
     r"|docs?|documentation|discussion)(?:\]|:|\()|^(?:feature request|tracking issue|release checklist)\b"
 )
 WISH = _words(
@@ -42,8 +44,9 @@ ABOUT_REPORTING = _words(r"trace|stack|message|dump|\breport|handler|symbol|outp
 QUESTION = _words(
     _TAGS
     + (
-        r"(?:how|where|what|which|when (?:should|is|will)|is (?:it|there)|are there|can (?:i|we)|could (?:i|we|you)"
-        r"|should|does|do)\b|.*\bquestion\b"
+        r"(?:how(?![\w ]{1,12} (?:fix|solve|resolve)\b)|where|what(?! cause)|which|when (?:should|is|will)"
+        r"|is (?:it|there)|are there|can (?:i|we)|could (?:i|we|you)"
+        r"|should|do(?:es)?(?! not))\b|.*\bquestion\b"
     )
 )
 STAGED = _words(
@@ -54,11 +57,13 @@ STAGED = _words(
 )
 SENT_BY_HAND = _words(
     r"\b(?:p?kill(?:all)? -(?:s )?|(?:sen[dt]|sending|killed it with) (?:it |the process )?(?:an? )?`?)"
-    r"(?:(?:SIG)?(?:ABRT|SEGV|QUIT)|6|11)\b|\bgcore\b|timeout (?:-s |--signal)"
+    r"(?:(?:SIG)?(?:ABRT|SEGV|QUIT)|6|11)\b|\bgcore\b"
+    r"|timeout (?:-s |--signal)|Ctrl[-+]\\|^Quit\b"
 )
 DISMISSED = _words(
     r"(?:working|works) as (?:intended|designed)|(?:is|'s) not a bug|\b(?:usage|user) error"
     r"|\b(?:error|exception) is (?:intentional|deliberate|by design)"
+    r"|\bis (?:the )?(?:expected|intended) behaviou?r|\byou(?:'ll)? (?:need to|have to|should|must) catch"
 )
 INTENDED = _words(
     r"(?:is|that's|it's) (?:the )?(?:expected|intended|intentional|deliberate|by design|on purpose)\b(?! to)"
@@ -72,17 +77,32 @@ AS_MEANT = _words(
 WRONG_RESULT = _words(
     r"(?:wrong|incorrect|different|inconsistent) (?:result|output|code|value|answer)|\bis (?:wrong|incorrect)"
     r"|miss(?:ed|ing)[ -]opt|miscompil|false[ -](?:positive|negative|warning)"
+    r"|(?:n't|not) (?:caught|detected|diagnosed|flagged)|(?:n't|not|fails to) (?:detect|diagnose|flag)\b"
     r"|^[^\w\n[]*+(?>(?:\[[^\]\n]*+\] ?)*)(?:false|wrong|incorrect)\b|(?:result|output|accuracy|numerical) mismatch"
 )
 BUILD_FAILURE = _words(
-    r"\b(?:build|install\w*|linking|cmake|wheel)\b[^.\n]{0,30}\b(?:fail|error|broken|crash)"
+    r"\b(?:build(?:ing)?|install\w*|linking|cmake|wheel)\b[^.\n]{0,30}\b(?:fail|error|broken|crash)"
     r"|fail\w* to (?:build|install|link)|(?:can'?t|cannot|unable to) (?:build|install)"
     r"|static.assert\w* fail|undefined (?:reference|symbol)"
 )
 HANG = _words(
     r"\bhangs?\b|\bdeadlock|\bfreez|\bstuck\b|infinite loop"
     r"|never (?:returns|finishes|ends|exits|resolves|completes)|100% CPU|\bslow|\btakes \S+ (?:min|hour)"
+    r"|compile[ -]time (?:regr|expl|blow)|times? ?out"
 )
+# A title that names one of these says what the thread is about; a crash below it is mentioned in passing.
+OTHER_COMPLAINT = _words(
+    r"\b(?:typo|readme|docs?|documentation|docstring|warnings?|deprecat\w+|performance|perf|throughput|latency|speed"
+    r"|memory (?:usage|use|consumption)|grow(?:s|ing|th)|ignored|ignores|diagnostics?"
+    r"|error messages?|misleading|confusing|unclear|licen[sc]e"
+    r"|differs?|mismatch\w*|precision|rounding)\b"
+)
+ASKS_FOR_WORK = _words(
+    r"\b(?:could|can|would) (?:you|we) (?:please )?(?:add|publish|ship|provide|support|expose|document|consider)"
+    r"|\bit would be (?:nice|great|useful|helpful|good)|\bI propose"
+    r"|\bI(?:'d| would) like to (?:propose|see|have|request)"
+)
+UNHARMED = _words(r"\b(\w+) itself (?:is fine|does(?:n't| not) crash|keeps running|survives|exits normally)")
 HAPPENS = _words(r"\b(?:crash(?:es|ed)|segfault(?:s|ed)|panic(?:s|ked)|aborts|asserts|fails|failed|dies)\b")
 
 ABOUT_TOOLING = _words(
@@ -110,9 +130,14 @@ _ONLY_MENTIONED = _words(
     r"| (?:that |which )?(?:you )?fixed (?:in|by)\b"
 )
 _CHECKLIST = re.compile(r"\s*[-*] \[[ xX]\]")
-_PAST_OR_HEARSAY = re.compile(
-    r"(?:^|(?<=\. ))(?:Before|Previously|Earlier|Originally|Until|Last year"
-    r"|(?:I|We)(?:'ve| have)? (?:read that|heard|wonder|worry))\b[^.]*"
+_SENTENCE_END = re.compile(r"(?<=[a-z)`][.!?]) +(?=[A-Z(])")
+# A sentence about another time, another bug, or what somebody else says.
+_ELSEWHERE = _words(
+    r"^\W*(?:before|previously|earlier|originally|until|in the past)\b|\bback (?:then|when)\b|\blast (?:year|month)"
+    r"|\b(?:long|years?|months?|while) ago\b|\b(?:I|we)(?:'ve| have)? (?:read that|heard|wonder|worry)"
+    r"|as I understand|according to|\b(?:docs|documentation|manual|FAQ|readme) (?:says?|warns?|mentions?)"
+    r"|\bunrelated\b|\bseparate(?:ly| issue| bug| problem| report)|\b(?:different|another) (?:issue|bug|problem)"
+    r"|as (?:one|you)(?: would|'d) expect|\bin theory\b|\bno longer\b|\bany ?more\b"
 )
 _FEW_WORDS = 8  # a line this short is a form's answer, and needs no verb
 _PROCESS = r"(?:interpreter|process|python|compiler|program|kernel|server|app(?:lication)?|jvm)"
@@ -152,7 +177,11 @@ _CANCELLING = _words(r"abort(?:error|signal|controller)|transaction|request|conn
 
 def testimony(prose: str, *, any_line: bool = False) -> str:
     """The lines in which the reporter may be telling what happened. `any_line` where a backtrace bears them out."""
-    lines = (_PAST_OR_HEARSAY.sub("", line) for line in prose[:20_000].split("\n") if not _CHECKLIST.match(line))
+    lines = (
+        " ".join(filterfalse(_ELSEWHERE.search, _SENTENCE_END.split(line)))
+        for line in prose[:20_000].split("\n")
+        if not _CHECKLIST.match(line)
+    )
     return "\n".join(
         line for line in lines if any_line or _TELLS_OF_ONE.search(line) or _DEATH.search(line) or _is_an_answer(line)
     )

@@ -1,3 +1,4 @@
 names: [torch, pytorch]
 skip_frames:
   - '^(?:c10::TensorImpl|at::TensorBase)::'
+  - '^at::Tensor::(?:size|sizes|stride|dim|numel|data_ptr)$'

@@ -116,3 +116,10 @@ def test_the_first_name_in_a_stripped_library_is_blamed_but_is_no_signature(abov
 def test_a_name_that_is_the_place_of_the_fault_is_a_signature():
     assert signature(in_wheel("PyDict_Next", "EncodeDocument", "??", "DumpToText"))
     assert signature(gdb("??", "Split", "Run").replace(" (n=1) at src/??.c:5", " ()"))  # a call through a null pointer
+
+
+def test_a_common_panic_is_the_same_with_and_without_its_backtrace():
+    bare = "thread 'main' panicked at src/cart.rs:{}:5:\ncalled `Option::unwrap()` on a `None` value\n"
+    traced = signature(bare.format(12) + "stack backtrace:\n   0: shop::total\n             at ./src/cart.rs:12:5\n")
+    assert traced.matches(signature(bare.format(12)))
+    assert not traced.matches(signature(bare.format(40)))

@@ -62,3 +62,68 @@ def test_no_crash(title, body):
 )
 def test_a_crash(title, body, kind):
     assert kind_of(title, body) == kind
+
+
+INSTALLED = "/v/site-packages/numkit/blur.pyx"
+RUST_MAIN = (
+    "```rust\nfn main() { None::<u8>.unwrap(); }\n```\n```\nthread 'main' panicked at src/main.rs:1:24:\nno\n```"
+)
+UNCAUGHT = "terminate called after throwing an instance of 'numkit::{}'\n  what():  Bad radius\nAborted\n"
+REPLY = "\n<!-- comment -->\n"
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("Workers keep growing", CODE + "A small /dev/shm gave us a bus error once."),
+        ("The edge is too dark", CODE + "The docs say that a short file causes SIGBUS. We never saw that."),
+        ("The edge is too dark", CODE + "I also get a segfault on exit, but that is a separate issue."),
+        ("Wheels for Alpine", "Could you publish them? The others just give a segfault."),
+        ("New rule: calls that segfault", CODE),
+        ("Unclear diagnostic when a constant panics", "```\nerror[E0080]: evaluation failed\n```"),
+        ("An overflow isn't detected", "The debug build gives\n```\nAborted (core dumped)\n```"),
+        ("No restart", "The server quits:\n```\nchild died with signal 11\n```\nnumkit itself is fine."),
+        ("Segfault with a null pointer", CODE + REPLY + "That is not a bug."),
+        ("Blur is slow", "I pressed Ctrl-\\ and got\n```\nStack dump:\nQuit (core dumped)\n```"),
+        ("Threads are listed in a strange order", "```\n$ python -c 'os.abort()'\nAborted (core dumped)\n```"),
+        ("The location is off by one", RUST_MAIN),
+        ("Line ends", "thread 'io::tests::eol' panicked at src/io.rs:4:9:\nassertion `left == right` failed\n"),
+        ("Bad radius", UNCAUGHT.format("UsageError")),
+        ("Bad radius", UNCAUGHT.format("Error") + REPLY + "You need to catch it."),
+        ("Blur blows up", traceback("a.py", INSTALLED, error="ValueError: radius 3 is even")),
+        ("Blur blows up", traceback("a.py", INSTALLED, error="TypeError: Only 2D images can be blurred")),
+    ],
+)
+def test_a_crash_that_is_mentioned_staged_or_meant_is_none(title, body):
+    assert kind_of(title, body) is None
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "kind"),
+    [
+        ("Does not run on old processors", "```\nIllegal instruction (core dumped)\n```", "signal"),
+        ("How to fix this?", "```\nSegmentation fault (core dumped)\n```", "segfault"),
+        ("It is gone", "dmesg has `python[31]: segfault at 8 ip 00007f1a2b3c4d5e sp 00007ffd1a2b3c40`", "segfault"),
+        ("On phones", "```\nsignal 11 (SIGSEGV), code 1 (SEGV_MAPERR), fault addr 0x0\n```", "segfault"),
+        ("Empty lists", "```\nsrc/blur.c:52: NK_ASSERT(rows > 0) failed\n```", "assertion"),
+        ("Empty lists", "```\nsrc/blur.c:52: invariant violated: rows > 0\n```", "assertion"),
+        ("Empty lists", "```python\n#   a.c:3: f: Assertion `rows' failed.\nimport numkit\n```", "assertion"),
+        ("Empty lists", traceback("a.py", INSTALLED, error="TypeError: 'int' object is not iterable"), "exception"),
+        ("The model", "The model itself is fine, but loading it segfaults." + CODE, "segfault"),
+    ],
+)
+def test_a_crash_that_is_easy_to_overlook(title, body, kind):
+    assert kind_of(title, body) == kind
+
+
+@pytest.mark.parametrize(
+    ("repo", "log"),
+    [
+        ("nodejs/node", "TypeError [ERR_INVALID_ARG_TYPE]: No path\n    at Object.open (node:fs:448:20)\n"),
+        ("nodejs/node", "TypeError: Cannot read properties of null\n    at f (/tmp/a.js:1:27)\n"),
+        ("python/cpython", traceback("a.py", "/usr/lib/python3.12/ipaddress.py", error="    raise E(a)\nE.Error: a")),
+        ("astral-sh/ruff", traceback("/app/job.py", "/app/util.py")),
+    ],
+)
+def test_an_error_of_the_program_that_a_tool_was_given_is_not_the_tools(repo, log):
+    assert not read(f"# An error\n\n{log}", repo).is_crash

@@ -14,6 +14,7 @@ from bot.report.repro.languages import SETTINGS, SOURCES, are_kin, ending_of
 from bot.report.repro.model import Offer, Snippet
 from bot.report.repro.needs import data_files, made_files
 from bot.report.repro.steps import Step
+from bot.report.revision.mentions import clause, worked
 from bot.report.symbols import base_name
 
 MAX_FILES = 200  # that a command names, and that are searched for them
@@ -29,6 +30,7 @@ _ABOUT_OUTPUT = re.compile(r"(?i)output|error|\blog\b|expect|version|result|trac
 _ABOUT_INPUT = re.compile(r"(?i)input|\bfile\b|this|following|repro|code|test ?case|here")
 _BINARY = re.compile(r"\.(?:onnx|np[yz]|pth?|pb|bin|bc|o|zip|gz|parquet|vmfb|wasm|png|pdf)$")
 _FLAGS_FIELD = re.compile(r"(?i)(?:command.line (?:flags|options)|compile-flags|flags)\W*: *`?(-[^`\n]+)")
+_WITH_FLAGS = re.compile(r"(?i)\b(?:with|using|flags?|options?|at):? `(--?[a-z][^`]{0,200})`")
 _FLAG = re.compile(
     r"(?:^|(?<=[\s`]))--?[a-z][\w]*(?:-\w+)+(?:=[\w,.=-]+)?(?=[\s`]|$)|(?<=[\s`])-O[0-3sz]\b|(?<=[\s`])-std=[\w+]+"
 )
@@ -39,7 +41,7 @@ def assemble(
 ) -> tuple[Repro, tuple[str, ...]]:
     """The repro, and the names of the files that it needs but the thread doesn't hold."""
     post, snippets = choose_snippets(offers, crash)
-    steps = choose_command(offers, post, snippets, project)
+    steps = choose_command(offers, post, snippets, crash, project)
     made = {name for step in steps for name in step.outputs}
     inputs = list(dict.fromkeys(name for step in steps for name in step.inputs if name not in made))[:MAX_FILES]
     held = {base_name(file.name): file for file in attached}
@@ -199,6 +201,15 @@ def _is_a_tools_input(snippet: Snippet, project: Identity) -> bool:
     return bool(project.names) and not reaches and not project.is_name("python")
 
 
+def _flags_in_prose(prose: Sequence[str]) -> list[str]:
+    """As in "compile with `-O2 -g`"."""
+    for line in prose[:200]:
+        for found in _WITH_FLAGS.finditer(line):
+            if not worked(*clause(line, found.start(), found.end())):
+                return found[1].split()
+    return []
+
+
 def _infer(name: str, snippet: Snippet, title: str, offer: Offer, project: Identity) -> str | None:
     """From the config's `run`, with the flags that the reporter names, or else from the file's ending."""
     ending = ending_of(name)
@@ -208,9 +219,10 @@ def _infer(name: str, snippet: Snippet, title: str, offer: Offer, project: Ident
     if template is None:
         is_test = _TEST.search(snippet.content) and not _RUNS_ITSELF.search(snippet.content)
         template = "python -m pytest {file}" if is_test else _INTERPRETERS.get(ending)
-    elif project.is_program(template.partition(" ")[0]) and not re.search(r"[|&;]", template):
+    elif project.is_program(template.partition(" ")[0]) and not re.search(r"[|&;<]", template):
         field = _FLAGS_FIELD.search("\n".join([*offer.prose, snippet.content[:500]]))
         flags = field[1].split() if field else _FLAG.findall(f"{title}\n{snippet.lead}")
+        flags = flags or _flags_in_prose(offer.prose)
         added = [shlex.quote(flag) for flag in dict.fromkeys(flags) if flag not in template.split()]
         template = template.replace("{file}", " ".join([*added, "{file}"]), 1)
     return template and template.replace("{file}", shlex.quote(name))

@@ -30,6 +30,7 @@ _BETTER = re.compile(
     r"|self-contained|same (?:traceback|crash|trace|assert|panic|error|stack)|is enough"
     r"|(?:also|still) (?:crash|segfault|panic|trigger)"
 )
+_REDUCED = re.compile(r"(?i)reduced|minimi[sz]ed|boils? down|\b(?:\w+-|c)reduce\b|\bc-?vise\b|bugpoint")
 _ASIDE = re.compile(
     r"(?i)work-?around|work around|\bworks\b|\bis fine|no (?:crash|problem)|(?:n't|not) (?:crash|segfault|panic)"
     r"|\b(?:avoids?|fix(?:es|ed)?|patch)\b"
@@ -56,6 +57,7 @@ _WHOLE_FILE = re.compile(r"\bmain ?\(|#include")
 _TYPE_DEFINITION = re.compile(r"template|struct|class")
 _FUNCTION_DEFINITION = re.compile(r"(?m)^\w[^\n=]*\) ?\{")
 _STATEMENT = re.compile(r"(?:if|for|while|return|assert|auto \w+ =|let) ?\b")
+_NAMED_PROGRAM = re.compile(r"(?m)(?:^|(?<=/))(?!python)([\w.-]{3,40})(?:: \S+:\d|\+0x|\(\w*\+0x)")
 _BETWEEN_WORDS = re.compile(r"[\s=]|\./")
 
 _read_by = lru_cache(maxsize=MAX_SNIPPETS)(data_files)  # asked for each pair of steps
@@ -98,7 +100,7 @@ def _is_a_program(snippet: Snippet) -> bool:
 
 
 def _promise(snippet: Snippet) -> tuple[bool, ...]:
-    reduced = bool(re.search(r"(?i)reduced|minimi[sz]ed|boils? down", snippet.lead))
+    reduced = bool(_REDUCED.search(snippet.lead))
     is_header = snippet.ending in (".h", ".hpp", *SETTINGS)
     return (
         not is_header,
@@ -135,7 +137,7 @@ def _is_input(snippet: Snippet, crash: Crash | None) -> bool:
     if snippet.certain:
         return True
     lead = snippet.lead.rpartition(". ")[2] if _CRASHES.search(snippet.lead) else snippet.lead
-    called_a_repro = _CRASHES.search(lead) and _BETTER.search(lead)
+    called_a_repro = (_CRASHES.search(lead) and _BETTER.search(lead)) or _REDUCED.search(lead)
     if (_ASIDE.search(lead) and not called_a_repro) or _ASIDE.search(snippet.heading):
         return bool(_REPRO_NAME.search(snippet.name or ""))
     return not _is_project_source(snippet, crash)
@@ -166,9 +168,12 @@ def _only_defines(code: str, function: str) -> bool:
     return bool(defined) and len(re.findall(rf"\b{name}\b", code)) == 1 and not _IMPORT.search(code)
 
 
-def choose_command(offers: Sequence[Offer], post: int, snippets: Sequence[Snippet], project: Identity) -> list[Step]:
+def choose_command(
+    offers: Sequence[Offer], post: int, snippets: Sequence[Snippet], crash: Crash | None, project: Identity
+) -> list[Step]:
     """The steps that end in the crash, with those that make their input."""
     names = {base_name(snippet.name) for snippet in snippets if snippet.name}
+    in_the_trace = set(_NAMED_PROGRAM.findall(crash.text)) if crash else set()
     ranked = []
     for number, offer in enumerate(offers):
         commands = sorted(offer.commands, key=lambda command: command.line)[:MAX_COMMANDS]
@@ -177,7 +182,8 @@ def choose_command(offers: Sequence[Offer], post: int, snippets: Sequence[Snippe
             if step.runs:
                 earlier = [step for other, step in steps[:place] if other.typed == command.typed]
                 chain = _with_preparation(step, earlier[-MAX_PREPARATION:], snippets)
-                if (score := _score(command, chain, names, snippets, project)) > 0:
+                score = _score(command, chain, names, snippets, project) or int(step.program in in_the_trace)
+                if score > 0:
                     ranked.append(((number == post and bool(snippets), score, -number, len(chain)), chain))
     return max(ranked, key=lambda entry: entry[0])[1] if ranked else []
 

@@ -18,6 +18,7 @@ _READS = re.compile(
     r"(?i)read|load|open|scan|parse|session|from|import|file|path|dataset|model|input|=\s*r?$|(?<!print)(?<!with)(?<!append)\(r?$"
 )
 _OPENS = re.compile(r"(?:\bf?open|imread|\bread_\w+|from_file)\(r?$")
+_TAKEN_IN = re.compile(r"(?i)(?:\bFROM |\b(?:(?:im)?read|load|scan)\w*\(r?)$")  # whatever else the line does
 _LIBRARY = re.compile(r"\.(?:so|dll|dylib)\b|^/(?:proc|sys|dev|etc)/")
 _FETCHES = re.compile(r"hf_hub|download|filename=")
 _COMMENT = re.compile(r"\s*(?:#|//)")
@@ -53,7 +54,9 @@ def _accesses(code: str) -> Iterator[tuple[str, bool]]:
             before = lines[number - 1]
         statement = f"{before} {after}"
         use = _first_use(before, lines[number + 1 : number + 200])
-        if _WRITES.search(use or _ASSIGNED.sub("", statement)):
+        if _TAKEN_IN.search(before):
+            yield literal[2], False
+        elif _WRITES.search(use or _ASSIGNED.sub("", statement)):
             yield literal[2], True
         elif _READS.search(before) and not _FETCHES.search(statement):
             yield literal[2], False

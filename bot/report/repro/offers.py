@@ -19,8 +19,12 @@ from bot.report.repro.shell import read_shell
 MAX_BLOCKS = 200  # of one post
 
 _HEADING = re.compile(r"\s*(?:#{1,6} +(.+)|\*\*([^*]+)\*\*:?$|<summary>(.+))")
-_INLINE_CODE = re.compile(r"(?<!`)(`{1,3})([^`\n]{4,})\1(?!`)|(?<=\s)\$ (\S.+)")
+_INLINE_CODE = re.compile(
+    r"(?<!`)(`{1,3})([^`\n]{4,})\1(?!`)|(?:(?<=\s)\$|\b(?i:run|command|cmd|repro\w*(?: with)?)\**:\**) ([^`\s][^`]+$)"
+)
 _NAME_COMMENT = re.compile(r"\s*(?://-*|#-*|;-*|--|/\*)\s*(?:[Ff]ile(?:name)?: *)?([\w./+-]+\.\w{1,8}):?\s*(?:\*/|-*)$")
+_HIDDEN_FILE = re.compile(r"(?:^|[\s`*])(\.[a-z][a-z]+(?:-[a-z]+|rc|config))[`*:]*$")
+_SURELY_RUN = re.compile(r"\./|(?:go|cargo|zig) (?:run|build|test|check|vet|clippy|doc)\b")
 _LOGGED = re.compile(r"(?:Program arguments|# executed command|RUN: at line \d+|== Command|Invoked with): +(\S.*)")
 _RUN_LINE = re.compile(r"^[ \t]*(?://|;|#|!) *RUN: *((?:.*\\\n)*.+)", re.MULTILINE)
 _SHELLS = ("sh", "bash", "shell", "zsh", "console", "shell-session", "powershell", "pwsh", "cmd", "bat")
@@ -49,8 +53,8 @@ def _quoted(argument: str) -> str:
     return shlex.quote(argument) if re.search(r"[(){}<>|;&*?$\[']", argument) and argument[0] not in "\"'" else argument
 
 
-def _has_flag_and_source(command: str) -> bool:
-    return " -" in command and any(ending_of(word) in SOURCES for word in command.split()[1:20])
+def _takes_a_source(command: str) -> bool:
+    return any(ending_of(word) in SOURCES for word in command.split()[1:20])
 
 
 class _PostReader:
@@ -72,8 +76,8 @@ class _PostReader:
                 self.heading = heading[heading.lastindex or 0]
             for code in _INLINE_CODE.finditer(line) if number not in self.crash_lines else ():
                 text = (code[2] or code[3]).strip().removeprefix("$ ")
-                stands_out = text.startswith("./") or code[0] == line.strip() or _has_flag_and_source(text)
-                if is_command(text, self.project, any_program=stands_out):
+                stands_out = _SURELY_RUN.match(text) or code[0] == line.strip() or _takes_a_source(text)
+                if is_command(text, self.project, any_program=bool(stands_out)):
                     around = line[max(code.start() - 60, 0) : code.start()] + "`" + line[code.end() : code.end() + 30]
                     self.offer.commands.append(Command(text, number, lead=around))
             before = "" if paragraph_ended else self.lead.rpartition("\n")[2]
@@ -109,7 +113,9 @@ class _PostReader:
 
     def _source(self, lines: list[str], part: Part) -> int:
         """Takes the code at the start of a block, and gives the number of its lines. Output may follow it."""
-        end = next((at for at, line in enumerate(lines) if self._is_output(line, part.start + at)), len(lines))
+        is_python = language_of("", part.tag) == ".py"
+        code = ((at, line) for at, line in enumerate(lines) if not (is_python and line.startswith("#")))
+        end = next((at for at, line in code if self._is_output(line, part.start + at)), len(lines))
         content = "\n".join(lines[:end]).strip("\n")
         ending = language_of(content, part.tag)
         if end < len(lines) and re.fullmatch(r"[\s~^]+", lines[end]):  # a diagnostic's excerpt, with its caret
@@ -137,6 +143,8 @@ class _PostReader:
 
     def _name_in_lead(self, ending: str | None) -> str | None:
         lead = re.sub(r"https?://\S+", "", self.lead)
+        if hidden := _HIDDEN_FILE.search(lead):
+            return hidden[1]
         names: list[str] = FILE_NAME.findall(lead)
         if ending:
             return next((name for name in reversed(names) if are_kin(ending_of(name), ending)), None)

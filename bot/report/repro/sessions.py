@@ -16,11 +16,12 @@ _PROMPTS = (
     (".jl", re.compile(r"julia> "), re.compile(r" {7}")),
 )
 _BARE_PROMPTS = re.compile(r"> "), re.compile(r"(?:\.\.\.|[+|]) ")  # also a shell's, and a quotation's
+_SQL = re.compile(r"(?i)^D (?:select|create|insert|with|from|copy|update|pivot)\b|;\s*$")
 _ANY_PROMPT = re.compile("|".join(first.pattern for _, first, _ in _PROMPTS))
 
 
 def starts_session(line: str) -> bool:
-    return bool(_ANY_PROMPT.match(line)) and (not line.startswith("D ") or line.rstrip().endswith(";"))
+    return bool(_ANY_PROMPT.match(line)) and (not line.startswith("D ") or bool(_SQL.search(line)))
 
 
 def script_of(lines: Sequence[str]) -> tuple[str, str] | None:

@@ -13,6 +13,7 @@ MAX_COMMAND_LINES = 200
 
 _HEREDOC = re.compile(r"(?<!<)<<-? ?(['\"]?)([A-Za-z_]\w*)\1")
 _WRITTEN = re.compile(r"^cat\b[^|]*?> ?([^\s<>|&]+)|\btee ([^\s<>|&-][^\s<>|&]*)")
+_ECHOED = re.compile(r"""echo (?:'([^'\\]+)'|"([^"\\$`]+)") ?> ?([\w./-]+\.\w+)""")
 _SHOWN = re.compile(r"(?:cat|bat|type|more|less|Get-Content) +([^\s<>|&-][^\s<>|&]*)$")
 _QUOTED = re.compile(r"""'[^']*'|"(?>(?:[^"\\]|\\.)*)"|\\.|(?<!\S)#.*""")
 _WRITES = re.compile(r"(?:export|echo|printf|cat|set) ")
@@ -41,6 +42,9 @@ def read_shell(
             )
             text = _heredoc(text, heredoc, lines[number:end], start + number, offer)
             number = end + 1
+        elif echoed := _ECHOED.fullmatch(text):
+            _add_file(echoed[3], [echoed[1] or echoed[2]], start + first, offer)
+            text = ""
         elif prompt and (shown := _SHOWN.match(text)):
             end = next((at for at in range(number, len(lines)) if PROMPT.match(lines[at])), len(lines))
             if not any(start + at in crash_lines and OUTPUT.match(lines[at]) for at in range(number, end)):

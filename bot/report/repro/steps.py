@@ -142,7 +142,8 @@ def _is_input(path: str, flag: str, previous: str, program: str) -> bool:
     if (
         not (_FILE.fullmatch(path) or (not flag and _FUZZED.fullmatch(path)))
         or "://" in path
-        or previous in ("-m", "-I", "-L", "-isystem", "-include-pch", "-main-file-name", "-e")
+        or (previous == "-m" and not DATA.search(path))
+        or previous in ("-I", "-L", "-isystem", "-include-pch", "-main-file-name", "-e")
     ):
         return False
     if program in ("echo", "printf") or (" " in path and not re.match(r"/|[A-Z]:", path)):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from bot.report.identity import Identity
-from bot.report.revision.mentions import Line, clause, is_history, mentions, worked
+from bot.report.revision.mentions import Line, clause, heads_a_crash, is_history, mentions, worked
 from bot.report.revision.versions import is_own
 
 # How sure it is that a hash is the commit that crashed.
@@ -29,7 +29,7 @@ _CUE = re.compile(
     r"|\btip\b|top of tree"
     r"|\blatest\b|\bdevelop\b|\bnightly\b|check(?:ed)? ?out|buil[dt]\b|version\b|source_?id|--hard)"
     r"(?>(?:[\W_]|(?<![a-z])(?:id|hash|sha|is|was|at|now|from|on|of|as|today|branch|source|it|myself|used"
-    r"|this morning)\b)*)$"
+    r"|this morning|b?\d{1,6}(?= \())\b)*)$"
 )
 _SPOKEN = re.compile(r"(?i)\b(?:on|at|using|with|as of|against)\W*$")
 _NO_COMMIT = re.compile(
@@ -49,7 +49,6 @@ _DEPENDENCIES = re.compile(
 )
 _FILLERS = ("version", "v", "devel", "used", "is", "on", "compiler", "runtime")
 _ASKS_FOR_ONE = re.compile(r"(?i)version|commit|revision|rev-parse")
-_CRASHES = re.compile(r"(?i)(?>(?:\([^()]{0,40}\)|\W)*)(?:still )?(?:crash|segfault|abort|panic|assert|fail|bad\b)")
 _THEIRS = re.compile(r"(?i)\b(?:my|our|that|their) (?:own )?(?:project|repo\w*|fork|app\w*|code ?base)\b")
 
 
@@ -89,14 +88,14 @@ def _score(line: Line, found: re.Match[str], before: str, project: Identity) -> 
         return _of_version(line, text.removesuffix(version[0]), project)
     is_date = commit.isdigit() and commit.startswith("20") and len(commit) in (8, 12, 14)
     score = UNKNOWN if is_date or _PATH.search(text) else _in_words(line, before, project)
-    if score == UNKNOWN and not before.strip("`*- ") and _CRASHES.match(line.text, found.end()):
+    if score == UNKNOWN and heads_a_crash(line.text, found.start(), found.end()):
         score = SPOKEN
     return UNKNOWN if score == SPOKEN and (commit.isdigit() or len(commit) in (16, 32)) else score
 
 
 def _of_version(line: Line, before: str, project: Identity) -> int:
     """A hash in or after a version belongs to whatever has that version."""
-    words = re.findall(r"[A-Za-z][\w+-]*", before.replace(".__version__", ""))
+    words = re.findall(r"[A-Za-z][\w+-]*", re.sub(r"\.__version__|_version", "", before))
     words = [word for word in words if word.lower() not in _FILLERS]
     if words:
         return PRINTED if is_own(words[-1].removesuffix("-v"), project) else UNKNOWN

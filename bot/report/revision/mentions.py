@@ -23,7 +23,7 @@ _WORKED = re.compile(
     r"|(?:no|without(?: any)?) (?:trouble|problem|crash|issue|complaint|error)s?|never (?:seen|saw|happen\w*)"
     r"|(?:n't|not|never) (?:crash|happen|occur|reproduc|affect|segfault|panic|see|have this)\w*"
     r"|go(?:ing)? back|downgrad\w+|revert\w* to|roll\w* back|pinn\w+|compiles (?:your|it|this)|so did|last version"
-    r"|we got|used to|accept(?:s|ed)? (?:it|this|the))\b"
+    r"|we got|used to|accept(?:s|ed)? (?:it|this|the))\b|[\u2705\u2714]"
 )
 _NOT_WORKED = re.compile(
     r"(?i)(?:n't|not|no longer|stopped|never) (?:work|pass|succeed|build|built)|working (?:on|with|dir)"
@@ -34,7 +34,9 @@ _ELSEWHERE = re.compile(
     r"|first bad|\bsince\b|\bbefore\b|\bprior to|\bmerged\b|\bsuspect|cherry|\blanded|come in with"
     r"|\bstart(?:ed|ing) (?:with|at|in|from)"
 )
+_CRASHES = re.compile(r"(?i)(?>(?:\([^()]{0,40}\)|\W)*)(?:still )?(?:crash|segfault|abort|panic|assert|fail|bad\b)")
 _EXAMPLE = re.compile(r" ?\([*_]?e\.g\.[^()]{0,80}\)")  # in a form's question
+_FULL_WIDTH = str.maketrans({"\uff1a": ": ", "\uff08": " (", "\uff09": ")", "\uff0c": ", ", "\u3002": ". "})
 _ALIAS = re.compile(r"import (\w+) as (\w+)")
 _VERSION_OF = re.compile(r"\b\w{1,40}(?=\.__version__)")
 _DID_IT = re.compile(r"\W*(?:\w+ ){0,3}(?:(?:fix|introduc|caus)\w*+(?! (?:by|in|an?)\b)|is the (?:first|culprit))")
@@ -67,6 +69,7 @@ def _lines(post: int, texts: Iterable[str]) -> Iterator[Line]:
         if not text.strip() or text.lstrip().startswith(("```", "<details", "</details")):
             continue
         text = _EXAMPLE.sub("", text[:1000])
+        text = text if text.isascii() else text.translate(_FULL_WIDTH)
         yield Line(text, post, heading, previous)
         found = _HEADING.match(text[:200])
         heading, previous = found[found.lastindex or 0] if found else "", text
@@ -88,6 +91,11 @@ def clause(text: str, start: int, end: int) -> tuple[str, str]:
 def worked(before: str, after: str) -> bool:
     words = f"{before} {after}"
     return bool(_WORKED.search(words)) and not _NOT_WORKED.search(words)
+
+
+def heads_a_crash(text: str, start: int, end: int) -> bool:
+    """As in a list or a table of what was tried: "1.2.0: segfault"."""
+    return not text[:start].strip("`*-| v") and bool(_CRASHES.match(text, end))
 
 
 def is_history(before: str, after: str) -> bool:

@@ -29,6 +29,7 @@ _MARKS: dict[System, tuple[str, ...]] = {
     "linux": (
         r"/(?:home/|sysdeps/|nptl/|usr/src/debug/|usr/lib/(?!system|lib\w+\.dylib|dyld)|root/|__w/|opt/conda|mnt/|proc/)",
         r"\.so\b(?<!darwin\.so)", "-linux-gnu/", r"\(core dumped\)", "platform linux", ": Assertion `", "dist-packages",
+        "vg_replace_",
     ),
 }  # fmt: skip
 _NAMES: dict[System, re.Pattern[str]] = {
@@ -50,7 +51,8 @@ _CUES = (
 )  # fmt: skip
 _TARGET = re.compile(r"(?i)target|triple|cross.?compil|GOOS=|- \[ \]")
 _DOUBTED = re.compile(r"(?i)\b(?:never|may|not on)\b")
-_FIELD = re.compile(r"(?i)\b(?:os|operating system|platform|system|host|uname|distro\w*|GOHOSTOS)\b")
+_FIELD = re.compile(r"(?i)\b(?:os|operating systems?|platforms?|system|host|uname|distro\w*|GOHOSTOS)\b")
+_WITH_ARCH = re.compile(r"/a[mr][dm]64")  # as `go version` ends
 _ARCH = re.compile(
     r"(?i)\b(?:(x86[_-]64|amd64|x64)|(aarch64|arm-?64|apple (?:silicon|m\d))|(ppc64le|s390x|riscv64))(?![a-z0-9])"
 )
@@ -86,7 +88,7 @@ def _votes_of(line: Line, name: re.Match[str]) -> int:
     is_wsl = "WSL" in name[0].upper()
     if not is_wsl and any(other.search(before) for other in _NAMES.values()):
         return 0  # of several, the first counts
-    votes = IN_A_FIELD if _FIELD.search(f"{line.heading} {before}") else IN_PASSING
+    votes = IN_A_FIELD if _FIELD.search(f"{line.heading} {before}") or _WITH_ARCH.match(after) else IN_PASSING
     return votes + OVER_WINDOWS * is_wsl - (line.post > 0)
 
 

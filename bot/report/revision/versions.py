@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from bot.report.identity import Identity, plain_name
-from bot.report.revision.mentions import Line, clause, is_history, mentions, worked
+from bot.report.revision.mentions import Line, clause, heads_a_crash, is_history, mentions, worked
 
 _VERSION = re.compile(
     r"(?<![\d.])(?<!\d[-+_])(\d{1,8}(?:\.\d{1,8}){1,3}(?:git"
     r"|[-.]?(?:a|b|rc|alpha|beta|dev|post|nightly|pre|DEV|SNAPSHOT)(?:[.-]?\d+)?(?![a-z])){0,3}"
-    r"(?:\+[\w.]*\w)?)(?![\w%]|\.[\dx*]| ?(?:[KMG]i?B|ms|s|seconds|GHz)\b)"
+    r"(?:\+[\w.]*\w)?)(?![\w%]|\.[\dx*]| \d\d:\d\d| ?(?:[KMG]i?B|ms|s|seconds|GHz)\b)"
 )
 _DOTTED = re.compile(r"\.\d")
 _FILLER = re.compile(
-    r"(?i)(?>(?:[\s:=*`'\"|()\[\],@/_>.-]|(?<![a-z])(?:versions?|ver|v|s|release|used|is|was|of|at|the|and|or|commit|id"
+    r"(?i)(?>(?:[\s:=*`'\"|(){\[\],@/_>.-]|(?<![a-z])(?:versions?|ver|v|s|release|used|is|was|of|at|the|and|or|commit|id"
     r"|tag|nightly|stable|latest|installed|devel|from|number|info|package|wheel|library|it|calls|to|compiler|runtime"
     r"|cli|build|candidate)(?![a-z]))*)"
 )
@@ -27,7 +27,11 @@ _VERSION_FIELD = re.compile(
     r"(?i)\W*(?:(?:what|which|affected|your|package|library|software|release|program|installed) )*(?:versions?"
     r"|release|build(?= info))\b(?: (?:are you using|used|number|info\w*|affected|or commit\w*|\(s\)))?\W*v?$"
 )
-_REQUIREMENT = re.compile(r"[<>~^]=? ?$|^\s*[+-] \S+==$|\b(?:uv add|poetry add) .*|FIRRTL version $|https?://\S*$")
+_REQUIREMENT = re.compile(
+    r"(?<![=-])[<>~^]=? ?$|^\s*[+-] \S+==$|\b(?:uv add|poetry add) .*|FIRRTL version $|https?://\S*$"
+)
+_GRADLE = re.compile(r"\.(\w+):[\w-]+:$")
+_EXTRAS = re.compile(r"\[[\w,-]+\](?===)")
 _ADDRESS = re.compile(r"(?:127\.0|192\.168|0\.0)\.\d+\.\d+$")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9+]*(?:[-_][A-Za-z][A-Za-z0-9]*|\.js\b)*")
 _ASKED = re.compile(r"\b(\w{1,40})\.__version__\)?$")  # in a session, which answers on the next line
@@ -106,9 +110,15 @@ def _ownership(line: Line, found: re.Match[str], before: str, project: Identity)
     text = line.text[: found.start()]
     if text.strip() == "<version>":  # Maven
         return LISTED if any(is_own(word, project) for word in re.split("[<>]", line.previous)) else FOREIGN
+    if text.strip(" v'\"") == "rev:":  # pre-commit
+        return FIELD if any(map(project.is_name, re.split(r"\W+", line.previous))) else FOREIGN
+    if (group := _GRADLE.search(text[-120:])) and project.is_name(group[1]):
+        return LISTED
     if _ADDRESS.match(found[1]) or (_REQUIREMENT.search(text[-200:]) and "/releases/" not in text):
         return FOREIGN
-    if owner := _owner(text[-120:], project):
+    if any(text.endswith(prefix) for prefix in _tag_prefixes(project)):
+        return NAMED
+    if owner := _owner(_EXTRAS.sub("", text[-120:]), project):
         in_programs_name = found[1].count(".") == 1 and _GLUED.search(text[-1:])  # as in `python3.12`
         return HINTED if in_programs_name else _after_its_name(text, project.is_name(owner))
     if (asked := _ASKED.search(line.previous)) and _ECHO.fullmatch(text):
@@ -116,8 +126,17 @@ def _ownership(line: Line, found: re.Match[str], before: str, project: Identity)
     if len(text) < 60 and _VERSION_FIELD.match(text):
         return _in_a_field(line, project)
     if line.heading and _BARE_ANSWER.fullmatch(text) and _is_own_heading(line.heading, project):
-        return FOREIGN if _SOME_NAME.search(text) else FIELD
+        is_anothers = _SOME_NAME.search(text) and not any(map(project.is_name, re.split(r"[\W_]+", text)))
+        return FOREIGN if is_anothers else FIELD
+    if heads_a_crash(line.text, found.start(), found.end()):
+        return SPOKEN
     return _in_a_sentence(line, found[1], before, project)
+
+
+def _tag_prefixes(project: Identity) -> list[str]:
+    """As `llvmorg-`. Those with the project's plain name, or a mere `v`, tell nothing more."""
+    prefixes = (tag.partition("{version}")[0] for tag in project.config.tags)
+    return [prefix for prefix in prefixes if len(prefix) > 1 and not project.is_name(prefix)]
 
 
 def _after_its_name(text: str, exact: bool) -> float:
@@ -179,6 +198,7 @@ def is_own(name: str, project: Identity) -> bool:
         project.is_name(name)
         or project.is_name(core)
         or by_glob
+        or name in project.config.programs
         or bool(re.search(r"-(?:opt|compile|runtime)$", name) and project.is_program(name))
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bot.report.traces.clue import Clue, Log, Weight, frame
 
-CUES = ("ssert", "ASSERT")
+CUES = ("ssert", "ASSERT", "nvariant ", "econdition ")
 
 _FILE = r"(?P<file>(?:[A-Za-z]:)?[^\s:,\"'`(]{1,300}+)"
 # Each form's first part is found quickly; the second is then matched against the text before it on the line.
@@ -59,7 +59,10 @@ _FORMS = [
     )
 ]
 # Any project's own macro: a line with these words and a place in native code, and perhaps the test below them.
-_OWN_MACRO = re.compile(r"(?<![Ss]tatic.)(?:[Aa]ssert(?:ion)?|ASSERT(?:ION)?) (?i:fail(?:ed|ure)|violation)")
+_OWN_MACRO = re.compile(
+    r"(?<![Ss]tatic.)(?<!STATIC_)(?:[Aa]ssert(?:ion)?|ASSERT(?:ION)?|[Ii]nvariant|[Pp]recondition)"
+    r"(?:(?: ?\([^\n]{1,300}\)| [`'\"][^\n]{1,300}['\"])? (?i:fail(?:ed|ure)|violat(?:ed|ion))|(?<=ASSERT): )"
+)
 _OWN_PLACE = re.compile(
     r"(?<![\w./\\-])((?:[A-Za-z]:)?[\w./\\-]{1,300}+)(?:(?<=\.[ch])|(?<=\.cc)|(?<=\.[ch](?:pp|xx)))"
     r"(?:[:(]|[,\s]+[Ll]ine:? )(\d+)"
@@ -91,7 +94,7 @@ def _known_forms(log: Log) -> Iterator[Clue]:
 
 
 def _own_macros(log: Log) -> Iterator[Clue]:
-    for line, match in log.find_near(_OWN_MACRO, "ssert", "ASSERT"):
+    for line, match in log.find_near(_OWN_MACRO, *CUES):
         text = log.lines[line]
         if _SENTENCE.search(text[: match.start()]):
             continue

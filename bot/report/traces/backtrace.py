@@ -1,4 +1,4 @@
-"""What a program's own crash handler prints: `backtrace_symbols`, UCX, Boost and C++23 stack traces."""
+"""What a program's own crash handler prints: `backtrace_symbols`, UCX, Boost, C++23, Ruby, ClickHouse and DuckDB."""
 
 import re
 from collections.abc import Iterator
@@ -7,14 +7,20 @@ from dataclasses import replace
 from bot.report.model import Frame
 from bot.report.traces.clue import Clue, Log, frame, lines_like, without_nearest_exports
 
-CUES = ("[0x", "==== backtrace", "# ")
+CUES = ("[0x", "==== backtrace", "# ", " @ 0x", "Stack Trace:")
 
 _GLIBC = lines_like(
     r"^(?:[^\n(]{0,60}(?:\[bt\] \(\d+\)|[\]:]) +"
-    r"|[ \t]*+(?:#?\d+ +)?)([^\s(]{1,300}+) ?\((?:([^\n]*?)\+(0x[0-9a-f]+|\d+))?\) ?\[0x[0-9a-f]+\]"
+    r"|[ \t]*+(?:#?\d+ +)?)([^\s(]{1,300}+)(?: \S{1,40}:\d+)? ?"  # a server puts its port in its name
+    r"\((?:([^\n]*?)\+(0x[0-9a-f]+|\d+)|0x[0-9a-f]+)?\) ?\[0x[0-9a-f]+\](?: ([^\s:]+):(\d+))?"
 )
 _UCX = lines_like(r"^[ \t]*+(?P<number>\d{1,4}) 0x[0-9a-f]{16} ([^\n]+)\(\) +([^\s:]*):(\d+)$")
 _BOOST = lines_like(r"^[ \t]*+(?P<number>\d{1,4})# +([^\n]+?)(?: at ([^\s]+):(\d+)| in (\S+))?$")
+_CLICKHOUSE = lines_like(
+    r"^(?:[^\n<]{0,120}<Fatal> \w*: |[ \t]*+)(?P<number>\d{1,3})\. (?:([^\s:]+):(\d+):(?:\d+:)? )?([^\n]+?)"
+    r" @ 0x[0-9a-f]+(?: in (\S+))?$"
+)
+_DUCKDB = lines_like(r"^(?P<number>\d{1,3}) {6,8}(\S[^\n]*) \+ \d+$")
 
 
 def read(log: Log) -> Iterator[Clue]:
@@ -22,7 +28,7 @@ def read(log: Log) -> Iterator[Clue]:
 
     def glibc(match: re.Match[str]) -> Frame:
         offsets.append(int(match[3], 16 if "x" in match[3] else 10) if match[2] else 0)
-        return frame(match[2], module=match[1])
+        return frame(match[2], match[4], match[5], match[1])
 
     if "[0x" in log.text:
         for stack in log.stacks(_GLIBC, glibc):
@@ -30,5 +36,9 @@ def read(log: Log) -> Iterator[Clue]:
             offsets.clear()
     if "==== backtrace" in log.text:
         yield from log.stacks(_UCX, lambda match: frame(match[2], match[3], match[4]))
+    if " @ 0x" in log.text:
+        yield from log.stacks(_CLICKHOUSE, lambda match: frame(match[4], match[2], match[3], match[5]), gap=8)
+    if "Stack Trace:" in log.text:
+        yield from log.stacks(_DUCKDB, lambda match: frame(match[2]))
     if "0# " in log.text:
         yield from log.stacks(_BOOST, lambda match: frame(*match.groups()[1:]))

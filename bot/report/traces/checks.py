@@ -5,23 +5,22 @@ from collections.abc import Iterator
 
 from bot.report.model import Frame, Kind
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
+from bot.report.traces.places import PATH, source_place
 
 CUES = ("heck fail", "HECK fail", "ASSERT FAILED", "nternal", "INTERNAL", "] ", "Fatal error in", "    @ ", "frame #")
 
-_SOURCE = r"((?:[A-Za-z]:)?[\w./\\+@~-]{1,300}+)(?<=[a-z])"
-_PLACE = re.compile(rf"(?<![\w./\\+@~-]){_SOURCE}(?:\"?, line |\"?:|\()(\d+)")
-_NATIVE = re.compile(r"\.(?:c|cc|cpp|cxx|cu|cuh|h|hh|hpp|inc|mm?|rs|zig|d)$")
 _CHECK = re.compile(r"(?:Check|CHECK|Debug check|RET_CHECK) fail(?:ed|ure)(?::| \(| at) ?[^\n]*")
 _MISUSE = re.compile(r"\b(?:Value|Type|Index|Attribute|NotImplemented|OpNotImplemented|OpAttribute\w+)Error: *$")
-_C10 = re.compile(rf"INTERNAL ASSERT FAILED at \"?{_SOURCE}\"?:(\d+)[^\n]*")
+_C10 = re.compile(rf"INTERNAL ASSERT FAILED at \"?{PATH}\"?:(\d+)[^\n]*")
 _FATAL_LOG = lines_like(
-    rf"^(?:F\d{{4,8}} [\d:.]+ +\d+|[\d :.-]{{19,30}}: F|\[[\d:/.]*:?FATAL:?) ?{_SOURCE}[:(](\d+)\)?\] ([^\n]+)"
+    rf"^(?:F\d{{4,8}} [\d:.]+ +\d+|[\d :.-]{{19,30}}: F|\[[\d:/.]*:?FATAL:?) ?{PATH}[:(](\d+)\)?\] ([^\n]+)"
 )
 _V8 = re.compile(r"# Fatal error in ([^\n,]*), line (\d+)\n *# ([^\n]+)")
 _INTERNAL = re.compile(
     r"(?:Internal [Ee]rror(?= at )|INTERNAL (?:Error|ERROR):(?! maximum semantic)"
     r"|[Ii]nternal error(?=:| in \w+, at))[^\n]*"
 )
+_ONLY_A_HEADING = re.compile(r"(?:code at(?: \S*)?|\.\w+:\d+|^INTERNAL \w+)$")  # the reason is on the next line
 _FAILED = re.compile(r"Condition failed|[Aa]ssert")
 _GLOG_FRAME = lines_like(r"^[ \t]*+(?:PC: )?@ +(?:0x[0-9a-f]+|\(nil\))(?: +(?:\d+|\(unknown\))(?= ))? +([^\n]+)")
 _C10_FRAME = lines_like(
@@ -46,13 +45,11 @@ def read(log: Log) -> Iterator[Clue]:
         if "heck failed" not in match[3]:
             yield Clue(line, line + 1, Weight.CAUSE, "fatal-error", match[3], frame(None, match[1], match[2]))
     for line, match in log.find_near(_INTERNAL, "nternal ", "INTERNAL "):
-        site = _native_place(match[0])
+        site = source_place(match[0])
         if site or match[0].startswith("INTERNAL"):
             message = match[0].rstrip(" :")
-            if message.endswith(("code at", str(site and site.line))) or re.search(
-                r"triggered by user code at \S*$", message
-            ):
-                message = f"{message} {log.line(line + 1).strip()}".strip()
+            if _ONLY_A_HEADING.search(message):
+                message = f"{message} {log.line(line + 1).strip(' `')}".strip()
             kind: Kind = "assertion" if _FAILED.search(message) else "fatal-error"
             yield Clue(line, line, Weight.CAUSE, kind, message, site, internal=True)
     yield from log.stacks(_GLOG_FRAME, lambda match: frame(match[1]))
@@ -61,14 +58,10 @@ def read(log: Log) -> Iterator[Clue]:
 
 def _place(log: Log, line: int, before: str) -> Frame | None:
     """The check's place stands before it on its line or, in TVM's and V8's reports, a little above."""
-    if site := _native_place(log.lines[line].partition("RET_CHECK failure")[2]) or _native_place(before):
+    if site := source_place(log.lines[line].partition("RET_CHECK failure")[2]) or source_place(before):
         return site
     above = (log.line(line - distance) for distance in range(1, 8))
     headings = (
         text for text in above if re.match(r"\s*(?:File \"[^\"]+\", line \d+$|# Fatal error in)|.*\[[\d:]{8}\] ", text)
     )
-    return next(filter(None, map(_native_place, headings)), None)
-
-
-def _native_place(text: str) -> Frame | None:
-    return next((frame(None, *place) for place in _PLACE.findall(text) if _NATIVE.search(place[0])), None)
+    return next(filter(None, map(source_place, headings)), None)

@@ -25,7 +25,7 @@ _COREDUMP = lines_like(
     r"^[ \t]*+#(?P<number>\d{1,9}) +0x[0-9a-f]{16} (\S+) \(([^\s+]+(?:\+\+[^\s+]*)?)(?: \+ 0x[0-9a-f]+)?\)$"
 )
 _ANDROID = lines_like(
-    r"#(?P<number>\d\d) pc [0-9a-f]{8,16} +(\S+)(?: \(offset \w+\))?(?: \((?!BuildId)([^\n]+)\+\d+\))?"
+    r"#(?P<number>\d\d)  ?pc (?:0x)?[0-9a-f]{8,16} +(\S+)(?: \(offset \w+\))?(?: \((?!BuildId)([^\n]+)\+\d+\))?"
 )
 _CRASHED_THREAD = re.compile(r"\[(?:Switching to|Current thread is \d+ \()\s?(Thread 0x[0-9a-f]+)")
 

@@ -13,8 +13,8 @@ CUES = ("goroutine ", "panic: ", "panic(", ".go:", ".zig:")
 _PANIC = lines_like(r"(?:^[ \t]*+|thread \d+ |http: )panic(?: serving \S+|\([\w ]{1,40}\))?: (?!Panicked at)([^\n]+)")
 _FATAL = lines_like(r"^[ \t]*+(?:fatal error: ([^\n]+)|(SIG[A-Z]+: [^\n]+)|WARNING: (DATA RACE))")
 _FRAME = lines_like(
-    r"^[ \t]*+(?:created by )?(\S[^\n]*)\n[ \t]*+((?:[A-Za-z]:)?[^\s:]+\.(?:go|s)"
-    r"|_cgo_gotypes\.go):(\d+)(?: [+f][^\n]*)?$"
+    r"^[ \t]*+(?:created by )?(\S[^\n]*)\n[ \t]*+((?:[A-Za-z]:[^\n:]{1,300}|[^\s:]+)\.(?:go|s))"
+    r":(\d+)(?: [+f][^\n]*)?$"
 )
 _ZIG_FRAME = lines_like(r"^([^\s:]+\.zig):(\d+):\d+: 0x[0-9a-f]+ in (\S+)")
 
@@ -27,7 +27,7 @@ def read(log: Log) -> Iterator[Clue]:
         Clue(line, line, Weight.CAUSE, "panic", re.sub(r" \[recovered[^\]]*\]", "", match[1]), internal=True)
         for line, match in log.find(_PANIC)
     ]
-    for line, match in log.find(_FATAL) if "goroutine " in log.text else ():
+    for line, match in log.find(_FATAL) if stacks or "goroutine " in log.text else ():
         message = match[match.lastindex or 0]
         fault = (
             fault_named(log.between(line, line + 1)) if match[2] or "signal" in message or message == "fault" else None

@@ -53,4 +53,6 @@ def _native_frame(match: re.Match[str]) -> Frame:
 
 def _script_frame(match: re.Match[str]) -> Frame:
     function = match[1] and match[1].partition(" [as ")[0]
-    return replace(frame(None, match[2] and match[2].removeprefix("file://"), match[3]), function=function)
+    if not match[2]:  # built in, as `JSON.parse` is
+        return Frame(function, module="node")
+    return replace(frame(None, match[2].removeprefix("file://"), match[3]), function=function)

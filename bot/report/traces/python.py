@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from bot.report.model import Frame
 from bot.report.traces.clue import MAX_FRAMES, Clue, Log, Weight, frame, lines_like
+from bot.report.traces.places import source_place
 from bot.report.traces.python_errors import exception_clue
 
-CUES = ("Traceback", 'File "', "Error", "Exception", "INTERNAL ERROR", "Compiler crash")
+CUES = ("Traceback", 'File "', "Error", "Exception", "\nE  ", "INTERNAL ERROR", "Compiler crash")
 
-_MARGIN = r"^[ \t]*+(?>(?:(?:[|│]|E(?= )|INTERNALERROR>)[ \t]*+)*)"
+_MARGIN = r"^[ \t]*+(?>(?:(?:[|│]|E(?=[ ])|INTERNALERROR>)[ \t]*+)*)"
 _PATH = r"(?:[A-Za-z]:)?[^\s:\"]{1,400}+(?<=\.py|pyx|pxi)"
 _LINE = lines_like(
     rf"""(?x){_MARGIN}(?:
@@ -20,8 +21,8 @@ _LINE = lines_like(
         (?P<line1>\d+)?(?:,[ ]in[ ](?P<function1>[^\n(]+)[^\n]*)?$
       | (?P<file2>{_PATH}|<ipython-input[^>\n]+>)(?::(?P<line2>\d+):?)?
         [ ]in[ ](?P<function2>[\w.<>]+)(?:\([^\n]*|[ │]*)$
-      | (?P<file3>{_PATH}):(?P<line3>\d+):(?:[ ](?P<raised>[A-Z]\w+))?$
-      | (?P<error>(?>(?:[A-Za-z_][\w<>]*+\.)*)[A-Z_]\w*+)(?P<detail>:[ ][^\n]*|:?$)
+      | (?P<file3>{_PATH}):(?P<line3>\d+):(?:[ ](?P<raised>[A-Z]\w+|error))?$
+      | (?P<error>(?>(?:[A-Za-z_][\w<>]*+\.)*)(?:[A-Z_]\w*+|(?<=\.)error))(?P<detail>:[ ][^\n]*|:?$)
     )"""
 )
 _ERROR_NAME = re.compile(
@@ -31,7 +32,8 @@ _SURE = re.compile(r"PanicException|InternalError|InternalException|SystemError|
 _BANNER = re.compile(r"error: INTERNAL ERROR|Compiler crash in |INTERNAL ERROR: maximum semantic")
 _CHAINED = re.compile(r"direct cause of the following|During handling of the above")
 _USAGE_ERROR = re.compile(r"(?:Value|Type|Key|Attribute|Index|Import|FileNotFound)Error")
-_ARROW = re.compile(r"\s*-*> *(\d+) (.*)")
+_THROWN_AT = re.compile(r"\s*File \"[^\"]+\", line \d+")  # TVM's C++ place, without a function
+_ARROW = re.compile(r"[\s│]*(?:-*>|❱) *(\d+) [│ ]*(.*)")
 
 
 def read(log: Log) -> Iterator[Clue]:
@@ -60,11 +62,12 @@ def read(log: Log) -> Iterator[Clue]:
 
 
 def _of_chain(first: Clue, then: Clue) -> Clue:
-    """The last exception counts, unless it only wraps an earlier accident that has a place of its own."""
+    """The last exception counts, unless it only relays or wraps an earlier accident that has a place of its own."""
     wraps = then.deliberate and not first.deliberate
     handled_on_the_spot = len(first.frames) <= 1
     reworded = _class_of(first) == _class_of(then)  # as in `raise KeyError(key) from error`
-    if first.weight == Weight.EXCEPTION and wraps and not (handled_on_the_spot or reworded):
+    relayed = first.message == then.message and not then.deliberate  # from a pool's worker
+    if relayed or (wraps and not (handled_on_the_spot or reworded)):
         return replace(first, end=then.end, internal=first.internal or then.internal)
     usage_error = bool(_USAGE_ERROR.match(_class_of(then)))
     return replace(then, start=first.start, deliberate=then.deliberate and (not wraps or usage_error))
@@ -94,9 +97,8 @@ def _tracebacks(log: Log) -> Iterator[Clue]:
             pytest_error = None
             continue
         message = error + (match["detail"] if len(match["detail"]) > 2 else "")
-        named = _ERROR_NAME.search(error) or (
-            frames and line - last <= 4 and not match[0][0].isspace() and ("." in error or match["detail"])
-        )
+        in_place = (line - last <= 4 and not match[0][0].isspace()) or (match[0].startswith("E ") and "." in error)
+        named = _ERROR_NAME.search(error) or (frames and in_place and ("." in error or match["detail"]))
         if not named or (pytest_error and line - pytest_error[0] < 3):
             continue
         if message.endswith("Traceback (most recent call last):"):  # TVM's C++ frames, then the error again
@@ -106,7 +108,9 @@ def _tracebacks(log: Log) -> Iterator[Clue]:
         elif frames:
             if message.endswith(" raised:"):  # a wrapper's first line; what it wraps comes next
                 message = f"{message} {log.line(line + 1).strip()}"
-            yield exception_clue(start, line, message, tuple(reversed(frames)), source)
+            clue = exception_clue(start, line, message, tuple(reversed(frames)), source if line > last + 1 else "")
+            thrown_at = _THROWN_AT.fullmatch(log.line(line - 1))
+            yield replace(clue, site=source_place(thrown_at[0])) if thrown_at else clue
             frames.clear()
         elif _SURE.search(error) and match["detail"]:
             yield exception_clue(line, line, message, (), "")
@@ -114,7 +118,7 @@ def _tracebacks(log: Log) -> Iterator[Clue]:
 
 def _place_follows(log: Log, line: int) -> bool:
     after = next((text for text in log.lines[line : line + 300] if text and not text.startswith("E")), "")
-    return bool(re.match(rf"{_PATH}:\d+: [A-Z]\w+$", after))
+    return bool(re.match(rf"{_PATH}:\d+: (?:[A-Z]\w+|error)$", after))
 
 
 def _frame(log: Log, line: int, match: re.Match[str]) -> tuple[Frame, str]:

@@ -9,7 +9,7 @@ CUES = ("anicked", "overflow", "internal compiler error", "memory allocation of"
 
 _PLACE = r"((?:[A-Za-z]:)?[^\s:'`]{1,300}+(?<=\.rs)):(\d+)(?::\d+)?"
 _PANIC = re.compile(rf"anicked at {_PLACE}(?: when checking `[^\n]*?`)?:?[ ]?([^\n]*)")
-_OLD_PANIC = re.compile(rf"panicked at '((?s:.){{0,1000}}?)', {_PLACE}")
+_OLD_PANIC = re.compile(rf"panicked at (?<!evaluated program panicked at )'((?s:.){{0,1000}}?)', {_PLACE}")
 _HOOKED = re.compile(rf"panicked \(crashed\)\.\nMessage: +([^\n]+)\nLocation: {_PLACE}")
 _INTERNAL = re.compile(rf"error: internal compiler error(?:\[\w+\])?: (?:{_PLACE}: )?([^\n]+)")
 _OVERFLOW = re.compile(

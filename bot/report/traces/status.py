@@ -26,12 +26,13 @@ _SIGNAL = re.compile(
 )
 _SIGNAL_VERB = re.compile(
     r"caught|received|got |fatal|terminat|killed|died|exit|crash|fail|stopped|due to|unexpected|\(signal|handl"
-    r"|^\s*Signal: \d+ \(",
+    r"|^\s*Signal:? \d+ \(",
     re.I,
 )
 _RUNNER = re.compile(
     r"\*\*\*(?:Exception: (SegFault|Illegal|Numerical)| (SIG[A-Z]+) )|\((SEGFAULT|Subprocess aborted)\)"
     r"|\*\*\* caught (segfault|bus error|illegal operation) \*\*\*"  # R
+    r"|\[\d+\]: (segfault) at [0-9a-f]+ ip "  # the kernel's log
 )
 _STATUS = re.compile(
     r"(?:xit(?:ed)?|eturn(?:ed)?|rror|xception)(?: with| non-zero exit)?[ _]?(?:[Cc]ode|[Ss]tatus"
@@ -46,7 +47,7 @@ def read(log: Log) -> Iterator[Clue]:
     for pattern, cues in (
         (_SHELL, _WORD_CUES),
         (_DUMPED, ("core dumped",)),
-        (_RUNNER, ("***", "(SEGFAULT", "aborted)")),
+        (_RUNNER, ("***", "(SEGFAULT", "aborted)", "segfault at")),
     ):
         for line, match in log.find_near(pattern, *cues):
             if fault := fault_named(match[match.lastindex or 0].replace("Numerical", "FPE")):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from bot.report.model import Kind
 from bot.report.traces.clue import Clue, Log, Weight, lines_like
+from bot.report.traces.places import source_place
 
 CUES = ("terminat", "(): ", "corrupt", "malloc: ", "pure virtual")
 
@@ -25,7 +26,9 @@ def read(log: Log) -> Iterator[Clue]:
         for line, match in log.find(pattern):
             kind: Kind = "out-of-memory" if "bad_alloc" in match[1] else "exception"
             message = f"{match[1]}: {match[2]}" if match[2] else match[1]
-            yield Clue(line, line + match[0].count("\n"), Weight.EXCEPTION, kind, message, internal=True)
+            yield Clue(
+                line, line + match[0].count("\n"), Weight.EXCEPTION, kind, message, source_place(message), internal=True
+            )
     for line, match in log.find(_BARE):
         yield Clue(line, line, Weight.EXCEPTION, "abort", match[0])
     for line, match in log.find_near(_HEAP, "(): ", "corrupt", " detected ***", "malloc: "):

@@ -1,0 +1,3 @@
+names: [duckdb]
+run:
+  .sql: duckdb < {file}

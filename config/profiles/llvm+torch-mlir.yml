@@ -1,0 +1,3 @@
+names: [torch-mlir]
+run:
+  .mlir: torch-mlir-opt {file}

@@ -1,0 +1,1 @@
+names: [tensorflow, tf]
