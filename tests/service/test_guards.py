@@ -30,7 +30,7 @@ from tests.support.fake_github import FakeGitHub
 from tests.support.hosting import FIXED, NO_BUILDS, Hosted, host_tally
 from tests.support.service import findings_of, main_comment, replies, said
 
-HOSTILE = "a` @someone #12 <img> `b"
+HOSTILE = "@someone a` @someone #12 <img> `b"  # live whether or not it is put between backticks
 
 
 def assert_quoted(text):
