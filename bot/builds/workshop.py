@@ -99,7 +99,7 @@ class Workshop:
         with self.sandbox.open(setting) as box:
             run = box.run(script, files)
         if run.status or run.limit:
-            ending = f" (it passed the {run.limit} limit)" if run.limit else ""
+            ending = f" (it went over the {run.limit} limit)" if run.limit else ""
             log = [line[:300] for line in run.output.strip().splitlines()[-LOG_LINES:]]
             raise UnavailableError("\n".join([f"{failure}{ending}", *log]))
 

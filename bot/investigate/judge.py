@@ -44,7 +44,7 @@ class Judge:
             crash = read_output(output, self.config, [file.name for file in repro.files])
             if crash and compare(self.reported, crash) is Match.SAME:  # as when a crash's handler hangs
                 return self.held_against(crash)
-            return Outcome(result, 1, detail=f"It passed the {limit} limit.")
+            return Outcome(result, 1, detail=f"It went over the {limit} limit.")
         if crash := self._crash(repro, status, output):
             return self.held_against(crash)
         if status and (module := _NO_MODULE.search(output)):
