@@ -29,6 +29,7 @@ _LOG_PREFIX = re.compile(
       | \#\d{1,3}[ ]\d+\.\d{1,3}(?:[ ]|$)                                        # docker build
       | [a-z][\w.-]{0,60}[-_]\d{1,2}[ ]+\|[ ]?                                   # docker compose
       | \[(?:rank\d+|default\d+|build|task[ ][^\]\n]{1,40}|\d+,\d+)\](?:<std\w+>)?:?[ ]?  # torchrun, IDEs, mpirun
+      | \[[\w.-]{1,60}:\d{3,7}\][ ]                                              # Open MPI
       | \[(?:error|ERROR|info|INFO|std(?:err|out))\]:?(?:[ ]|$)                  # sbt, Maven
       | \([\w .]{0,40}pid=\d+[^)\n]{0,40}\)[ ]?                                  # Ray, vLLM
       | [A-Z][a-z]{2}[ ]{1,2}\d{1,2}[ ]\d\d:\d\d:\d\d[ ]\S{1,64}[ ][\w.@-]{1,64}\[\d+\]:[ ]?  # the journal

@@ -28,6 +28,8 @@ _CRASHES_ON_PURPOSE = re.compile(
 )
 _DEFINES_MAIN = re.compile(r"\b(?:fn|func) main\(\)")
 _FAILED_RUST_TEST = re.compile(r"thread '[\w:]*\btests?::[^\n]*\nassertion `left [=!]= right` failed")
+_FORM_OR_FILE = re.compile(r"^(?:#{1,6} |\*\*)|/files/\d|gist\.github|godbolt\.org", re.MULTILINE)
+_TALK = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Oo]ur|[Mm]y|[Tt]he|[Aa]n?) [a-z]")
 _BUILD_TOOL = re.compile(r"setup\.py|setuptools|distutils|/pip/|_in_process|scikit_build")
 
 
@@ -72,7 +74,8 @@ def _is_beside_the_point(found: Sighting, words: Words, wish: bool, project: Ide
         if not crash.frames:
             in_its_output = ".c" in project.config.run and "./a.out" in words.body and not crash.internal
             staged = _CRASHES_ON_PURPOSE.search(words.body) and not spoken_crash(title)
-            return wish or wrong_result or in_its_output or bool(staged) or (asks and found.weight != Weight.BANNER)
+            in_passing = not words.has_code and (wish or (asks and found.weight != Weight.BANNER))
+            return bool(wrong_result or in_its_output or staged or in_passing) or _is_only_talked_of(crash, words)
     only_quoted = not (crash.frames or crash.top_frame or words.has_code or wording.HAPPENS.search(title))
     about_reporting = (wish or wording.SHOULD_TELL.search(title)) and wording.ABOUT_REPORTING.search(title)
     if about_reporting or (only_quoted and (wish or wording.CHORE.match(title))):
@@ -94,6 +97,16 @@ def _is_beside_the_point(found: Sighting, words: Words, wish: bool, project: Ide
         )
     # The compiler that builds the project crashed, not the project.
     return bool("submit a full bug report" in words.body and project.names and not project.is_name("gcc"))
+
+
+def _is_only_talked_of(crash: Crash, words: Words) -> bool:
+    """An exit status or a signal inside a sentence is held to what goes for any other words."""
+    if says_crash(words.title) or spoken_crash(words.title):
+        return False
+    in_a_sentence = bool(_TALK.search(crash.text)) and crash.text in f"{words.prose}\n{words.replies}"
+    return in_a_sentence and (
+        _only_the_title_counts(words) or crash.text not in wording.testimony(crash.text, any_line=True)
+    )
 
 
 def _is_its_way_to_fail(crash: Crash, project: Identity) -> bool:
@@ -126,7 +139,7 @@ def _is_an_exhibit(crash: Crash, words: Words, project: Identity) -> bool:
 def _from_words(words: Words, found: Sighting | None) -> Crash | None:
     title = words.title
     is_other_error = found.weight > Weight.STACK if found else _FAILED_COMPARISON.search(words.body)
-    if is_other_error or (wording.HANG.search(title) and not spoken_crash(title)):
+    if is_other_error or (wording.HANG.search(title) and not (spoken_crash(title) or says_crash(title))):
         return spoken_crash(title, UNMISTAKABLE)  # other words describe that error or hang, which is no crash
     if wording.SENT_BY_HAND.search(words.body) or len(_TRACKED_ISSUE.findall(words.body)) > 1:
         return None
@@ -134,13 +147,12 @@ def _from_words(words: Words, found: Sighting | None) -> Crash | None:
         return None
     shown = words.has_code or found is not None
     if not wording.HAPPENS.search(title):
-        if wording.ABOUT_TOOLING.search(title) and not shown:
+        if not shown and (wording.ABOUT_TOOLING.search(title) or wording.SUSPECTED.search(title)):
             return None
         if wording.CHORE.match(title) and not (shown and wording.HAPPENS.search(words.prose)):
             return None
     told = wording.testimony(words.prose, any_line=found is not None)
-    asks_for_work = not shown and wording.ASKS_FOR_WORK.search(words.prose[:20_000])
-    if not (found or says_crash(title)) and (asks_for_work or wording.OTHER_COMPLAINT.search(title)):
+    if not (found or says_crash(title)) and _only_the_title_counts(words):
         return spoken_crash(title, UNMISTAKABLE) if _ORDINARY_ERROR.search(words.body) else spoken_crash(title)
     spoken = spoken_crash(title) or spoken_crash(told, UNMISTAKABLE)
     if not spoken and not _ORDINARY_ERROR.search(words.body):
@@ -149,6 +161,16 @@ def _from_words(words: Words, found: Sighting | None) -> Crash | None:
     if spoken and found:  # a backtrace without its signal
         return replace(found.crash, kind=spoken.kind) if found.guessed else found.crash
     return spoken
+
+
+def _only_the_title_counts(words: Words) -> bool:
+    """The thread is about something else, or bears no mark of a bug report."""
+    if wording.OTHER_COMPLAINT.search(words.title):
+        return True
+    if words.has_code or words.replies_with_code:
+        return False
+    looks_like_a_report = wording.TROUBLE.search(words.title) or _FORM_OR_FILE.search(words.body)
+    return not looks_like_a_report or bool(wording.ASKS_FOR_WORK.search(words.prose[:20_000]))
 
 
 def _in_loose_words(words: Words, told: str, *, has_stack: bool) -> Crash | None:

@@ -11,6 +11,7 @@ _PARSER = MarkdownIt("zero").enable(["fence", "list", "blockquote"]).disable(["i
 _FENCE = re.compile(r"```|~~~")
 _PRE = re.compile(r"<pre\b[^>\n]{0,200}>((?>(?:[^<]++|<(?!/?pre\b))*))</pre>")
 _HTML_COMMENT = re.compile(r"^[ ]{0,3}<!--(?>(?:[^-<]++|-(?!->)|<(?!!--))*)-->", re.MULTILINE)
+_SCRIPT_IN_A_SPAN = re.compile(r"^`((?:import|from) [^`;\n]{1,200}[;\n][^`]{1,5000})`$", re.MULTILINE)
 _PLAIN_OPENING = re.compile(r"```[\w+]*")
 _OPENED_IN_LINE = re.compile(r"^([^`\n]*[^`\s>*+.\d-][^`\n]*?)(```[\w+]*)[ ]*$")
 _CLOSED_IN_LINE = re.compile(r"^([^`\n]*[^`\s>])[ ]*```[ ]*$")
@@ -33,6 +34,8 @@ def with_plain_fences(text: str) -> str:
         text = re.sub(r"(?m)^&gt;&gt;&gt; .*", lambda line: html.unescape(line[0]), text)
     if "<!--" in text:  # a template's instructions, whose examples are nobody's crash
         text = _HTML_COMMENT.sub("", text)
+    if "`import " in text or "`from " in text:
+        text = _SCRIPT_IN_A_SPAN.sub(r"```python\n\1\n```", text)
     if "```" not in text:
         return text
     lines, inside = text.split("\n"), False

@@ -50,7 +50,7 @@ _SYSTEM_FILE = _any(
     r"(?:^|/)(?:logging|backtrace|stack_?trace|traceback)\.(?:cc|cpp|h)$"
     r"|/(?:tvm/)?(?:ffi|runtime)/(?:container/\w+|object|any|cast|error|packed_func|function\w*)\.h$",
     r"(?:^|/)Include/(?:cpython/|internal/)?\w+\.h$|(?:^|/)obmalloc\.c$",  # CPython's accessors and allocator
-    r"(?:^|/)_cgo_gotypes\.go$",
+    r"(?:^|/)_cgo_gotypes\.go$|/arrow/result\.(?:cc|h)$",
     r"^\./(?:essentials|boot|error|(?:abstract)?array|dict|tuple)\.jl$",
     r"^node:|^internal/[\w/]+\.js$|rustc_errors/|rustc_middle/src/(?:util/bug|ty/context/tls)\.rs",
 )
@@ -61,7 +61,7 @@ _SYSTEM_FUNCTION = _any(
     r"|nl_load|dl_|IO_|chk_fail|fortify_fail|stack_chk|CxxThrow|scrt_|cgo_)",
     r"^(?:_*wrap_|__)?(?:(?:str|mem|wcs|wmem)(?:n?(?:len|cpy|cmp|cat|dup|casecmp)|r?chr|move|set|str|tol)|bcmp|bzero"
     r"|v?[fs]?n?printf|f?puts|fwrite|fread|fclose)(?:_(?:avx|sse|ssse|evex|erms|chk|internal|generic)\w*)?$",
-    r"^_*(?:c?free|[mc]alloc|realloc|malloc_\w+|int_(?:free|malloc|realloc)\w*|tcache_\w+|unlink_chunk|munmap_chunk"
+    r"^_*(?:c?free|[mc]alloc|sysmalloc|realloc|malloc_\w+|int_(?:free|malloc|realloc)\w*|tcache_\w+|unlink_chunk|munmap_chunk"
     r"|posix_memalign|aligned_alloc|operator (?:new|delete)(?:\[\])?)$",
     r"^_*(?:raise|gsignal|kill|killpg|tgkill|abort|exit|run_exit_handlers|start|start_thread|thread_start|clone3?"
     r"|call_init|w?assert\w*|qsort\w*|msort\w*|clang_call_terminate|M_\w+|invoke\w*_impl|RaiseException"
@@ -100,7 +100,7 @@ _HELPER = _any(
     r"|action|callback)s?$",
     r"^(?:handle|on|catch|report|crash)_(?:fatal_|posix_)?(?:signal|sigsegv|segv|crash|panic|abort|bailout|assert\w*"
     r"|bad_alloc_error)$|^sig(?:die|(?:segv|bus|ill|abrt)$)",
-    r"(?:print|dump|log|get|capture|current)_?(?:stack|back)_?trace$|^(?:internal_)?error$|^throw_\w+"
+    r"(?:print|dump|log|get|capture|current)_?(?:stack|back)_?trace$|^(?:internal_)?error$|^(?:throw|die_with)_\w+"
     r"|^(?:raise_last_ffi_error|reraise|check_status|pyarrow_internal_check_status)$",
     r"^(?:(?:checked|dyn|down|safe|unchecked|static|assert|dynamic)_?)?cast(?:_to|_or_null)?$"
     r"|^x(?:malloc|calloc|realloc|free|strdup)$|(?:^|_)atomic_(?:load|store|fetch|ref|add|sub|exchange|compare)",
@@ -156,7 +156,8 @@ def is_noise(frame: Frame) -> bool:
     if not function:
         return False
     if _is_script(frame):
-        return bool(_SCRIPT_HELPER.fullmatch(function))
+        is_generated = frame.file == "<string>" and function.startswith("__")  # a dataclass's method
+        return is_generated or bool(_SCRIPT_HELPER.fullmatch(function))
     return bool(_SYSTEM_FUNCTION.search(function) or _HELPER_CLASS.search(function)) or is_helper(function)
 
 

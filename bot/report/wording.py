@@ -97,6 +97,11 @@ OTHER_COMPLAINT = _words(
     r"|error messages?|misleading|confusing|unclear|licen[sc]e"
     r"|differs?|mismatch\w*|precision|rounding)\b"
 )
+TROUBLE = _words(
+    r"\b(?:problem|issue|bug|broken|breaks|can'?t|cannot|unable|(?:n't|not|no longer) work|dies|died|disappears"
+    r"|exits|closes|quits|regression|crash)"
+)
+SUSPECTED = _words(r"\b(?:potential|possible|theoretical|coverity|static analy[sz])")
 ASKS_FOR_WORK = _words(
     r"\b(?:could|can|would) (?:you|we) (?:please )?(?:add|publish|ship|provide|support|expose|document|consider)"
     r"|\bit would be (?:nice|great|useful|helpful|good)|\bI propose"
@@ -125,10 +130,11 @@ _DENIED = _words(
 # After it: the name only qualifies another noun, is code, or belongs to a crash that is over.
 _ONLY_MENTIONED = _words(
     r"[ -](?:report(?:er|ing)?|log|handl(?:er|ing)|hook|dump|reproducer|recovery|safe(?:ty)?|consisten\w+|course|test"
-    r"|free|proof|detect(?:ion|or)|protect(?:ion|or)|guard|message|strategy|dialog|bucket|triage|flag|issue(?=s))s?\b|[=!(]\w"
+    r"|free|proof|detect(?:ion|or)|protect(?:ion|or)|guard|message|strategy|button|dialog|bucket|triage|flag|issue(?=s))s?\b|[=!(]\w"
     r"|[^.,;\n]{0,40}\b(?:(?:is|was|are|were|been|got) (?:now |already )?(?:fixed|gone|resolved)|went away)"
     r"| (?:that |which )?(?:you )?fixed (?:in|by)\b"
 )
+_CONJUNCTION = re.compile(r" (?:and|but|because)(?= (?!of ))")  # a denial doesn't reach past one
 _CHECKLIST = re.compile(r"\s*[-*] \[[ xX]\]")
 _SENTENCE_END = re.compile(r"(?<=[a-z)`][.!?]) +(?=[A-Z(])")
 # A sentence about another time, another bug, or what somebody else says.
@@ -137,10 +143,11 @@ _ELSEWHERE = _words(
     r"|\b(?:long|years?|months?|while) ago\b|\b(?:I|we)(?:'ve| have)? (?:read that|heard|wonder|worry)"
     r"|as I understand|according to|\b(?:docs|documentation|manual|FAQ|readme) (?:says?|warns?|mentions?)"
     r"|\bunrelated\b|\bseparate(?:ly| issue| bug| problem| report)|\b(?:different|another) (?:issue|bug|problem)"
-    r"|as (?:one|you)(?: would|'d) expect|\bin theory\b|\bno longer\b|\bany ?more\b"
+    r"|as (?:one|you)(?: would|'d) expect|\bin theory\b"
 )
 _FEW_WORDS = 8  # a line this short is a form's answer, and needs no verb
-_PROCESS = r"(?:interpreter|process|python|compiler|program|kernel|server|app(?:lication)?|jvm)"
+_PROCESS = r"(?:interpreter|process|python|compiler|program|kernel|session|server|app(?:lication)?|jvm)"
+_KILLS = rf"\b(?:crashes|kills|(?:takes|brings) down) (?:the |my )?(?:whole |entire |python |jupyter )?{_PROCESS}\b"
 _KINDS: dict[Kind, re.Pattern[str]] = {
     "stack-overflow": _words(
         r"(?<!on )(?!(?-i:Stack Overflow)(?! (?:in|on|when|with|while|during|Error|Exception)\b))"  # not the site
@@ -148,10 +155,11 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
     ),
     "memory-error": _words(
         r"use[ -]after[ -]free|double[ -]free|(?:heap|buffer)[ -](?:buffer-)?(?:overflow|corruption)"
+        r"|heap[ -](?:OOB|out-of-bounds)"
     ),
     "segfault": _words(
         r"seg(?:mentation)?[ -]?(?:fault|violation)|\b(?:sig)?segvs?\b|access violation|EXC_BAD_ACCESS"
-        r"|null(?:ptr| pointer) deref|(?:code|status) (?:139|-11)\b|0xC0000005"
+        r"|null(?:ptr| pointer)? deref|(?:code|status) (?:139|-11)\b|0xC0000005"
     ),
     "assertion": _words(
         r"(?<!static )\bassert(?:ion)?\b[^.\n]{0,80}\b(?:fail\w*|error|fires|triggered)"
@@ -161,15 +169,16 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
     "panic": _words(r"\bpanic(?:s|ked|king|Exception)?\b"),
     "fatal-error": _words(r"internal compiler error|(?-i:\bICE\b|INTERNAL ERROR)|LLVM ERROR"),
     "signal": _words(r"\bSIG(?:BUS|FPE|ILL|TRAP)\b|bus error|illegal instruction|floating point exception"),
-    "abort": _words(rf"\bSIGABRT\b|\b{_PROCESS} aborts\b|core dump(?:ed|s)|dumps core|(?:code|status) 134\b"),
+    "abort": _words(rf"\bSIGABRT\b|\b{_PROCESS} aborts\b|core ?dump(?:ed|s)|dumps core|(?:code|status) 134\b"),
     "race": _words(r"\bdata race\b"),
 }
 UNMISTAKABLE: tuple[Kind, ...] = ("stack-overflow", "memory-error", "segfault", "signal")
-_CRASH = _words(rf"\bcrash(?:es|ed|ing)?\b|\b{_PROCESS} (?:dies|died|quits)")
+_CRASH = _words(rf"\bcrash(?:es|ed|ing)?\b|\b{_PROCESS} (?:dies|died|quits)|{_KILLS}")
 _DEATH = _words(
     rf"\b{_PROCESS} (?:\w+ )?(?:crashe[sd]|dies|died|aborts|panics|quit unexpectedly|has stopped working)\b"
-    rf"|\b(?:crashes|kills|(?:takes|brings) down) (?:the |my )?(?:whole |entire |python |jupyter )?{_PROCESS}\b"
-    r"|kernel appears to have died|\bhard crash"
+    rf"|{_KILLS}"
+    r"|kernel appears to have died|\bhard crash|\.exe has stopped working|(?:terminated|killed) (?:by|with) SIGABRT"
+    r"|^(?:this|the following)(?: \w+)? crashes[.:]?$"
 )
 _ABORTS = _words(r"\baborts\b")
 _CANCELLING = _words(r"abort(?:error|signal|controller)|transaction|request|connection|download|upload|\bjob\b")
@@ -215,7 +224,7 @@ def says_it_aborts(title: str, prose: str) -> bool:
 
 def _affirmed(pattern: re.Pattern[str], text: str) -> str | None:
     for found in pattern.finditer(text[:20_000]):
-        before = text[max(found.start() - 55, 0) : found.start()]
+        before = _CONJUNCTION.split(text[max(found.start() - 55, 0) : found.start()])[-1]
         if not _DENIED.search(before) and not _ONLY_MENTIONED.match(text, found.end()):
             return found[0]
     return None

@@ -19,6 +19,8 @@ def blamed(log):
         ("__cxa_throw", "shop::raise_at"),
         ("wait4", "shop_print_backtrace", "shop_abort"),
         ("abort", "__assert_fail", "shop::Ring::at"),
+        ("abort", "malloc_printerr", "sysmalloc"),
+        ("shop::die_with_message",),
         ("shop::Handle::get",),
     ],
 )
@@ -77,6 +79,22 @@ def test_a_name_like_a_wrappers_is_blamed_unless_it_gave_up_itself(above):
             "INTERNAL Error:\nNo such row\n\nStack Trace:\n\n0        db::Exception::Exception(int) + 52\n"
             "1        db::Cart::total() + 20\n",
             id="DuckDB",
+        ),
+        pytest.param(
+            'Stack trace (most recent call last):\n#1    Source "/s/main.cc", line 4, in main\n'
+            '#0    Source "/s/cart.cc", line 9, in total\nSegmentation fault (Address not mapped to object [0x8])\n',
+            id="backward-cpp",
+        ),
+        pytest.param(
+            'Traceback (most recent call last):\n  File "/s/cart.py", line 3, in total\n'
+            '  File "<string>", line 4, in __init__\nAssertionError\n',
+            id="a dataclass",
+        ),
+        pytest.param(
+            "LLVM ERROR: no such row\nStack dump:\n#0 0x00007f0000000010 abort ./stdlib/abort.c:81:7\n"
+            "#1 0x00007f0000000020 llvm::json::Path::report() (.cold) JSON.cpp:0:0\n"
+            "#2 0x00007f0000000030 shop::total() (/lib/libshop.so+0x30)\n",
+            id="a cold part that a stripped library names after its neighbour",
         ),
     ],
 )

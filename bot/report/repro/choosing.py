@@ -28,11 +28,16 @@ _BETTER = re.compile(
     r"(?i)reduc|minimi[sz]|minimal|smaller|shorter|simpler|simplif|boils? (?:it )?down|narrowed|repro|\bmc?[rvw]e\b"
     r"|test ?case|stand-?alone"
     r"|self-contained|same (?:traceback|crash|trace|assert|panic|error|stack)|is enough"
-    r"|(?:also|still) (?:crash|segfault|panic|trigger)"
+    r"|(?:also|still|this) (?:crash|segfault|panic|trigger)|\bdown to\b|trimmed|stripped|all it takes"
+    r"|without (?:any|the) dep|(?:right|correct) (?:one|script|file|code)"
 )
-_REDUCED = re.compile(r"(?i)reduced|minimi[sz]ed|boils? down|\b(?:\w+-|c)reduce\b|\bc-?vise\b|bugpoint")
+_DOUBTS = re.compile(r"(?i)(?:n't|not|unable to) repro|\b(?:can|could) you (?:try|check|run|test)")
+_REDUCED = re.compile(
+    r"(?i)reduced|minimi[sz]ed|minimal version|smaller|boils? down|\b(?:\w+-|c)reduce\b|\bc-?vise\b|bugpoint"
+)
 _ASIDE = re.compile(
-    r"(?i)work-?around|work around|\bworks\b|\bis fine|no (?:crash|problem)|(?:n't|not) (?:crash|segfault|panic)"
+    r"(?i)work-?around|work around|\bworks\b|\b(?:is|runs|compiles) (?:fine|OK)|\bpassing (?:case|\W*$)|for comparison"
+    r"|no (?:crash|problem)|(?:n't|not) (?:crash|segfault|panic)"
     r"|\b(?:avoids?|fix(?:es|ed)?|patch)\b"
     r"|expected (?:output|result|behaviou?r)|I(?:'d| would) expect|(?:propos|suggest)\w+|root cause|analysis|culprit"
     r"|the spot|offending|comes from"
@@ -40,12 +45,18 @@ _ASIDE = re.compile(
     r"|\blines? \d+|(?:relevant|responsible|vulnerable|affected|faulty|buggy) (?:code|lines)"
     r"|\b(?:gives|produces|emits|generates|prints|outputs?|generated \w+|IR dump|versions?|environment):?\W*$"
 )
-_CRASHES = re.compile(r"(?i)(?<!n't )(?<!not )(?<!no )(?:crash|segfault|panic|abort|fail|repro|trigger)[^.\n]*\W*$")
+_CRASHES = re.compile(
+    r"(?i)(?<!n't )(?<!not )(?<!no )(?:crash|segfault|panic|abort|fail|dies|repro|trigger)[^.\n]*\W*$"
+)
+_TURN = re.compile(r"(?i),? but (?=(?:\w+ ?){0,3}:?$)|, but$")  # what went before it was about the last block
 _PLACEHOLDER = re.compile(
     r"(?i)your code|code (?:goes )?here|paste |put (?:your|the) |sample code to repro|<code>"
     r"|^\W*(?:n/?a|todo|none|no response)\W*$"
 )
-_WORKS = re.compile(r"(?i)\bworks\b|work-?around|is fine|no problem|succeeds|(?:n't|not) crash|\bbuilt with|install")
+_WORKS = re.compile(
+    r"(?i)\bworks\b|work-?around|(?:is|runs) (?:fine|OK)|^(?:ok|fine|good|passes)\b|no problem|succeeds"
+    r"|(?:n't|not) crash|\bbuilt with|install"
+)
 _GOES_ON = re.compile(r"(?i)\b(?:then|now|next|finally|cell|followed by|after that)\b|crash|segfault|panic")
 _OFFERS_ANOTHER = re.compile(r"(?i)(?:work-?around|works|fine|fix|patch|instead|propos|suggest|source|/blob/).*:$")
 _REPRO_NAME = re.compile(r"(?i)repro|test|bug|crash")
@@ -76,7 +87,8 @@ def choose_snippets(offers: Sequence[Offer], crash: Crash | None) -> tuple[int, 
                 chosen = number, [snippet for snippet in usable if snippet.name]
             continue
         main = max(sources, key=_promise)
-        claims = _BETTER.search(main.lead or " ".join(offer.prose[:5]))
+        introduction = main.lead or " ".join(offer.prose[:5])
+        claims = _BETTER.search(introduction) and not _DOUBTS.search(introduction)
         held = chosen[1] and chosen[1][0].ending not in (None, *SETTINGS)
         if not held or (claims and (_is_whole(main) or not _is_whole(chosen[1][0]))):
             others = [snippet for snippet in usable if snippet.name and snippet.name != main.name]
@@ -106,7 +118,8 @@ def _promise(snippet: Snippet) -> tuple[bool, ...]:
         not is_header,
         reduced,
         _is_whole(snippet),
-        bool(snippet.certain or _REPRO.search(f"{snippet.heading} {snippet.lead}")),
+        not _WORKS.search(snippet.tail),
+        bool(snippet.certain or _REPRO.search(f"{snippet.heading} {snippet.lead} {snippet.tail}")),
     )
 
 
@@ -137,6 +150,7 @@ def _is_input(snippet: Snippet, crash: Crash | None) -> bool:
     if snippet.certain:
         return True
     lead = snippet.lead.rpartition(". ")[2] if _CRASHES.search(snippet.lead) else snippet.lead
+    lead = _TURN.split(lead)[-1]
     called_a_repro = (_CRASHES.search(lead) and _BETTER.search(lead)) or _REDUCED.search(lead)
     if (_ASIDE.search(lead) and not called_a_repro) or _ASIDE.search(snippet.heading):
         return bool(_REPRO_NAME.search(snippet.name or ""))

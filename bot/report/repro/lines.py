@@ -1,6 +1,7 @@
 """What one line of a post is: a prompt with a command, a program's output, or prose."""
 
 import re
+from collections.abc import Sequence
 
 from bot.report.identity import Identity
 from bot.report.repro.languages import DATA, SOURCES, ending_of
@@ -12,6 +13,7 @@ PROMPT = re.compile(
       | \[[^\]\n]{1,100}\][ ]?[$%#]
       | (?:ba|z)?sh-[\d.]+[$#] | [~/][^\s$#]{0,160}[ ]?[$#] | [\w.-]{1,40}:[^\s$]{0,100}(?:[ ]\w+)?\$
       | (?:PS[ ])?[A-Z]:\\[^>\n]{0,200}>[ ]?(?=\S) | PS[ ]?>
+      | [╰└]─+[$\#>➤]
       | ➜[ ]+\S+(?:[ ]git:\(\S+\))?(?:[ ]✗)? | [$\u276f»λ] | %(?=[ ][a-zA-Z./~][^=\n]*$|[ ][\w./~+-]+[ ][^=])
     )(?:(?<=[> ])|[ ]+|$|(?<=\$)(?=\./))""",
     re.VERBOSE,
@@ -24,7 +26,7 @@ OUTPUT = re.compile(
       | [\w.]+(?:Error|Exception):[ ]
       | PLEASE[ ](?:submit|ATTACH) | [~^]*\^[~^]*$ | \S+\.[cm]?js:\d+$ | [\w+-]+:[ ](?:note|error|warning):[ ]
       | (?:[A-Za-z]:)?[^\s:]{1,300}+(?<=[a-z]):\d+(?::\d+)?:[ ](?=[A-Z]) | \[?\d{4}-\d\d-\d\d[ T][\d:.,]+\]?:?[ ]
-      | Error[ ]compiling | Target:[ ]\w+-\w+-
+      | (?<![ \t])(?:Output|Result|Error):$ | Error[ ]compiling | Target:[ ]\w+-\w+-
       | \d+\.\s+Program[ ]arguments | -{20,}$ | \[\d\d:\d\d:\d\d\]
     )""",
     re.VERBOSE,
@@ -57,6 +59,7 @@ _COMMAND = re.compile(
 )
 _BUILDS_FIRST = re.compile(r"^(?:(?:cd|make|ninja|cmake) [^&\n]{0,300}&& ){1,5}")
 _NO_ARGUMENTS = re.compile(r"[=:(+*]|- (?!<)|version\b|v?\d+\.\d|(?:[a-z']+,? ){4}")  # code, a version or a sentence
+_NUMBERED = re.compile(r"\s*(\d{1,5})(?:\t| \| ?| |$)")
 _OPTION = re.compile(r"(?:^| )-")
 _ARGUMENT = re.compile(r"(?:^| )(?:--?[A-Za-z]|[\w./\\~:-]*\w\.[a-z]\w{0,6}(?: |$)|<<?-? ?['\"]?\w)")
 
@@ -85,6 +88,17 @@ def is_command(line: str, project: Identity, *, any_program: bool = False) -> bo
     is_statement = _KEYWORD.fullmatch(program) or line.endswith((";", "{"))
     is_typical = _OPTION.search(arguments) or ending_of(arguments) in SOURCES or DATA.search(arguments)
     return any_program and program.islower() and bool(is_typical) and not is_statement
+
+
+def without_numbers(lines: Sequence[str]) -> Sequence[str]:
+    """A listing as `cat -n` or an editor shows it, without the number before each line."""
+    bare = []
+    for number, line in enumerate(lines, 1):
+        numbered = _NUMBERED.match(line)
+        if not numbered or int(numbered[1]) != number:
+            return lines
+        bare.append(line[numbered.end() :])
+    return bare if len(bare) > 1 else lines
 
 
 def is_prose(line: str) -> bool:

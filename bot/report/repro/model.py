@@ -10,6 +10,7 @@ class Snippet:
     name: str | None = None
     lead: str = ""  # the words before it
     heading: str = ""
+    tail: str = ""  # the words after it, where they still speak of it
     line: int = 0  # in the post
     certain: bool = False  # the reporter wrote it to a file, or attached it
 

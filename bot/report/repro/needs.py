@@ -9,13 +9,14 @@ from bot.report.symbols import base_name
 
 MAX_PATHS = 100
 
-_LITERAL = re.compile(r"""(["'])([^"'\n{}*<>|%]{1,300}\.\w{1,12})\1""")
+_LITERAL = re.compile(r"""(["'])((?:\{\w+\}/)?[^"'\n{}*<>|%]{1,300}\.\w{1,12})\1""")
 _WRITES = re.compile(
-    r"""(?i:save|write|dump|export|sink_|\bto_\w+\(|create|output|\bout\w* ?=|\bTO\s|remove|unlink|connect\("""
+    r"""(?i:save|write|dump|export|sink_|\bto_\w+\(|create|retrieve|output|\bout\w* ?=|\bTO\s|remove|unlink|connect\("""
     r"""|ATTACH)|["'][wax]\+?b?["']"""
 )
 _READS = re.compile(
-    r"(?i)read|load|open|scan|parse|session|from|import|file|path|dataset|model|input|=\s*r?$|(?<!print)(?<!with)(?<!append)\(r?$"
+    r"(?i)read|load|open|scan|parse|session|from|import|file|path|dataset|model|input|=\s*r?$"
+    r"|(?<!print)(?<!with)(?<!append)\([rf]?$| in [\[(]"
 )
 _OPENS = re.compile(r"(?:\bf?open|imread|\bread_\w+|from_file)\(r?$")
 _TAKEN_IN = re.compile(r"(?i)(?:\bFROM |\b(?:(?:im)?read|load|scan)\w*\(r?)$")  # whatever else the line does
@@ -51,7 +52,7 @@ def _accesses(code: str) -> Iterator[tuple[str, bool]]:
     for number, literal in islice(paths, MAX_PATHS):
         before, after = lines[number][: literal.start()], lines[number][literal.end() :]
         if not before.strip(" r"):
-            before = lines[number - 1]
+            before = _opening_of(lines, number)
         statement = f"{before} {after}"
         use = _first_use(before, lines[number + 1 : number + 200])
         if _TAKEN_IN.search(before):
@@ -60,6 +61,12 @@ def _accesses(code: str) -> Iterator[tuple[str, bool]]:
             yield literal[2], True
         elif _READS.search(before) and not _FETCHES.search(statement):
             yield literal[2], False
+
+
+def _opening_of(lines: Sequence[str], number: int) -> str:
+    """The line with the call, of which this line is an argument."""
+    above = reversed(lines[max(number - 8, 0) : number])
+    return next((line for line in above if not line.rstrip().endswith(",") or line.count("(") > line.count(")")), "")
 
 
 def _names_a_file(literal: re.Match[str]) -> bool:

@@ -9,8 +9,8 @@ from textwrap import dedent
 from bot.report.identity import Identity
 from bot.report.markdown import Part, parts
 from bot.report.repro import diffs
-from bot.report.repro.languages import FILE_NAME, SOURCES, are_kin, ending_of, language_of, starts_code
-from bot.report.repro.lines import OUTPUT, PROMPT, is_command
+from bot.report.repro.languages import FILE_NAME, SOURCES, are_kin, ending_of, language_of, looks_like, starts_code
+from bot.report.repro.lines import OUTPUT, PROMPT, is_command, program_of, without_numbers
 from bot.report.repro.loose import code_runs
 from bot.report.repro.model import Command, Offer, Snippet
 from bot.report.repro.sessions import script_of
@@ -22,10 +22,25 @@ _HEADING = re.compile(r"\s*(?:#{1,6} +(.+)|\*\*([^*]+)\*\*:?$|<summary>(.+))")
 _INLINE_CODE = re.compile(
     r"(?<!`)(`{1,3})([^`\n]{4,})\1(?!`)|(?:(?<=\s)\$|\b(?i:run|command|cmd|repro\w*(?: with)?)\**:\**) ([^`\s][^`]+$)"
 )
-_NAME_COMMENT = re.compile(r"\s*(?://-*|#-*|;-*|--|/\*)\s*(?:[Ff]ile(?:name)?: *)?([\w./+-]+\.\w{1,8}):?\s*(?:\*/|-*)$")
+_NAME_COMMENT = re.compile(
+    r"\s*(?://-*|#-*|;-*|--+|/\*|=+>?|%%writefile)\s*(?:[Ff]ile(?:name)?: *)?([\w./+-]+\.\w{1,8}):?\s*(?:\*/|-*|<?=+)$"
+)
 _HIDDEN_FILE = re.compile(r"(?:^|[\s`*])(\.[a-z][a-z]+(?:-[a-z]+|rc|config))[`*:]*$")
 _SURELY_RUN = re.compile(r"\./|(?:go|cargo|zig) (?:run|build|test|check|vet|clippy|doc)\b")
-_LOGGED = re.compile(r"(?:Program arguments|# executed command|RUN: at line \d+|== Command|Invoked with): +(\S.*)")
+_TAIL = re.compile(
+    r"(?:[a-z]+\b(?!:)|(?:[\w*]+ ){0,2}[Tt]he above|Save (?:it|this|that) as)(?:(?![.,] | but )[^\n]){0,100}"
+)
+_SAVED_AS = re.compile(rf"(?i)\bsaved? (?:\w+ ){{0,3}}(?:as|to|in) `?{FILE_NAME.pattern}")
+_CRASHES_IN = re.compile(r"(?i)(?:crash\w*|dies|fails|segfaults?|assert\w*|panics?) (?:in|inside|at) \S+")
+_CODE_TAG = re.compile(r"</?code>")
+# A program, then options and file names, with at least one of each.
+_BARE_COMMAND = re.compile(
+    r"(?<!\S)([\w./~+-]{2,200})(?=(?: \S+){0,20}? --?\w)(?: --?\w\S*){0,20}"
+    r" [\w./~-]+\.[a-z]\w{0,6}\b(?: --?\w\S*){0,20}"
+)
+_LOGGED = re.compile(
+    r"(?:Program arguments|# executed command|RUN: at line \d+|== Command|Invoked with|Starting program): +(\S.*)"
+)
 _RUN_LINE = re.compile(r"^[ \t]*(?://|;|#|!) *RUN: *((?:.*\\\n)*.+)", re.MULTILINE)
 _SHELLS = ("sh", "bash", "shell", "zsh", "console", "shell-session", "powershell", "pwsh", "cmd", "bat")
 
@@ -63,6 +78,7 @@ class _PostReader:
         self.offer = Offer()
         self.lead = self.heading = ""
         self.blocks = 0
+        self.just_added = False  # a snippet, with no words since
 
     def words(self, part: Part) -> None:
         paragraph_ended = True
@@ -72,21 +88,38 @@ class _PostReader:
                 continue
             line = line[:5000]
             self.offer.prose.append(line)
+            if self.just_added and (tail := _TAIL.match(line)):
+                self._add_tail(tail[0])
+            self.just_added = False
             if heading := _HEADING.match(line):
                 self.heading = heading[heading.lastindex or 0]
-            for code in _INLINE_CODE.finditer(line) if number not in self.crash_lines else ():
+            for code in _INLINE_CODE.finditer(self._with_spans(line)) if number not in self.crash_lines else ():
                 text = (code[2] or code[3]).strip().removeprefix("$ ")
                 stands_out = _SURELY_RUN.match(text) or code[0] == line.strip() or _takes_a_source(text)
                 if is_command(text, self.project, any_program=bool(stands_out)):
-                    around = line[max(code.start() - 60, 0) : code.start()] + "`" + line[code.end() : code.end() + 30]
+                    around = "`".join((code.string[: code.start()][-60:], code.string[code.end() :][:30]))
                     self.offer.commands.append(Command(text, number, lead=around))
             before = "" if paragraph_ended else self.lead.rpartition("\n")[2]
             self.lead = f"{before}\n{line}"[-400:].strip()
             paragraph_ended = False
 
+    def _with_spans(self, line: str) -> str:
+        """Puts backticks around a command that stands in a sentence, a list or a quotation without them."""
+        line = _CODE_TAG.sub("`", line)
+        if "`" in line or " -" not in line:
+            return line
+        bare = next((found for found in _BARE_COMMAND.finditer(line) if self._is_known(found[1])), None)
+        return f"{line[: bare.start()]}`{bare[0]}`{line[bare.end() :]}" if bare else line
+
+    def _is_known(self, program: str) -> bool:
+        return self.project.is_program(program_of(program))
+
     def block(self, part: Part) -> None:
         self.blocks += 1
-        lines = dedent("\n".join(part.lines)).split("\n")
+        self.just_added = False
+        bare = without_numbers(part.lines)
+        is_listing = bare is not part.lines and looks_like("\n".join(bare))  # in data, the numbers are a column
+        lines = dedent("\n".join(bare if is_listing else part.lines)).split("\n")
         if lines[0].strip() in ("python", "python3"):  # a tag that slipped into the block, or the interpreter's start
             lines[0], part = "", replace(part, tag="python")
         filled = [line.rstrip() for line in lines if line.strip()]
@@ -128,7 +161,7 @@ class _PostReader:
             return 0
         names = [(at, found[1]) for at, line in enumerate(lines[:end]) if (found := _NAME_COMMENT.match(line))]
         names = [(at, name) for at, name in names if ending_of(name) in SOURCES | {".txt", ".cfg"}]
-        if names and not "".join(lines[: names[0][0]]).strip() and "split-file" not in content:
+        if names and all(line[:2] in ("", "#!") for line in lines[: names[0][0]]) and "split-file" not in content:
             for (at, name), (until, _) in zip(names, [*names[1:], (end, "")], strict=True):
                 text = "\n".join(lines[at + 1 : until]).strip("\n")
                 self._add(Snippet(text + "\n", ending_of(name), name, line=part.start + at))
@@ -142,7 +175,7 @@ class _PostReader:
         return number in self.crash_lines or bool(OUTPUT.match(line.rstrip())) or line.startswith(("$ ", "\u276f "))
 
     def _name_in_lead(self, ending: str | None) -> str | None:
-        lead = re.sub(r"https?://\S+", "", self.lead)
+        lead = re.sub(r"https?://\S+", "", _CRASHES_IN.sub("", self.lead))
         if hidden := _HIDDEN_FILE.search(lead):
             return hidden[1]
         names: list[str] = FILE_NAME.findall(lead)
@@ -155,9 +188,15 @@ class _PostReader:
         )
         return names[-1] if introduced and not re.search(r"(?i)output|\.log\b|\brun|result", last) else None
 
+    def _add_tail(self, tail: str) -> None:
+        last = self.offer.snippets[-1]
+        saved = _SAVED_AS.search(tail)
+        self.offer.snippets[-1] = replace(last, tail=tail, name=last.name or (saved and saved[1]))
+
     def _add(self, snippet: Snippet) -> None:
         snippet = replace(snippet, lead=self.lead, heading=self.heading)
         self.offer.snippets.append(snippet)
+        self.just_added = True
         for run in _RUN_LINE.findall(snippet.content[:20_000])[:1]:
             text = re.sub(r"\\\n\s*(?://|;|#|!) *RUN: *", "", run)
             text = text.replace("%clang_cc1", "clang -cc1").replace("%clangxx", "clang++").replace("%clang", "clang")

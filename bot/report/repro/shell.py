@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bot.report.identity import Identity
 from bot.report.repro.languages import ending_of, looks_like
-from bot.report.repro.lines import OUTPUT, PROMPT, is_command
+from bot.report.repro.lines import OUTPUT, PROMPT, is_command, without_numbers
 from bot.report.repro.model import Command, Offer, Snippet
 
 MAX_COMMAND_LINES = 200
@@ -14,7 +14,8 @@ MAX_COMMAND_LINES = 200
 _HEREDOC = re.compile(r"(?<!<)<<-? ?(['\"]?)([A-Za-z_]\w*)\1")
 _WRITTEN = re.compile(r"^cat\b[^|]*?> ?([^\s<>|&]+)|\btee ([^\s<>|&-][^\s<>|&]*)")
 _ECHOED = re.compile(r"""echo (?:'([^'\\]+)'|"([^"\\$`]+)") ?> ?([\w./-]+\.\w+)""")
-_SHOWN = re.compile(r"(?:cat|bat|type|more|less|Get-Content) +([^\s<>|&-][^\s<>|&]*)$")
+_REMARK = re.compile(r" # ([^\n]{1,80})$")  # says more of this command than the words above them all
+_SHOWN = re.compile(r"(?:cat|bat|type|more|less|Get-Content) +(-n )?([^\s<>|&-][^\s<>|&]*)$")
 _QUOTED = re.compile(r"""'[^']*'|"(?>(?:[^"\\]|\\.)*)"|\\.|(?<!\S)#.*""")
 _WRITES = re.compile(r"(?:export|echo|printf|cat|set) ")
 
@@ -48,13 +49,15 @@ def read_shell(
         elif prompt and (shown := _SHOWN.match(text)):
             end = next((at for at in range(number, len(lines)) if PROMPT.match(lines[at])), len(lines))
             if not any(start + at in crash_lines and OUTPUT.match(lines[at]) for at in range(number, end)):
-                _add_file(shown[1], lines[number:end], start + number, offer)
+                content = without_numbers(lines[number:end]) if shown[1] else lines[number:end]
+                _add_file(shown[2], content, start + number, offer)
             text, number = "", end
         if text.startswith("echo $") and last is not None and start + first in crash_lines:
             offer.commands[last] = replace(offer.commands[last], crashed=True)
         elif text:
             last = len(offer.commands)
-            offer.commands.append(Command(text, start + first, lead=lead))
+            remark = _REMARK.search(text)
+            offer.commands.append(Command(text, start + first, lead=remark[1] if remark else lead))
 
 
 def _continued(text: str, lines: Sequence[str], number: int) -> tuple[str, int]:
@@ -66,7 +69,7 @@ def _continued(text: str, lines: Sequence[str], number: int) -> tuple[str, int]:
             if not any(quote[0] in line for line in lines[number:limit]):
                 break
             text += "\n" + following
-        elif re.search(r"(?:\\| \^| `|&&|\|)$", text[-3:]) or re.match(r"\s+--?[a-z]", following):
+        elif re.search(r"(?:\\| \^| `|&&|\|)$", text[-3:]) or re.match(r"\s+--?[a-z]|--[a-z]", following):
             text = text.rstrip("\\^` ") + " " + re.sub(r"^\s*>>? ", "", following).strip()
         else:
             break

@@ -27,6 +27,7 @@ _IN_A_VERSION = re.compile(
 _CUE = re.compile(
     r"(?i)(?:commit|revision|\brev\b|\bsha1?\b|\bhash\b|\bgit\b|\bHEAD\b|\bmain\b|\bmaster\b|\btrunk\b|\bToT\b"
     r"|\btip\b|top of tree"
+    r"|\bupstream\b|\bpull(?:ed)?\b|\bbad\b|(?:switching|pinned|\bfrom [0-9a-f]{7,40}) to\b"
     r"|\blatest\b|\bdevelop\b|\bnightly\b|check(?:ed)? ?out|buil[dt]\b|version\b|source_?id|--hard)"
     r"(?>(?:[\W_]|(?<![a-z])(?:id|hash|sha|is|was|at|now|from|on|of|as|today|branch|source|it|myself|used"
     r"|this morning|b?\d{1,6}(?= \())\b)*)$"
@@ -38,7 +39,7 @@ _NO_COMMIT = re.compile(
 )
 _CLONED = re.compile(r"[/:]([\w.-]+/[\w.-]+)(?:\s|$)")
 _PATH = re.compile(r"[%#]$|[/\\]\S*$")
-_FIELD_OWNER = re.compile(r"\W*([A-Za-z][A-Za-z0-9]+)[ _-](?i:commit|revision|sha|hash|version)")
+_FIELD_OWNER = re.compile(r"\W*((?:[a-z]+-)?[A-Za-z][A-Za-z0-9]+)[ _-](?i:commit|revision|sha|hash|version)")
 _PLAIN_WORDS = re.compile(
     r"(?i)git|on|at|the|with|using|from|build|source|latest|current|tested|my|this|head|main|master|commit|full|built"
     r"|exact|affected|repo|failing|bad"
@@ -47,9 +48,10 @@ _DEPENDENCIES = re.compile(
     r"(?i)llvm(?:-project)?|mlir|clang|stablehlo|(?:py)?torch(?:vision|-mlir)?|triton|tensorflow|jax|xla|onnx|numpy"
     r"|c?python|rustc|cargo|gcc|v8|cuda|rocm|submodule|downstream|third_party|externals"
 )
-_FILLERS = ("version", "v", "devel", "used", "is", "on", "compiler", "runtime")
-_ASKS_FOR_ONE = re.compile(r"(?i)version|commit|revision|rev-parse")
-_THEIRS = re.compile(r"(?i)\b(?:my|our|that|their) (?:own )?(?:project|repo\w*|fork|app\w*|code ?base)\b")
+_FILLERS = ("version", "v", "devel", "used", "is", "on", "compiler", "runtime", "git", "describe", "says")
+_ASKS_FOR_ONE = re.compile(r"(?i)version|commit|revision|\bgit (?:rev-parse|describe|log)")
+_NO_MORE_THAN_AN_ANSWER = re.compile(r"(?i)[`*(: -]*(?:it(?:'s| is) `?)?")
+_THEIRS = re.compile(r"(?i)\b(?:my|our|that|their) (?:\w+ )?(?:project|repo\w*|fork|app\w*|code ?base)\b")
 
 
 def find_commit(lines: Sequence[Line], project: Identity) -> str | None:
@@ -107,7 +109,7 @@ def _in_words(line: Line, before: str, project: Identity) -> int:
     named = _last_named(before[-70:], project)
     if named == FOREIGN or _THEIRS.search(before):
         return FOREIGN
-    if not before.strip("`*-(: "):
+    if _NO_MORE_THAN_AN_ANSWER.fullmatch(before):
         answers = _ASKS_FOR_ONE.search(line.heading)
         return STATED if answers and _last_named(line.heading, project) != FOREIGN else UNKNOWN
     owner = _FIELD_OWNER.match(before)

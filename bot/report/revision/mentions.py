@@ -10,20 +10,20 @@ MAX_LINES = 5_000  # of one thread; stack frames are not counted
 
 _HEADING = re.compile(
     r"\s*(?:#{1,6} +(.+)|\*\*([^*]+)\*\*:?\s*$|<summary>(.+)|([\w ()`/-]{3,50}):\s*$"
-    r"|(?:\S*[$%\u276f>] )(.*(?:version|-[vV]\b).*))"
+    r"|(?:\S*[$%\u276f>] )(.*(?:version|-[vV]\b|git (?:rev-parse|describe|log)).*)|(Wh\w+ (?:version|commit)\b.*)\?)"
 )
 _CLAUSE_END = re.compile(
-    r"[.;!?] |, (?=[a-z]+ )(?!and )| (?:but|while|whereas|now|although|though) |\|"
+    r"[.;!?] |, (?=[a-z]+ |v?\d\S* (?:does|is|crash|fail|seg))(?!and )| (?:but|while|whereas|now|although|though) |\|"
     r"| [\u2013\u2014] |(?<=\w) - (?=[a-z]+ [a-z]+ )"
 )
 _WORKED = re.compile(
-    r"(?i)\b(?:works|worked|working|fine|OK|okay|good|(?<!-)passes|passed|succeeds|green|correctly|cures|cured|silent"
-    r"|unaffected|clean|ran for|(?<!\bI )(?<!\bwe )built\b(?! (?:from|at|with|today|on|it|myself|this|commit|main"
-    r"|master|the))"
+    r"(?i)(?:\b|(?=n't))(?:works|worked|working|fine|OK|okay|good|(?<!-)passes|passed|succeeds|green|correctly"
+    r"|cures|cured|silent|unaffected|clean|ran for"
+    r"|(?<!\bI )(?<!\bwe )built\b(?! (?:from|at|with|today|on|it|myself|this|commit|main|master|the))"
     r"|(?:no|without(?: any)?) (?:trouble|problem|crash|issue|complaint|error)s?|never (?:seen|saw|happen\w*)"
-    r"|(?:n't|not|never) (?:crash|happen|occur|reproduc|affect|segfault|panic|see|have this)\w*"
-    r"|go(?:ing)? back|downgrad\w+|revert\w* to|roll\w* back|pinn\w+|compiles (?:your|it|this)|so did|last version"
-    r"|we got|used to|accept(?:s|ed)? (?:it|this|the))\b|[\u2705\u2714]"
+    r"|(?:n't|not|never) (?:crash|happen|occur|repro|affect|segfault|panic|see|have this|get (?:it|this))\w*"
+    r"|go(?:ing)? back|downgrad\w+|revert\w* to|roll\w* back|pinning|not affected|compiles (?:your|it|this)"
+    r"|so did|last version|raises an? \w*Error|we got|used to|accept(?:s|ed)? (?:it|this|the))\b|[\u2705\u2714]"
 )
 _NOT_WORKED = re.compile(
     r"(?i)(?:n't|not|no longer|stopped|never) (?:work|pass|succeed|build|built)|working (?:on|with|dir)"
@@ -31,10 +31,12 @@ _NOT_WORKED = re.compile(
 )
 _ELSEWHERE = re.compile(
     r"(?i)\bfix(?:ed|es)?\b|\brevert|\bintroduc|\bbisect|\bcaused by|\bculprit|\bregress\w+ (?:by|from|in|since)"
-    r"|first bad|\bsince\b|\bbefore\b|\bprior to|\bmerged\b|\bsuspect|cherry|\blanded|come in with"
-    r"|\bstart(?:ed|ing) (?:with|at|in|from)"
+    r"|\badded (?:in|by)|\bclosed (?:via|by|in)|first bad|\bsince\b|\bbefore\b|\bprior to|\bmerged\b"
+    r"|\bsuspect|cherry|\blanded|come in with|\bstart(?:ed|ing) (?:with|at|in|from)"
 )
-_CRASHES = re.compile(r"(?i)(?>(?:\([^()]{0,40}\)|\W)*)(?:still )?(?:crash|segfault|abort|panic|assert|fail|bad\b)")
+_CRASHES = re.compile(
+    r"(?i)(?>(?:\([^()]{0,40}\)|\W)*)(?:still )?(?:crash|segfault|abort|panic|assert|fail|dies|bad\b)"
+)
 _EXAMPLE = re.compile(r" ?\([*_]?e\.g\.[^()]{0,80}\)")  # in a form's question
 _FULL_WIDTH = str.maketrans({"\uff1a": ": ", "\uff08": " (", "\uff09": ")", "\uff0c": ", ", "\u3002": ". "})
 _ALIAS = re.compile(r"import (\w+) as (\w+)")
@@ -59,13 +61,13 @@ def lines_of(title: str, posts: Sequence[Sequence[str]], aliases: Mapping[str, s
     def spelled_out(text: str) -> str:
         return _VERSION_OF.sub(lambda name: aliases.get(name[0], name[0]), text) if ".__version__" in text else text
 
-    lines = (line for number, post in enumerate(posts) for line in _lines(number, map(spelled_out, post)))
+    lines = _lines((number, spelled_out(text)) for number, post in enumerate(posts) for text in post)
     return [Line(title, -1, "", ""), *islice(lines, MAX_LINES - 1)]
 
 
-def _lines(post: int, texts: Iterable[str]) -> Iterator[Line]:
+def _lines(texts: Iterable[tuple[int, str]]) -> Iterator[Line]:
     heading = previous = ""
-    for text in texts:
+    for post, text in texts:
         if not text.strip() or text.lstrip().startswith(("```", "<details", "</details")):
             continue
         text = _EXAMPLE.sub("", text[:1000])
@@ -85,6 +87,8 @@ def mentions(
 
 def clause(text: str, start: int, end: int) -> tuple[str, str]:
     """The words before and after a mention, as far as they speak of it."""
+    if text.startswith("|"):  # a table's row is one statement
+        text = text.replace("|", " ")
     return _CLAUSE_END.split(text[max(start - 160, 0) : start])[-1], _CLAUSE_END.split(text[end : end + 100])[0]
 
 

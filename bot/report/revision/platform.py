@@ -35,9 +35,12 @@ _MARKS: dict[System, tuple[str, ...]] = {
 _NAMES: dict[System, re.Pattern[str]] = {
     "linux": re.compile(
         r"(?i)linux|ubuntu|debian|fedora|centos|\brhel|red hat|alpine|\bwsl|nixos|manjaro|gentoo|raspbian|suse\b"
-        r"|\brocky|colab"
+        r"|\brocky|colab|pop!?_os|:[\d.]+-(?:slim|bookworm|bullseye)"
     ),
-    "macos": re.compile(r"(?i)mac ?os|\bos ?x\b|darwin|\bmac(?:book)?\b|apple silicon|homebrew|sonoma|ventura|sequoia"),
+    "macos": re.compile(
+        r"(?i)mac ?os|\bos ?x\b|darwin|\bmac(?:book)?\b|apple silicon|homebrew|sonoma|ventura|sequoia"
+        r"|apple clang|\bM[1-4] (?:air|pro|max|ultra)"
+    ),
     "windows": re.compile(
         r"\bWindows\b|(?i:\bwin(?:dows)?[ -]?(?:1[01]|32|64)\b|\bon windows|: *windows|windows[/_-]|-windows|\bmsvc\b"
         r"|visual studio(?! code)|mingw|msys)"
@@ -46,7 +49,8 @@ _NAMES: dict[System, re.Pattern[str]] = {
 # A line without one of these names no system.
 _CUES = (
     "linux", "ubuntu", "debian", "fedora", "centos", "rhel", "red hat", "alpine", "wsl", "nixos", "manjaro", "gentoo",
-    "raspbian", "suse", "rocky", "colab", "mac", "osx", "os x", "apple", "homebrew", "sonoma", "ventura", "sequoia",
+    "raspbian", "suse", "rocky", "colab", "pop", "-slim", "-b", " air", " pro", " max", "ultra",
+    "mac", "osx", "os x", "apple", "homebrew", "sonoma", "ventura", "sequoia",
     "win", "msvc", "visual", "mingw", "msys",
 )  # fmt: skip
 _TARGET = re.compile(r"(?i)target|triple|cross.?compil|GOOS=|- \[ \]")

@@ -20,19 +20,20 @@ _FILLER = re.compile(
     r"|cli|build|candidate)(?![a-z]))*)"
 )
 _ABOUT_A_VERSION = re.compile(
-    r"(?i)(?:^|\b(?:on|in|with|using|to|at|under|running|is|it's|tried|tested|affects))\W*(?:the )?(?:(?:latest"
-    r"|current|stable|nightly) )?(?:(?:version|release|tag)\W*)?v?$"
+    r"(?i)(?:^|\b(?:on|in|with|using|to|at|under|running|is|it's|tried|tested|affects|affected|since))"
+    r"\W*(?:the )?(?:(?:latest|current|stable|nightly) )?(?:(?:version|release|tag)\W*)?v?$"
 )
 _VERSION_FIELD = re.compile(
     r"(?i)\W*(?:(?:what|which|affected|your|package|library|software|release|program|installed) )*(?:versions?"
-    r"|release|build(?= info))\b(?: (?:are you using|used|number|info\w*|affected|or commit\w*|\(s\)))?\W*v?$"
+    r"|release|build(?= info))\b"
+    r"(?: (?:are you using|used|number|info\w*|affected|is (?:it|this)|or commit\w*|\(s\)))?\W*v?$"
 )
 _REQUIREMENT = re.compile(
     r"(?<![=-])[<>~^]=? ?$|^\s*[+-] \S+==$|\b(?:uv add|poetry add) .*|FIRRTL version $|https?://\S*$"
 )
 _GRADLE = re.compile(r"\.(\w+):[\w-]+:$")
 _EXTRAS = re.compile(r"\[[\w,-]+\](?===)")
-_ADDRESS = re.compile(r"(?:127\.0|192\.168|0\.0)\.\d+\.\d+$")
+_ADDRESS = re.compile(r"(?:127\.0|192\.168|1?0\.0)\.\d+\.\d+$")
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9+]*(?:[-_][A-Za-z][A-Za-z0-9]*|\.js\b)*")
 _ASKED = re.compile(r"\b(\w{1,40})\.__version__\)?$")  # in a session, which answers on the next line
 _ECHO = re.compile(r"\s*(?:Out\[\d+\]: )?['\"]?")

@@ -43,6 +43,7 @@ _FORMS = [
             rf"(?:^|[\s']){_FILE}:(?P<line>\d+): (?:(?P<function>.+): )?$",
         ),
         (r"assertion failed: (?P<test>[^\n]+)", rf"(?:^|\s){_FILE}:(?P<line>\d+)\] +$"),
+        (r"Assertion failed: (?P<test>[^\n]+)", rf"(?:^|\s){_FILE}:(?P<line>\d+): (?P<function>\w+): $"),
         (r"assertion failed:? (?P<test>\([^\n]+)", rf"ERROR:{_FILE}:(?P<line>\d+):(?P<function>.+): $"),
         (rf"assertion failed at {_FILE}:(?P<line>\d+) in (?P<function>[^\n]{{1,1000}}?): (?P<test>[^\n]+)", ""),
         (

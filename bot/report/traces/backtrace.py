@@ -1,4 +1,4 @@
-"""What a program's own crash handler prints: `backtrace_symbols`, UCX, Boost, C++23, Ruby, ClickHouse and DuckDB."""
+"""What a program's own crash handler prints: `backtrace_symbols`, UCX, Boost, backward-cpp, Ruby and databases."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.report.model import Frame
 from bot.report.traces.clue import Clue, Log, frame, lines_like, without_nearest_exports
 
-CUES = ("[0x", "==== backtrace", "# ", " @ 0x", "Stack Trace:")
+CUES = ("[0x", "==== backtrace", "# ", " @ 0x", "Stack Trace:", "Stack trace (most")
 
 _GLIBC = lines_like(
     r"^(?:[^\n(]{0,60}(?:\[bt\] \(\d+\)|[\]:]) +"
@@ -20,6 +20,7 @@ _CLICKHOUSE = lines_like(
     r"^(?:[^\n<]{0,120}<Fatal> \w*: |[ \t]*+)(?P<number>\d{1,3})\. (?:([^\s:]+):(\d+):(?:\d+:)? )?([^\n]+?)"
     r" @ 0x[0-9a-f]+(?: in (\S+))?$"
 )
+_BACKWARD = lines_like(r"^#\d{1,3} +(?:Source \"([^\n\"]+)\", line (\d+)|Object \"([^\n\"]*)\", at \w+), in ?([^\n]*)")
 _DUCKDB = lines_like(r"^(?P<number>\d{1,3}) {6,8}(\S[^\n]*) \+ \d+$")
 
 
@@ -40,5 +41,8 @@ def read(log: Log) -> Iterator[Clue]:
         yield from log.stacks(_CLICKHOUSE, lambda match: frame(match[4], match[2], match[3], match[5]), gap=8)
     if "Stack Trace:" in log.text:
         yield from log.stacks(_DUCKDB, lambda match: frame(match[2]))
+    if "Stack trace (most" in log.text:
+        for stack in log.stacks(_BACKWARD, lambda match: frame(match[4], match[1], match[2], match[3]), gap=12):
+            yield replace(stack, frames=stack.frames[::-1])
     if "0# " in log.text:
         yield from log.stacks(_BOOST, lambda match: frame(*match.groups()[1:]))

@@ -7,9 +7,20 @@ from bot.report.model import Frame, Kind
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.places import PATH, source_place
 
-CUES = ("heck fail", "HECK fail", "ASSERT FAILED", "nternal", "INTERNAL", "] ", "Fatal error in", "    @ ", "frame #")
+CUES = (
+    "OrDie",
+    "heck fail",
+    "HECK fail",
+    "ASSERT FAILED",
+    "nternal",
+    "INTERNAL",
+    "] ",
+    "Fatal error in",
+    "    @ ",
+    "frame #",
+)
 
-_CHECK = re.compile(r"(?:Check|CHECK|Debug check|RET_CHECK) fail(?:ed|ure)(?::| \(| at) ?[^\n]*")
+_CHECK = re.compile(r"(?:(?:Check|CHECK|Debug check|RET_CHECK) fail(?:ed|ure)(?::| \(| at)|ValueOrDie called)[^\n]*")
 _MISUSE = re.compile(r"\b(?:Value|Type|Index|Attribute|NotImplemented|OpNotImplemented|OpAttribute\w+)Error: *$")
 _C10 = re.compile(rf"INTERNAL ASSERT FAILED at \"?{PATH}\"?:(\d+)[^\n]*")
 _FATAL_LOG = lines_like(
@@ -29,7 +40,7 @@ _C10_FRAME = lines_like(
 
 
 def read(log: Log) -> Iterator[Clue]:
-    for line, match in log.find_near(_CHECK, "heck fail", "HECK fail"):
+    for line, match in log.find_near(_CHECK, "heck fail", "HECK fail", "OrDie"):
         before = log.lines[line].partition(match[0])[0]
         quoted = before.count("`") % 2 or before.endswith(('"', "'"))
         if not (quoted or _MISUSE.search(before) or match[0].startswith("Check failure")):

@@ -18,6 +18,9 @@ _ERROR = re.compile(
 )
 # gdb and the sanitizers write "in" after the address; only LLVM pads it to 16 digits without that.
 _SYMBOLIZED = lines_like(r"^[ \t]*+#(?P<number>\d{1,9}) 0x[0-9a-f]{8,16}(?! in | {2}\()(?: ([^\n]*)|$)")
+# In a stripped library, the part of `report_fatal_error` that aborts goes by the name of a cold neighbour.
+_COLD_UNDER_ABORT = re.compile(r" abort [^\n]{0,300}\n *#\d+ 0x[0-9a-f]+ ([^\n]{1,1000} \(\.cold\) \S+:0:0)$", re.M)
+_FATAL_ERROR = frame("llvm::report_fatal_error")
 _OLD_WINDOWS = lines_like(
     r"^0x[0-9A-F]{8,16}(?: \(0x[^)\n]*\))?, ([^\n]+?)\(\) \+ 0x[0-9A-F]+ bytes\(s\)(?:, ([^\n,]+), line (\d+))?"
 )
@@ -35,7 +38,8 @@ def read(log: Log) -> Iterator[Clue]:
         kind: Kind = "out-of-memory" if "out of memory" in match[0] else "fatal-error"
         quoted = log.lines[line].partition(match[0])[0].count("`") % 2
         yield Clue(line, line, Weight.CAUSE, kind, match[0].partition("`")[0] if quoted else match[0], internal=True)
-    yield from log.stacks(_SYMBOLIZED, _symbolized)
+    misnamed = set(_COLD_UNDER_ABORT.findall(log.text)) if "(.cold)" in log.text and "LLVM ERROR" in log.text else ()
+    yield from log.stacks(_SYMBOLIZED, lambda match: _FATAL_ERROR if match[2] in misnamed else _symbolized(match))
     if " bytes(s)" in log.text:
         yield from log.stacks(_OLD_WINDOWS, lambda match: frame(match[1] if match[2] else None, match[2], match[3]))
     if "Crashed" not in log.text:  # a macOS crash report has the same columns, for every thread

@@ -7,9 +7,9 @@ from bot.report.traces.clue import Clue, Log, Weight
 from bot.report.traces.native import columns
 from bot.report.traces.signals import fault_named
 
-CUES = ("Crashed", "Exception Type:")
+CUES = ("Crashed", "Exception Type:", '"EXC_')
 
-_TYPE = re.compile(r"Exception Type: +(EXC_[^\n]+)")
+_TYPE = re.compile(r"(?:Exception Type: +|\"type\" ?: ?\")(EXC_[^\n\"]+)")
 _CRASHED = re.compile(r"Thread \d+ Crashed")
 _OVERFLOW = re.compile(r"Thread stack size exceeded|-->\s+STACK GUARD", re.IGNORECASE)
 

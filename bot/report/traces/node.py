@@ -20,7 +20,8 @@ _SCRIPT = lines_like(
 _THROWN = re.compile(r"\b((?:[A-Z]\w*)?(?:Error|Exception)(?: \[\w+\])?: .*)")
 _ACCIDENT = re.compile(
     r"Cannot (?:read|set|destructure|convert|access)|is not (?:a function|defined|iterable|a constructor)"
-    r"|Invalid (?:array|string) length"
+    r"|Invalid (?:array|string|typed array) length|Assignment to constant|Cannot (?:assign|use 'in'|mix|add property)"
+    r"|Reduce of empty|outside (?:the|of buffer) bounds"
     r"|Debug Failure|Assertion|ERR_INTERNAL|[Ii]nternal|[Uu]nreachable|Maximum call stack|undefined|out of bounds"
 )
 

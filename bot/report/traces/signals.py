@@ -4,12 +4,18 @@ import re
 
 from bot.report.model import Kind
 
+# The shell's words in German, French, Spanish, Russian and Chinese.
+TRANSLATED_SEGFAULT = (
+    "Speicherzugriffsfehler|Erreur de segmentation|Violación de segmento|Ошибка сегментирования|段错误"
+)
+
 _FAULTS: tuple[tuple[Kind, str, str], ...] = (
     ("stack-overflow", "Stack overflow", r"stack[ _-]overflow|c00000fd"),
     ("segfault", "Access violation", r"access[ _]violation|c0000005"),
     ("signal", "Bus error", r"\b(?:sig)?bus\b"),
-    ("segfault", "Segmentation fault", r"segv|segmentation|segfault|exc_bad_access"),
+    ("segfault", "Segmentation fault", rf"segv|segmentation|segfault|exc_bad_access|{TRANSLATED_SEGFAULT}"),
     ("memory-error", "Heap corruption", r"c0000374"),
+    ("memory-error", "Stack corruption", r"stack around"),
     ("abort", "Aborted", r"abrt|\babort|\biot\b|sigiot|c0000409|exc_crash"),
     ("signal", "Floating point exception", r"fpe\b|floating.point|arithmetic|divide.by.zero|c0000094"),
     ("signal", "Illegal instruction", r"\b(?:sig)?ill\b|illegal|bad_instruction|c000001d"),

@@ -4,19 +4,29 @@ import re
 from collections.abc import Iterator
 
 from bot.report.traces.clue import Clue, Log, Weight, lines_like
-from bot.report.traces.signals import fault_named, fault_numbered, fault_of_status
+from bot.report.traces.signals import TRANSLATED_SEGFAULT, fault_named, fault_numbered, fault_of_status
 
 CUES = ("",)
 
 _WORDS = (
     r"[Ss]egmentation [Ff]ault|[Bb]us error|[Ii]llegal (?:hardware )?instruction|[Ff]loating[ -]point exception"
     r"|Aborted|Abort trap|IOT instruction|Trace/(?:BPT|breakpoint) trap|Bad system call"
+    rf"|{TRANSLATED_SEGFAULT}"
 )
-_WORD_CUES = ("egmentation", "us error", "nstruction", "oint exception", "Abort", " abort ", " trap")
+_WORD_CUES = (
+    "egmentation",
+    "us error",
+    "nstruction",
+    "oint exception",
+    "Abort",
+    " abort ",
+    " trap",
+    *TRANSLATED_SEGFAULT.split("|"),
+)
 _SHELL = lines_like(
     rf"^[ \t]*+(?:[^\n]{{0,200}}?: line \d+: +\d+ |\[\d+\] *[+-]? +\d+ |zsh: |make[^\n]{{0,200}}\] |[^\s:]{{1,40}}: )?"
     rf"({_WORDS}|(?<=[\d:] )(?:abort|trace trap)(?= ))(?:: \d+|\.)?"
-    r"(?:$| at address 0x| +\(core dumped\)| {2}|(?<=: \d\d) )"
+    r"(?:$| at address 0x| \((?:Address|Invalid|Signal sent)| +\((?:core |Speicher|[^\x00-\x7f])| {2}|(?<=: \d\d) )"
 )
 _DUMPED = re.compile(rf"({_WORDS}) +\(core dumped\)")
 _SIGNAL = re.compile(
@@ -26,7 +36,7 @@ _SIGNAL = re.compile(
 )
 _SIGNAL_VERB = re.compile(
     r"caught|received|got |fatal|terminat|killed|died|exit|crash|fail|stopped|due to|unexpected|\(signal|handl"
-    r"|^\s*Signal:? \d+ \(",
+    r"|^\s*Signal:? (?:\d+|Segmentation fault) \(",
     re.I,
 )
 _RUNNER = re.compile(

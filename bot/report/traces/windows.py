@@ -7,12 +7,13 @@ from bot.report.model import Frame
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 
-CUES = ("!", "xception", "ccess violation")
+CUES = ("!", "xception", "ccess violation", "Run-Time Check")
 
 _FAULT = re.compile(
     r"(?:Exception thrown|Unhandled exception) at 0x[^\n]{0,300}?(0x[0-9A-Fa-f]{8}: [^\n]+)"
     r"|((?:Access violation|Stack overflow) - code c0000\w+)"
     r"|exception: (access violation (?:reading|writing) 0x\w+)|(System\.AccessViolationException[^\n]*)"
+    r"|Run-Time Check Failure #\d - (Stack around [^\n]+)"
 )
 _STUDIO = lines_like(r"^[ \t>]*+(?:\[Inline Frame\] )?([\w.+-]{1,100}\.(?:dll|exe|pyd|DLL|node))!([^\n]+)")
 _WINDBG = lines_like(
