@@ -1,4 +1,4 @@
-"""Runs every benchmark. Arguments (`PAIRS... --git OWNER/NAME=DIR`) add those on real histories."""
+"""Runs every benchmark. Arguments (`PAIRS... --git OWNER/NAME=DIR`) go to those on real histories."""
 
 import subprocess
 import sys
@@ -9,14 +9,12 @@ ON_PAIRS = ("fixes", "guided")
 
 def main() -> int:
     arguments = sys.argv[1:]
-    runs = [[name] for name in SELF_CONTAINED] + [[name, *arguments] for name in ON_PAIRS if arguments]
+    runs = [[name] for name in SELF_CONTAINED] + [[name, *arguments] for name in ON_PAIRS]
     runs += [["history", argument.partition("=")[2]] for argument in arguments if "=" in argument]
     failures = 0
     for name, *options in runs:
         print(f"\n== {name}", flush=True)
         failures += subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *options]).returncode != 0
-    if not arguments:
-        print(f"\nSkipped {' and '.join(ON_PAIRS)}, which need: make bench BENCH='PAIRS --git OWNER/NAME=DIR'")
     return 1 if failures else 0
 
 
