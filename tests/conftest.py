@@ -74,3 +74,9 @@ def crashbot():
         return done
 
     return run
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files start first, so that no worker is left to finish one alone."""
+    slowest = ("test_faults.py", "test_source_builds.py", "test_releases.py")
+    items.sort(key=lambda item: (item.path.name not in slowest, item.path.parent.name not in ("service", "sweep")))
