@@ -19,7 +19,7 @@ COPY tasks /src/tasks
 RUN pip install --no-cache-dir --constraint /src/requirements.lock /src && rm -rf /src
 
 # Debian 12's Docker client is too old for today's engines, and brings a daemon along.
-RUN client=$(CRASHBOT_CACHE=/opt/docker python -c 'from bot.builds.tools import tool; print(tool("docker", "docker-cli"))') \
+RUN client=$(CRASHBOT_CACHE=/opt/docker python -c 'from bot.host.programs import tool; print(tool("docker", "docker-cli"))') \
  && ln -s "$client" /opt/crashbot/bin/docker \
  && rm -rf /opt/docker/conda-index \
  && docker --version

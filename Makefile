@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test test-published test-soak lint bench lock
+.PHONY: demo test test-published test-slow test-soak lint bench lock
 
 $(READY): pyproject.toml requirements.lock
 	$(PYTHON) scripts/make_venv.py
@@ -16,6 +16,9 @@ test: $(READY)
 
 test-published: $(READY)
 	$(BIN)/pytest -q -m published
+
+test-slow: $(READY)
+	$(BIN)/pytest -q -m slow
 
 test-soak: $(READY)
 	$(BIN)/pytest -q -s -m soak

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from bot.investigate.bisect import bisect
-from bot.investigate.model import Outcome, Result
 from bot.investigate.trials import Seeking
+from bot.model.outcome import Outcome, Result
 
 
 @dataclass

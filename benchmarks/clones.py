@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from bot.history.entries import entry_for
-from bot.history.git import Repository
-from bot.history.process import environment, run_git
+from bot.git.process import environment, run_git
+from bot.git.repository import Repository
+from bot.host.cache_entries import entry_for
 
 
 def ending_at(head: str, clone: Path, cache: Path) -> Path:

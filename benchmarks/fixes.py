@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from benchmarks.fitting import choice_of, fit
 from benchmarks.pairs import Pair, pairs_from_arguments
+from bot.history.commit_range import CommitRange, commits_after
 from bot.history.evidence import Survey
 from bot.history.fixes import survey_for
 from bot.history.ranking import Ranked, rank
 from bot.history.scoring import WEIGHTS, probabilities
-from bot.history.stretch import Stretch, stretch_after
 
 FOLDS = 10
 
@@ -22,12 +22,12 @@ class Mark:
     shows_without_fix: bool
 
 
-def surveyed(pair: Pair) -> tuple[Survey, Stretch]:
-    stretch = stretch_after(pair.repository, pair.reported, None)
+def surveyed(pair: Pair) -> tuple[Survey, CommitRange]:
+    stretch = commits_after(pair.repository, pair.reported, None)
     return survey_for(pair.project, pair.repository, stretch, pair.report), stretch
 
 
-def mark(pair: Pair, found: Survey, stretch: Stretch, weights: Mapping[str, float]) -> Mark:
+def mark(pair: Pair, found: Survey, stretch: CommitRange, weights: Mapping[str, float]) -> Mark:
     def ranking(survey: Survey) -> list[Ranked]:
         return rank(survey, stretch, probabilities(survey, is_fixed=False, weights=weights))
 

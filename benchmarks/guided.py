@@ -4,11 +4,11 @@ import random
 from statistics import median
 
 from benchmarks.pairs import Pair, pairs_from_arguments
+from bot.git.repository import Repository
 from bot.history.fixes import likely_fixes
-from bot.history.git import Repository
 from bot.investigate.bisect import bisect
 from bot.investigate.graph import Graph
-from bot.investigate.model import Outcome, Result
+from bot.model.outcome import Outcome, Result
 
 
 def replay(pair: Pair) -> dict[str, int]:

@@ -12,11 +12,12 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from bot.case import Project
+from bot.git.repository import Repository
+from bot.history.commit_range import MAX_COMMITS
 from bot.history.fixes import likely_fixes
-from bot.history.git import Repository
-from bot.history.stretch import MAX_COMMITS
-from bot.report.model import Crash, Frame, Report
+from bot.model.case import Project
+from bot.model.crash import Crash, Frame
+from bot.model.report import Report
 from config.schema import RepoConfig
 
 

@@ -9,13 +9,13 @@ from pathlib import Path
 import yaml
 
 from benchmarks.clones import ending_at
-from bot.case import Project
-from bot.history.git import Repository
-from bot.history.mirror import sync_mirror
-from bot.report.model import Report
+from bot.git.mirror import sync_mirror
+from bot.git.repository import Repository
+from bot.host.text_files import read_text
+from bot.model.case import Project
+from bot.model.report import Report
 from bot.report.reader import read_report
-from bot.report.thread import split_thread
-from bot.text import read_text
+from bot.report.text.saved_thread import split_thread
 from config.cache import cache_folder
 from config.errors import CrashbotError, InputError
 from config.loading import load_config

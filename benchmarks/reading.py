@@ -9,11 +9,11 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from bot.report import noise, symbols
-from bot.report.cleaning import MAX_CHARACTERS
+from bot.host.text_files import read_text
+from bot.report.crash import noise, symbols
 from bot.report.reader import read_report
-from bot.report.thread import split_thread
-from bot.text import read_text
+from bot.report.text.cleaning import MAX_CHARACTERS
+from bot.report.text.saved_thread import split_thread
 from config.loading import load_config
 from config.schema import RepoConfig
 

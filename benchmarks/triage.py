@@ -10,9 +10,9 @@ import time
 from datetime import date
 from pathlib import Path
 
-from bot.builds.builder import DEPENDENCY_GRACE
-from bot.builds.pypi_index import list_releases
-from bot.builds.tools import tool
+from bot.builds.sources.builder import DEPENDENCY_GRACE
+from bot.builds.sources.pypi_index import list_releases
+from bot.host.programs import tool
 from config.schema import PypiBuild
 
 SCRIPT = """import polars

@@ -9,9 +9,9 @@ from gunicorn.app.base import BaseApplication
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import ValidationError
 
-from bot.conversation.arrivals import EVENTS, MalformedEventError, job_for
-from bot.conversation.store import StoreOutageError
 from bot.github.events import Event, is_signed
+from bot.service.arrivals import EVENTS, MalformedEventError, job_for
+from bot.service.store import StoreOutageError
 from config.logs import context
 from config.settings import Settings
 from tasks.metrics import Metrics

@@ -128,6 +128,8 @@ class Limits(Section):
     build_memory_mb: int = Field(16384, ge=64)
     build_disk_mb: int = Field(65536, gt=0)
     builds_per_day: int = Field(50, ge=0)
+    search_runs: int = Field(60, gt=0)  # of candidates other than the repro as posted
+    search_seconds: int = Field(300, gt=0)
     reduce_seconds: int = Field(300, gt=0)
     rechecks_per_day: int = Field(20, ge=0)
 
@@ -148,6 +150,7 @@ class Labels(Section):
     not_reproduced: LabelName | Literal[False] = "crash: not reproduced"
     needs_info: LabelName | Literal[False] = "crash: needs info"
     fixed: LabelName | Literal[False] = "crash: fixed"
+    no_longer_crashes: LabelName | Literal[False] = "crash: no longer crashes"
     regression: LabelName | Literal[False] = "crash: regression"
     flaky: LabelName | Literal[False] = "crash: flaky"
     duplicate: LabelName | Literal[False] = "crash: duplicate"

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 
 from rich.console import Console
 
-from bot.cli.terminal import show
-from bot.findings import Verdict
+from bot.apps.cli.terminal import show
+from bot.model.findings import Verdict
 from bot.sandbox.choose import choose_sandbox
 from config.errors import CrashbotError
 from config.loading import CONFIG_PATH

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import redis
 
-from bot.builds.tools import tool
+from bot.host.programs import tool
 from config.errors import CrashbotError
 
 START_SECONDS = 60

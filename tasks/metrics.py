@@ -7,8 +7,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from bot.conversation.measures import FIRST_ANSWER_BOUNDS, read
-from bot.conversation.store import Store
+from bot.service.measures import FIRST_ANSWER_BOUNDS, read
+from bot.service.store import Store
 from tasks.unfinished import UnfinishedJobs
 
 

@@ -10,8 +10,8 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from bot.conversation.jobs import LaterError
-from bot.conversation.store import DAY, StoreOutageError
+from bot.service.jobs import LaterError
+from bot.service.store import DAY, StoreOutageError
 from config.settings import Settings
 
 PREFIX = "crashbot:1:"  # the number is the version of every key and value

@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from bot.conversation.desk import Desk, Services
-from bot.conversation.handling import give_up, handle
-from bot.conversation.jobs import FaultError, Job, LaterError
-from bot.conversation.measures import count
-from bot.conversation.store import DAY, StoreOutageError
 from bot.github.app import App
 from bot.sandbox.choose import reap
+from bot.service.handling import give_up, handle
+from bot.service.job_context import JobContext, Services
+from bot.service.jobs import FaultError, Job, LaterError
+from bot.service.measures import count
+from bot.service.store import DAY, StoreOutageError
 from config.logs import context
 from config.settings import Settings
 from tasks.discovery import discover
@@ -76,8 +76,8 @@ class Runner:
             level = logging.DEBUG if job.kind == "catch_up" else logging.INFO
             log.log(level, "done in %.2f s", time.monotonic() - began)
 
-    def _discover(self, desk: Desk) -> None:
-        discover(desk, self._app, self._store)
+    def _discover(self, context: JobContext) -> None:
+        discover(context, self._app, self._store)
 
     def _put_off(self, job: Job, seconds: float, reason: str, **counts: int) -> None:
         log.info("put off for %.1f s: %s", seconds, reason)

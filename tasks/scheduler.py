@@ -5,8 +5,8 @@ import signal
 import threading
 from uuid import uuid4
 
-from bot.conversation.jobs import Job
-from bot.conversation.store import Store, StoreOutageError
+from bot.service.jobs import Job
+from bot.service.store import Store, StoreOutageError
 from config.settings import Settings
 from tasks.processes import run_service
 from tasks.redis_store import SERVED, RedisStore, connect

@@ -7,8 +7,8 @@ from typing import Any, get_args
 from kombu.exceptions import OperationalError
 from pydantic import ValidationError
 
-from bot.conversation.jobs import Job, QueueName
-from bot.conversation.store import DAY
+from bot.service.jobs import Job, QueueName
+from bot.service.store import DAY
 from config.settings import Settings
 from tasks.broker import TASK, make_celery, queue_key
 from tasks.redis_store import MISSED_BEATS, NOW, PREFIX, lease_key

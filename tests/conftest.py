@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.builds.tools import tool
+from bot.host.programs import tool
 from bot.sandbox.choose import choose_sandbox
 from bot.sandbox.oci import SKELETON
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bot.attachments.sites import explorer_files, gist_files
-from bot.download import DownloadError, download, unpack
-from bot.report import links as patterns
-from bot.report.model import ReproFile
+from bot.host.downloading import DownloadError, download, unpack
+from bot.host.scratch import scratch_folder
+from bot.host.text_files import decode
+from bot.host.unpacking import is_archive, size_in_words
+from bot.model.repro import ReproFile
 from bot.report.repro.languages import SOURCES, ending_of
-from bot.scratch import scratch_folder
-from bot.text import decode
-from bot.unpacking import is_archive, size_in_words
+from bot.report.text import links as patterns
 from config.cache import cache_folder
 from config.errors import InputError
 

@@ -5,7 +5,7 @@ from base64 import b64decode
 from collections.abc import Callable
 from typing import Any
 
-from bot.report.model import ReproFile
+from bot.model.repro import ReproFile
 from bot.report.repro.languages import language_of
 
 # A compiler's id starts with its family. The first that fits counts; the second program is for C.

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from bot.scratch import scratch_folder, tree_size
+from bot.host.scratch import scratch_folder, tree_size
 from config.cache import cache_cap
 
 FORMAT = 1

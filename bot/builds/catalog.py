@@ -7,17 +7,17 @@ from fnmatch import fnmatchcase
 
 from packaging.version import Version
 
-from bot.builds.builder import Builder, parse_version
-from bot.builds.conda import Conda
 from bot.builds.daily import newest_of_the_day
-from bot.builds.download import Download
-from bot.builds.pypi import Pypi
 from bot.builds.pythons import nearest, python_of
-from bot.builds.source import Source
-from bot.builds.tags import Tags
-from bot.case import Case
-from bot.history.git import Repository
-from bot.investigate.model import Revision
+from bot.builds.sources.builder import Builder, parse_version
+from bot.builds.sources.conda import Conda
+from bot.builds.sources.download import Download
+from bot.builds.sources.pypi import Pypi
+from bot.builds.sources.source import Source
+from bot.git.repository import Repository
+from bot.git.tags import Tags
+from bot.model.case import Case
+from bot.model.revision import Revision
 from config.schema import Build, CondaBuild, DownloadBuild, PypiBuild
 
 _DOWNLOADS_TRIED = 20  # CI lags behind the tip, and keeps no build of some commits

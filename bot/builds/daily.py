@@ -9,8 +9,8 @@ from typing import Any
 from filelock import FileLock
 
 from bot.builds.cache import digest
-from bot.builds.conda_forge import UnavailableError
-from bot.case import Project
+from bot.model.case import Project
+from bot.model.problems import UnavailableError
 
 
 def count_build(project: Project) -> None:

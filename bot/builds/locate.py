@@ -7,10 +7,10 @@ from itertools import islice
 
 from packaging.version import Version
 
-from bot.builds.builder import Builder, parse_version
 from bot.builds.catalog import Catalog
-from bot.builds.conda_forge import UnavailableError
-from bot.investigate.model import Revision
+from bot.builds.sources.builder import Builder, parse_version
+from bot.model.problems import UnavailableError
+from bot.model.revision import Revision
 from config.loading import CONFIG_PATH
 
 _SOURCE_LINE = "`builds: [{source: COMMAND}]`"

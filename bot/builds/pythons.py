@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.tags import Tag
 
-from bot.builds.conda_forge import ARCH
+from bot.host.conda_forge import ARCH
 
 _OLDEST_MINOR = 6  # uv installs for none older
 _YEAR_OF_3_0 = 2011  # as the yearly October releases count back: 3.11 came out in 2022

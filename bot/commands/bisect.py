@@ -2,11 +2,11 @@
 
 import re
 
-from bot.commands.base import REVISION, Answer, Command, Request
+from bot.commands.command import REVISION, Answer, Command, Request
 from bot.commands.parsing import Order
 from bot.comment.quoting import code
-from bot.investigate.model import Boundary
-from bot.lab.resuming import resume_bisection
+from bot.model.revision import Boundary
+from bot.triage.resuming import resume_bisection
 
 _RANGE = rf"(?:({REVISION}) ?\.\.\.? ?({REVISION}))?"
 

@@ -1,6 +1,6 @@
 """`/cancel`"""
 
-from bot.commands.base import Answer, Command, Request
+from bot.commands.command import Answer, Command, Request
 from bot.commands.parsing import Order
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.commands.base import NUMBER, Answer, Command, Request, Standing, local_number, number_in
+from bot.commands.command import NUMBER, Answer, Command, Request, Standing, local_number, number_in
 from bot.commands.parsing import Order
 from bot.github.errors import GoneError
 from config.errors import InputError

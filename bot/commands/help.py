@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.commands.base import Answer, Command
+from bot.commands.command import Answer, Command
 
 
 def help_for(commands: Sequence[Command]) -> Command:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.commands import cancel
-from bot.commands.base import Command
+from bot.commands.command import Command
 
 COMMAND = Command(
     "not-a-crash",

@@ -1,10 +1,10 @@
 """`/reduce`"""
 
-from bot.commands.base import Answer, Command, Request
+from bot.commands.command import Answer, Command, Request
 from bot.commands.parsing import Order
 from bot.comment.render import repro_blocks
-from bot.lab.requests import reduce_repro
-from bot.report.model import Repro
+from bot.model.repro import Repro
+from bot.triage.requests import reduce_repro
 
 
 def _run(order: Order, request: Request) -> Answer:

@@ -1,9 +1,9 @@
 """`/related`"""
 
-from bot.commands.base import Answer, Command, Request
+from bot.commands.command import Answer, Command, Request
 from bot.commands.parsing import Order
 from bot.comment.quoting import code
-from bot.triage import add_history, first_look
+from bot.triage.steps import add_history, first_look
 
 MAX_LISTED = 3
 

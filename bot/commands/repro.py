@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from bot.commands.base import REVISION, Answer, Command, Request, Standing
+from bot.commands.command import REVISION, Answer, Command, Request, Standing
 from bot.commands.parsing import Order, has_code_block
 from bot.comment.quoting import code
 from bot.comment.render import headline
-from bot.lab.requests import run_at
+from bot.triage.requests import run_at
 
 MAX_REVISIONS = 10
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.commands.base import Answer, Command, Request, Standing
+from bot.commands.command import Answer, Command, Request, Standing
 from bot.commands.parsing import Order
 from bot.comment.render import headline
 

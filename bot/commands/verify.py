@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from bot.case import Case
-from bot.commands.base import NUMBER, REVISION, Answer, Command, Request, local_number
+from bot.commands.command import NUMBER, REVISION, Answer, Command, Request, local_number
 from bot.commands.parsing import Order
 from bot.comment.quoting import code, prose
 from bot.comment.render import verification_line
-from bot.findings import Verification
 from bot.github.errors import GitHubError, GoneError
 from bot.github.model import PullRequest
-from bot.lab.needs import runnable
-from bot.lab.requests import verify_head
-from bot.report.model import Thread
+from bot.model.case import Case
+from bot.model.findings import Verification
+from bot.model.report import Thread
+from bot.triage.needs import runnable
+from bot.triage.requests import verify_head
 from config.errors import InputError
 
 log = logging.getLogger(__name__)

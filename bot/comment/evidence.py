@@ -1,10 +1,10 @@
 """What the runs showed: the table of revisions, the errors, and what was changed to get there."""
 
-from bot.case import Project
 from bot.comment.phrases import kind_name, listed, outcome_phrase, revision_name, sentence
 from bot.comment.quoting import fence, plain, prose
-from bot.findings import Findings, Row
-from bot.investigate.model import Result
+from bot.model.case import Project
+from bot.model.findings import Findings, Row
+from bot.model.outcome import Result
 
 _MAX_ROWS = 10
 
@@ -83,7 +83,7 @@ def _revision_cell(row: Row, findings: Findings, project: Project) -> str:
 def _is_newest(row: Row, findings: Findings) -> bool:
     """The newest for the reporter's Python can have a newer one after it."""
     last = findings.probed[-1] if findings.probed else row
-    if last.outcome.unlike and last.revision.python != (findings.newest or last).revision.python:
+    if last.outcome.inconclusive and last.revision.python != (findings.newest or last).revision.python:
         return row is last
     return findings.newest is not None and row.revision == findings.newest.revision
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from fnmatch import fnmatch
 
-from bot.findings import Findings, Verdict
-from bot.investigate.model import Result
+from bot.model.findings import Findings, Verdict
+from bot.model.outcome import Result
 from config.schema import RepoConfig
 
 _LOOKS = {
@@ -39,7 +39,9 @@ def labels_for(findings: Findings, config: RepoConfig) -> list[Label]:
     earned = {
         "crash": True,
         "reproduced": verdict is Verdict.REPRODUCED,
-        "not_reproduced": verdict is Verdict.NOT_REPRODUCED and reported and not (reported.outcome.unlike or seen),
+        "not_reproduced": verdict is Verdict.NOT_REPRODUCED
+        and reported
+        and not (reported.outcome.inconclusive or seen),
         "needs_info": verdict is Verdict.NEEDS_INFO,
         "fixed": findings.fixed,
         "regression": findings.cause or any(duplicate.regression for duplicate in findings.duplicates),

@@ -2,12 +2,13 @@
 
 import re
 
-from bot.case import Project
 from bot.comment.phrases import commit_link, revision_name
 from bot.comment.quoting import code, plain, prose
-from bot.findings import Duplicate, Findings
-from bot.history.model import Candidate
-from bot.investigate.model import Boundary, Result
+from bot.model.case import Project
+from bot.model.commits import RankedCommit
+from bot.model.findings import Duplicate, Findings
+from bot.model.outcome import Result
+from bot.model.revision import Boundary
 
 _SHOWN = 3
 
@@ -37,7 +38,7 @@ def leads(findings: Findings, project: Project) -> list[str]:
     return lines
 
 
-def _confident(candidates: tuple[Candidate, ...]) -> list[Candidate]:
+def _confident(candidates: tuple[RankedCommit, ...]) -> list[RankedCommit]:
     return [candidate for candidate in candidates if candidate.confident][:_SHOWN]
 
 
@@ -66,7 +67,7 @@ def _subject(subject: str, pull_request: int | None) -> str:
     return f"{title} (#{pull_request})." if pull_request else f"{title}."
 
 
-def _candidate(candidate: Candidate, project: Project) -> str:
+def _candidate(candidate: RankedCommit, project: Project) -> str:
     text = f"{commit_link(candidate.commit, project)} {_subject(candidate.subject, candidate.pull_request)}"
     if candidate.reasons:
         text += f" It {'; it '.join(prose(reason, 200) for reason in candidate.reasons[:3])}."
@@ -76,7 +77,7 @@ def _candidate(candidate: Candidate, project: Project) -> str:
     return text + _upstream(candidate, project)
 
 
-def _upstream(candidate: Candidate, project: Project) -> str:
+def _upstream(candidate: RankedCommit, project: Project) -> str:
     linkable = candidate.upstream and re.fullmatch(r"[\w./-]+", candidate.upstream)
     return f" [Upstream changes]({project.host}/{candidate.upstream})." if linkable else ""
 

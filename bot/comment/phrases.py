@@ -3,12 +3,13 @@
 import re
 from urllib.parse import quote
 
-from bot.case import Project
 from bot.comment.quoting import code, plain
-from bot.findings import Findings
-from bot.investigate.model import Outcome, Result, Revision
-from bot.report.likeness import follows_unnamed
-from bot.report.model import Crash
+from bot.model.case import Project
+from bot.model.crash import Crash
+from bot.model.findings import Findings
+from bot.model.outcome import Outcome, Result
+from bot.model.revision import Revision
+from bot.signature.similarity import follows_unnamed
 
 _KINDS = {
     "segfault": "segmentation fault",
@@ -68,7 +69,7 @@ def site_link(findings: Findings, project: Project) -> str | None:
 def outcome_phrase(outcome: Outcome) -> str:
     if outcome.result in _RESULTS:
         runs = f", {outcome.runs} runs" if outcome.result is Result.PASSES and outcome.runs > 1 else ""
-        doubt = f" (proves nothing: {plain(outcome.unlike)})" if outcome.unlike else ""
+        doubt = f" (proves nothing: {plain(outcome.inconclusive)})" if outcome.inconclusive else ""
         return f"{_RESULTS[outcome.result]}{runs}{doubt}"
     if outcome.result is Result.DIFFERENT_CRASH:
         return "another crash" + (f": {kind_name(outcome.crash)}" if outcome.crash else "")

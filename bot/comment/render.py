@@ -3,15 +3,16 @@
 import re
 from pathlib import PurePosixPath
 
-from bot.case import Project
 from bot.comment.evidence import caveats, errors, table
 from bot.comment.leads import leads
 from bot.comment.phrases import listed
 from bot.comment.quoting import code, fence, plain, prose
 from bot.comment.verdict import headline, verification_line
-from bot.findings import Findings, Verdict
-from bot.report.model import Crash, Frame, Repro
-from bot.report.noise import runtime_of
+from bot.model.case import Project
+from bot.model.crash import Crash, Frame
+from bot.model.findings import Findings, Verdict
+from bot.model.repro import Repro
+from bot.report.crash.noise import runtime_of
 
 __all__ = ["headline", "render", "repro_blocks", "unfolded", "verification_line", "worth_saying"]
 

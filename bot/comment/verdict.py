@@ -1,6 +1,5 @@
 """The comment's first sentence, and the one-line replies."""
 
-from bot.case import Project
 from bot.comment.phrases import (
     commit_link,
     crash_phrase,
@@ -12,8 +11,9 @@ from bot.comment.phrases import (
     site_link,
 )
 from bot.comment.quoting import plain
-from bot.findings import Findings, VariantCheck, Verdict, Verification
-from bot.investigate.model import Result
+from bot.model.case import Project
+from bot.model.findings import Findings, VariantCheck, Verdict, Verification
+from bot.model.outcome import Result
 
 
 def headline(findings: Findings, project: Project) -> str:
@@ -79,8 +79,8 @@ def _verdict(findings: Findings, project: Project) -> str:
             return _reproduced(findings, project, on)
         case Verdict.DIFFERENT_CRASH:
             return f"The repro crashes on {on}, but not as reported"
-        case Verdict.NOT_REPRODUCED if outcome.unlike:
-            return f"Could not judge this on {on}: {plain(outcome.unlike)}"
+        case Verdict.NOT_REPRODUCED if outcome.inconclusive:
+            return f"Could not judge this on {on}: {plain(outcome.inconclusive)}"
         case Verdict.NOT_REPRODUCED:
             return f"Not reproduced on {on}"
     if outcome.result is Result.FAILS:

@@ -9,7 +9,7 @@ from bot.github.api import Api
 from bot.github.errors import GitHubError, GoneError
 from bot.github.model import Identity, Issue
 from bot.github.reader import Reader, read_repository
-from bot.report.model import Thread
+from bot.model.report import Thread
 from config.errors import InputError
 from config.loading import CONFIG_PATH
 from config.redaction import keep_settings_secret

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from bot.github.api import PAGE_SIZE, Api
 from bot.github.errors import GoneError
 from bot.github.model import Comment, Issue, IssueEvent, Place, PullRequest, Repository
-from bot.text import decode
+from bot.host.text_files import decode
 from config.errors import InputError
 
 MAX_OPEN_PULL_REQUESTS = 300

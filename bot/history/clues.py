@@ -7,7 +7,8 @@ from unicodedata import normalize
 
 from bot.history.sites import Site, sites_of, submodule_of
 from bot.history.words import terms_of, terms_of_prose
-from bot.report.model import Crash, Report
+from bot.model.crash import Crash
+from bot.model.report import Report
 
 MAX_CHARACTERS = 40_000
 MAX_FRAMES_AS_TEXT = 4

@@ -6,8 +6,8 @@ from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from bot.history.git import Repository
-from bot.history.process import GitError
+from bot.git.process import GitError
+from bot.git.repository import Repository
 from bot.history.words import terms_of, terms_of_prose
 
 MAX_MESSAGE_CHARACTERS = 4000

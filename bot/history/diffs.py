@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from bot.git.process import GitError
+from bot.git.repository import Repository
 from bot.history.commits import Commit, diff_tree, object_sizes, read_changes
-from bot.history.git import Repository
-from bot.history.process import GitError
 from bot.history.words import terms_of, terms_of_prose
 
 MAX_FILES = 60  # a commit that changes more is judged by its message and paths

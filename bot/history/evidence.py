@@ -6,12 +6,12 @@ from collections import Counter
 from dataclasses import dataclass
 from math import log
 
+from bot.git.repository import pull_request_in
 from bot.history.clues import Clues
+from bot.history.commit_range import CommitRange
 from bot.history.commits import Commit
 from bot.history.diffs import Diff
-from bot.history.git import pull_request_in
 from bot.history.index import Index
-from bot.history.stretch import Stretch
 from bot.history.submodules import move_of
 from bot.history.trail import Touch, Trail
 
@@ -40,7 +40,7 @@ class Survey:
     rarity: dict[str, float]  # for each term of the report: 0 if all commits have it, 1 if one does
 
 
-def survey(index: Index, stretch: Stretch, clues: Clues, repo: str | None) -> Survey:
+def survey(index: Index, stretch: CommitRange, clues: Clues, repo: str | None) -> Survey:
     commits = index.commits(stretch.commits)
     terms = clues.title_terms | clues.body_terms
     near = [*commits[:NEAR], *index.commits(stretch.background)]

@@ -2,18 +2,19 @@
 
 from datetime import date
 
-from bot.case import Project
+from bot.git.repository import Repository, pull_request_in
 from bot.history.clues import clues_of
+from bot.history.commit_range import CommitRange, commits_after, start_of
 from bot.history.evidence import Evidence, Survey, survey
-from bot.history.git import Repository, pull_request_in
 from bot.history.index import Index
-from bot.history.model import Candidate
 from bot.history.ranking import rank
 from bot.history.reasons import reasons_for
 from bot.history.scoring import probabilities
-from bot.history.stretch import Stretch, start_of, stretch_after
 from bot.history.submodules import files_and_submodules, upstream_of
-from bot.report.model import Crash, Report
+from bot.model.case import Project
+from bot.model.commits import RankedCommit
+from bot.model.crash import Crash
+from bot.model.report import Report
 
 
 def likely_fixes(
@@ -25,12 +26,12 @@ def likely_fixes(
     number: int | None = None,
     within: tuple[str, str] | None = None,
     limit: int = 10,
-) -> tuple[Candidate, ...]:
+) -> tuple[RankedCommit, ...]:
     """Likeliest first. `crash` is from our own run; `within` is the last commit that crashes and one that does not."""
     if project.git is None:
         return ()
     repository = Repository(project.git)
-    stretch = stretch_after(repository, start_of(repository, since, report, project.config), within)
+    stretch = commits_after(repository, start_of(repository, since, report, project.config), within)
     found = survey_for(project, repository, stretch, report, crash, number)
     chances = probabilities(found, is_fixed=within is not None)
     ranked = rank(found, stretch, chances)
@@ -45,7 +46,7 @@ def likely_fixes(
         if within:
             reasons.append("lies between the last revision that crashes and the first that does not")
         candidates.append(
-            Candidate(
+            RankedCommit(
                 commit.hash,
                 commit.subject,
                 reasons=tuple(reasons or [_distance_reason(evidence, stretch)]),
@@ -64,7 +65,7 @@ def likely_fixes(
 def survey_for(
     project: Project,
     repository: Repository,
-    stretch: Stretch,
+    stretch: CommitRange,
     report: Report,
     crash: Crash | None = None,
     number: int | None = None,
@@ -73,7 +74,7 @@ def survey_for(
     return survey(Index(repository, project.cache, project.scope), stretch, clues, project.name)
 
 
-def _distance_reason(evidence: Evidence, stretch: Stretch) -> str:
+def _distance_reason(evidence: Evidence, stretch: CommitRange) -> str:
     if stretch.offset is None:
         return "has common words of the report"
     return f"is commit {evidence.distance} after the reported revision"

@@ -7,10 +7,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
+from bot.git.repository import Repository
 from bot.history.commits import Commit, object_sizes, read_commits
 from bot.history.diffs import Diff, read_diffs
-from bot.history.entries import entry_for, holding
-from bot.history.git import Repository
+from bot.host.cache_entries import entry_for, holding
 from config.errors import CrashbotError
 
 VERSION = 1  # raise it when a row's fields, or the terms in them, change

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from bot.history.commit_range import CommitRange
 from bot.history.evidence import Evidence, Survey
 from bot.history.reasons import is_pointed
 from bot.history.reverts import Fate, Fates
 from bot.history.scoring import CONFIDENT, speaks_of_fixing
-from bot.history.stretch import Stretch
 
 MAX_TRACED = 10  # candidates whose reverts are looked up
 
@@ -18,7 +18,7 @@ class Ranked(NamedTuple):
     fate: Fate
 
 
-def rank(found: Survey, stretch: Stretch, chances: Mapping[str, float]) -> list[Ranked]:
+def rank(found: Survey, stretch: CommitRange, chances: Mapping[str, float]) -> list[Ranked]:
     """Likeliest first."""
     ordered = sorted(found.evidence, key=lambda evidence: -chances[evidence.commit.hash])
     fates = _fates(found, stretch, ordered[:MAX_TRACED], chances)
@@ -38,7 +38,7 @@ def rank(found: Survey, stretch: Stretch, chances: Mapping[str, float]) -> list[
     return [Ranked(evidence, is_confident(evidence), fates.get(evidence.commit.hash, Fate())) for evidence in ordered]
 
 
-def _fates(found: Survey, stretch: Stretch, best: list[Evidence], chances: Mapping[str, float]) -> dict[str, Fate]:
+def _fates(found: Survey, stretch: CommitRange, best: list[Evidence], chances: Mapping[str, float]) -> dict[str, Fate]:
     """Leaves out a commit whose revert is the likelier fix, unless it calls itself one: it may be the cause."""
     history = Fates(found.commits if stretch.offset is not None else found.commits[::-1])
     fates: dict[str, Fate] = {}

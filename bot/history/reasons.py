@@ -6,7 +6,7 @@ from itertools import islice
 from bot.history.evidence import Evidence, Survey
 from bot.history.trail import Touch
 from bot.history.words import NAME, terms_of_name
-from bot.report.symbols import base_name, name_parts
+from bot.report.crash.symbols import base_name, name_parts
 
 RARE = 0.45  # of a term's rarity: about one commit in fifty has it
 MAX_WORDS = 3

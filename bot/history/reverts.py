@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bot.git.repository import pull_request_in
 from bot.history.commits import Commit
-from bot.history.git import pull_request_in
 
 _ABOUT_ANOTHER = re.compile(r"\b(?:revert|re-?land|re-?appl|re-?commit|roll(?:ing)?[ -]?(?:back|forward))", re.I)
 _AGAIN = re.compile(r"\b(?:re-?land|re-?appl|re-?commit|roll(?:ing)?[ -]?forward)|revert\W+revert", re.IGNORECASE)

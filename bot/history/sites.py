@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.history.paths import matching_paths, parts_of
-from bot.report.model import Crash, Frame
-from bot.report.noise import is_noise
-from bot.report.symbols import name_parts
+from bot.git.paths import matching_paths, parts_of
+from bot.model.crash import Crash, Frame
+from bot.report.crash.noise import is_noise
+from bot.report.crash.symbols import name_parts
 
 MAX_FRAMES = 12
 MAX_NAMED_FILES = 8

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from bot.git.process import GitError
+from bot.git.repository import Repository
 from bot.history.commits import SUBMODULE_MODE, Commit
-from bot.history.git import Repository
-from bot.history.process import GitError
 
 
 def files_and_submodules(repository: Repository, commit: str) -> tuple[list[str], list[str]]:

@@ -3,17 +3,17 @@
 from datetime import timedelta
 from math import log2
 
-from bot.case import Project
+from bot.git.repository import Repository
+from bot.history.commit_range import MAX_COMMITS
 from bot.history.commits import Commit
-from bot.history.git import Repository
 from bot.history.index import Index
-from bot.history.model import Candidate
 from bot.history.reasons import site_reasons, submodule_reason
 from bot.history.sites import sites_of, submodule_of
-from bot.history.stretch import MAX_COMMITS
 from bot.history.submodules import files_and_submodules, move_of, upstream_of
 from bot.history.trail import Touch, Trail
-from bot.report.model import Crash
+from bot.model.case import Project
+from bot.model.commits import RankedCommit
+from bot.model.crash import Crash
 
 RECENT = timedelta(days=30)  # how far back to look when no revision is known to be good
 MAX_READ = 300  # of the commits that change a file of the trace
@@ -26,7 +26,7 @@ ELSEWHERE = 0.4  # of all the commits that leave the trace alone
 
 def suspects(
     project: Project, crash: Crash, *, at: str, after: str | None = None, limit: int = 50
-) -> tuple[Candidate, ...]:
+) -> tuple[RankedCommit, ...]:
     """Likeliest first. The crash's lines are those of the revision `at`; `after` is one that does not crash."""
     if project.git is None:
         return ()
@@ -54,7 +54,7 @@ def suspects(
     weighed.sort(key=lambda entry: -entry[0])
     total = ELSEWHERE + sum(weight for weight, _, _ in weighed)
     return tuple(
-        Candidate(
+        RankedCommit(
             commit.hash,
             commit.subject,
             reasons=(*site_reasons(touches), *([submodule_reason(submodule)] if move_of(commit, submodule) else [])),

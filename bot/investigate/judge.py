@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from bot.investigate.model import Outcome, Result
-from bot.report.model import Crash, Kind, Repro
+from bot.model.crash import Crash, Kind
+from bot.model.outcome import Outcome, Result
+from bot.model.repro import Repro
 from bot.report.output import read_output
-from bot.report.signature import Match, compare
+from bot.signature.signatures import Match, compare
 from config.schema import RepoConfig
 
 _FATAL_SIGNALS: dict[int, tuple[Kind, str]] = {  # Linux's numbers, whatever the host is

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from bot.investigate.cuts import Keep, cut_flags, cut_lines, cut_long_lines, cut_tokens, drop_chunks, without_argument
-from bot.report.model import Repro
+from bot.model.repro import Repro
 
 
 def reduce(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from bot.report.model import Repro
+from bot.model.repro import Repro
 from config.schema import Rename
 
 DEBUG_ALLOCATOR = "export PYTHONMALLOC=debug MALLOC_PERTURB_=165 GLIBC_TUNABLES=glibc.malloc.tcache_count=0"

@@ -4,11 +4,14 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot.investigate.flakiness import runs_needed
 from bot.investigate.judge import combine
-from bot.investigate.luck import runs_needed
-from bot.investigate.model import Outcome, Probe, Result, Revision
+from bot.investigate.probe import Probe
 from bot.investigate.repairs import under_debug_allocator
-from bot.report.model import Kind, Repro
+from bot.model.crash import Kind
+from bot.model.outcome import Outcome, Result
+from bot.model.repro import Repro
+from bot.model.revision import Revision
 
 STEADY_RUNS = 3  # crashes in a row after which a crash counts as steady
 FLAKY_RUNS = 20  # misses a crash of one run in five about once in a hundred

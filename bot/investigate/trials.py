@@ -6,8 +6,8 @@ from collections.abc import Callable
 from enum import Enum
 from typing import Literal
 
-from bot.investigate.luck import LUCK, runs_needed
-from bot.investigate.model import Outcome, Result
+from bot.investigate.flakiness import LUCK, runs_needed
+from bot.model.outcome import Outcome, Result
 
 Test = Callable[[str, int], Outcome]
 Seeking = Literal["cause", "fix"]
@@ -38,7 +38,7 @@ class Trials:
         if wanted > 0:
             outcome = self.outcomes[revision] = self._test(revision, wanted)
             self.sides[revision] = self._side_of(outcome)
-            if outcome.result is Result.SAME_CRASH and not outcome.unlike:
+            if outcome.result is Result.SAME_CRASH and not outcome.inconclusive:
                 self._crashes += max(outcome.crashes, 1)
                 self._runs += max(outcome.runs, outcome.crashes, 1) + self._clean_runs[revision]
             self._clean_runs[revision] += wanted
@@ -63,4 +63,4 @@ class Trials:
             "cause": {Result.PASSES: Side.BEFORE, Result.SAME_CRASH: Side.AFTER},
             "fix": {Result.SAME_CRASH: Side.BEFORE, Result.PASSES: Side.AFTER, Result.FAILS: Side.AFTER},
         }[self._seeking]
-        return Side.UNJUDGED if outcome.unlike else sides.get(outcome.result, Side.UNJUDGED)
+        return Side.UNJUDGED if outcome.inconclusive else sides.get(outcome.result, Side.UNJUDGED)

@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bot.investigate.model import Outcome, Probe, Result, Revision
+from bot.investigate.probe import Probe
 from bot.investigate.reproduce import measure, reproduce, settle
-from bot.report.model import Kind, Repro
+from bot.model.crash import Kind
+from bot.model.outcome import Outcome, Result
+from bot.model.repro import Repro
+from bot.model.revision import Revision
 
 
 def verify(

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from bot.report.model import Frame, Report
+from bot.model.crash import Frame
+from bot.model.report import Report
 
 
 def report_json(report: Report) -> dict[str, Any]:

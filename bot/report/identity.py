@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fnmatch import translate
 from functools import cached_property
 
-from bot.report.model import Frame
+from bot.model.crash import Frame
 from config.schema import RepoConfig
 
 

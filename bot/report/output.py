@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from bot.report.cleaning import clean, log_lines
-from bot.report.crashes import sightings
+from bot.model.crash import Crash
+from bot.report.crash.occurrences import sightings
 from bot.report.identity import Identity
-from bot.report.model import Crash
+from bot.report.text.cleaning import clean, log_lines
 from bot.report.traces import find_clues
 from bot.report.traces.clue import Log, Weight
 from config.schema import RepoConfig

@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from types import MappingProxyType
 
-from bot.report.cleaning import MAX_CHARACTERS, clean, head_and_tail, log_lines
-from bot.report.crashes import Sighting, best, sightings
+from bot.model.crash import Crash
+from bot.model.report import Report, Thread
+from bot.model.repro import ReproFile
+from bot.report.crash.intent import Words, reported_crash
+from bot.report.crash.occurrences import Sighting, best, sightings
 from bot.report.identity import Identity
-from bot.report.intent import Words, reported_crash
-from bot.report.links import find_links, linked_name, may_be_input, unpacked_name
-from bot.report.markdown import with_plain_fences
-from bot.report.model import Crash, Report, ReproFile, Thread
 from bot.report.repro.assembly import assemble
 from bot.report.repro.languages import SOURCES, ending_of
 from bot.report.repro.lines import QUOTES_A_CRASH
@@ -23,6 +22,9 @@ from bot.report.revision.commits import find_commit
 from bot.report.revision.mentions import aliases_in, lines_of
 from bot.report.revision.platform import find_arch, find_python, find_system
 from bot.report.revision.versions import find_versions
+from bot.report.text.cleaning import MAX_CHARACTERS, clean, head_and_tail, log_lines
+from bot.report.text.links import find_links, linked_name, may_be_input, unpacked_name
+from bot.report.text.markdown import with_plain_fences
 from bot.report.traces import find_clues
 from bot.report.traces.clue import Log, Weight
 from config.schema import RepoConfig

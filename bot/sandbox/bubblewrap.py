@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from bot.host.scratch import scratch_folder
+from bot.sandbox.interface import NOBODY, SYSTEM_PATH, Mount, Run, SandboxSession, SandboxSpec
 from bot.sandbox.interior import LAUNCH, TEMPORARY_FOLDERS, furnish, host_identity, host_system, stage
-from bot.sandbox.model import NOBODY, SYSTEM_PATH, Box, Mount, Run, Setting
 from bot.sandbox.supervise import supervise
-from bot.scratch import scratch_folder
 
 _RESOLVER_FILES = ("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf")
 _CPU_TOPOLOGY = "/sys/devices/system/cpu"
@@ -29,15 +29,15 @@ class Bubblewrap:
         self._cache = cache
 
     @contextmanager
-    def open(self, setting: Setting) -> Iterator[Box]:
+    def open(self, setting: SandboxSpec) -> Iterator[SandboxSession]:
         with scratch_folder(self._cache) as scratch:
-            yield _Box(self._program, setting, scratch, *furnish(setting, scratch))
+            yield _Session(self._program, setting, scratch, *furnish(setting, scratch))
 
 
 @dataclass
-class _Box:
+class _Session:
     program: Path
-    setting: Setting
+    setting: SandboxSpec
     scratch: Path
     mounts: list[Mount]
     env: dict[str, str]

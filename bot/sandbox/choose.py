@@ -5,11 +5,11 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from bot.builds.tools import tool
+from bot.host.programs import tool
+from bot.host.scratch import reap_scratch
 from bot.sandbox.bubblewrap import Bubblewrap
-from bot.sandbox.model import Guards, Sandbox, SandboxError, Setting
+from bot.sandbox.interface import Guards, Sandbox, SandboxError, SandboxSpec
 from bot.sandbox.oci import Engine
-from bot.scratch import reap_scratch
 from config.cache import cache_folder
 from config.errors import CrashbotError, InputError
 
@@ -51,7 +51,7 @@ def choose_sandbox(name: str | None = None, image: str | None = None) -> Sandbox
 
 def check_canaries(sandbox: Sandbox) -> None:
     """Some engines report 0 for a command that segfaulted, so no status is trusted before these come back right."""
-    with sandbox.open(Setting(guards=Guards(seconds=30))) as box:
+    with sandbox.open(SandboxSpec(guards=Guards(seconds=30))) as box:
         for script, status in _CANARIES.items():
             run = box.run(script)
             if run.status != status:

@@ -7,7 +7,7 @@ import ssl
 from collections.abc import Mapping
 from pathlib import Path
 
-from bot.sandbox.model import INPUT, SYSTEM_PATH, WORK, Mount, Setting, sandbox_user
+from bot.sandbox.interface import INPUT, SYSTEM_PATH, WORK, Mount, SandboxSpec, sandbox_user
 from config.errors import InputError
 
 TEMPORARY_FOLDERS = (WORK, "/tmp", "/dev/shm")
@@ -39,7 +39,7 @@ def host_identity() -> str:
     return "-".join(["host", release.get("ID", "linux"), release.get("VERSION_ID", ""), *platform.libc_ver()])
 
 
-def furnish(setting: Setting, scratch: Path) -> tuple[list[Mount], dict[str, str]]:
+def furnish(setting: SandboxSpec, scratch: Path) -> tuple[list[Mount], dict[str, str]]:
     """All mounts and variables of a sandbox. None of the host's own variables gets in but its proxy, for builds."""
     user, group = sandbox_user()
     _write(scratch / "passwd", f"nobody:x:{user}:{group}::/tmp:/bin/sh\n".encode())

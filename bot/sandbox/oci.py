@@ -11,10 +11,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from bot.host.scratch import scratch_folder
+from bot.sandbox.interface import Mount, Run, SandboxError, SandboxSession, SandboxSpec, sandbox_user
 from bot.sandbox.interior import LAUNCH, TEMPORARY_FOLDERS, furnish, host_identity, host_system, stage
-from bot.sandbox.model import Box, Mount, Run, SandboxError, Setting, sandbox_user
 from bot.sandbox.supervise import supervise
-from bot.scratch import scratch_folder
 
 DEFAULT_IMAGE = "debian:12"  # where the host is not Linux
 SKELETON = "localhost/crashbot-host"
@@ -47,7 +47,7 @@ class Engine:
             self.image, self.base = self._skeleton(links), host_identity()
 
     @contextmanager
-    def open(self, setting: Setting) -> Iterator[Box]:
+    def open(self, setting: SandboxSpec) -> Iterator[SandboxSession]:
         with scratch_folder(self._cache) as scratch:
             mounts, env = furnish(setting, scratch)
             box = _Container(
@@ -94,7 +94,7 @@ class Engine:
         return image
 
 
-def _options(setting: Setting, mounts: list[Mount], env: dict[str, str]) -> list[str]:
+def _options(setting: SandboxSpec, mounts: list[Mount], env: dict[str, str]) -> list[str]:
     guards = setting.guards
     options = ["--read-only", "--cap-drop=all", "--security-opt=no-new-privileges", f"--user={_KEEPER_USER}"]
     options += [f"--network={'host' if guards.network else 'none'}", f"--pids-limit={guards.processes}"]
@@ -114,7 +114,7 @@ def _options(setting: Setting, mounts: list[Mount], env: dict[str, str]) -> list
 
 
 class _Container:
-    def __init__(self, engine: Engine, options: list[str], setting: Setting, scratch: Path) -> None:
+    def __init__(self, engine: Engine, options: list[str], setting: SandboxSpec, scratch: Path) -> None:
         self._engine, self._options, self._setting, self._scratch = engine, options, setting, scratch
         self._name = ""
         self._keeper: subprocess.Popen[bytes] | None = None

@@ -12,15 +12,17 @@ from pathlib import Path
 
 import psutil
 
-from bot.sandbox.model import Limit, Run, Setting
-from bot.scratch import tree_size
+from bot.host.scratch import tree_size
+from bot.sandbox.interface import Limit, Run, SandboxSpec
 
 KEPT_BYTES = 512 * 1024  # of the output's start, and again of its end
 _POLL_SECONDS = 0.05
 _MB = 1024 * 1024
 
 
-def supervise(argv: Sequence[str], setting: Setting, *, poll_memory: bool, env: dict[str, str] | None = None) -> Run:
+def supervise(
+    argv: Sequence[str], setting: SandboxSpec, *, poll_memory: bool, env: dict[str, str] | None = None
+) -> Run:
     guards, output = setting.guards, _Output()
     deadline = time.monotonic() + guards.seconds
     disk_is_full = _disk_watch([mount.source for mount in setting.mounts if mount.writable], guards.disk_mb * _MB)

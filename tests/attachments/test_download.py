@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from bot.download import DownloadError, download, unpack
+from bot.host.downloading import DownloadError, download, unpack
 from tests.attachments.archives import link, tarred, zipped
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from bot.attachments import fetch_links, fetching
 from bot.attachments.sites import MAX_GIST_DOWNLOADS
-from bot.report.links import MAX_LINKS
+from bot.report.text.links import MAX_LINKS
 from tests.attachments.archives import link, tarred, zipped
 
 ATTACHED = "https://github.com/user-attachments/files/1/"

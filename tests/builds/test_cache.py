@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import pytest
 
+from bot.builds.build_context import BuildContext
 from bot.builds.cache import environment, evict
 from bot.builds.daily import newest_of_the_day
-from bot.builds.workshop import Workshop
-from bot.case import Project, Watcher
+from bot.model.case import Project, Watcher
 from bot.sandbox.choose import choose_sandbox
 from config.schema import RepoConfig
 
@@ -64,9 +64,9 @@ def test_the_cap_evicts_the_longest_unused_but_nothing_in_use(tmp_path, monkeypa
 @pytest.mark.parametrize("change", [{"id": 2}, {"config": RepoConfig(tools=("cmake",))}])
 def test_another_repository_or_other_tools_get_another_environment(tmp_path, change):
     def folder(project):
-        shop = Workshop(project, choose_sandbox(), Watcher())
-        with shop.holds:
-            return shop.cached("Building", ["same recipe"], fill)
+        context = BuildContext(project, choose_sandbox(), Watcher())
+        with context.holds:
+            return context.cached("Building", ["same recipe"], fill)
 
     project = Project("owner/name", RepoConfig(), tmp_path, id=1)
     assert folder(project) == folder(replace(project, name="owner/renamed")) != folder(replace(project, **change))

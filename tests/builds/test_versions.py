@@ -3,10 +3,10 @@ from datetime import date
 import pytest
 from packaging.tags import parse_tag
 
-from bot.builds.builder import in_order
-from bot.builds.conda_forge import ARCH
 from bot.builds.pythons import fitting_pythons, python_of
-from bot.investigate.model import Revision
+from bot.builds.sources.builder import in_order
+from bot.host.conda_forge import ARCH
+from bot.model.revision import Revision
 
 
 def test_releases_go_by_version_within_a_name_and_names_by_date():

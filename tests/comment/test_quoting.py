@@ -6,13 +6,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bot.case import Project
 from bot.comment.quoting import code, fence, plain, prose
 from bot.comment.render import MAX_CHARACTERS, render
-from bot.findings import Findings, OpenPullRequest, Row
-from bot.history.model import Candidate
-from bot.investigate.model import Outcome, Result, Revision
-from bot.report.model import Crash, Frame, Repro, ReproFile
+from bot.model.case import Project
+from bot.model.commits import RankedCommit
+from bot.model.crash import Crash, Frame
+from bot.model.findings import Findings, OpenPullRequest, Row
+from bot.model.outcome import Outcome, Result
+from bot.model.repro import Repro, ReproFile
+from bot.model.revision import Revision
 from config.schema import RepoConfig
 
 PIECES = [
@@ -77,10 +79,10 @@ def test_a_whole_comment_is_harmless(text):
     frame = Frame(text, text, 3, text)
     crash, repro = Crash("segfault", text, (frame,), frame), Repro((ReproFile(text, text),), text)
     reported = Row(Revision(text, exact=True), Outcome(Result.SAME_CRASH, 3, 3, crash, repairs=(text,), command=text))
-    newest = Row(Revision(text, is_commit=True, variant=text), Outcome(Result.FAILS, 3, detail=text, unlike=text))
+    newest = Row(Revision(text, is_commit=True, variant=text), Outcome(Result.FAILS, 3, detail=text, inconclusive=text))
     findings = Findings(
         crash, repro=repro, wanted=(text,), obstacles=(text,), notes=(text,), install=text, reported=reported, newest=newest,
-        probed=(reported, newest), reduced=repro, related=(Candidate(text, text, (text,), True, upstream=None),),
+        probed=(reported, newest), reduced=repro, related=(RankedCommit(text, text, (text,), True, upstream=None),),
         open_pull_requests=(OpenPullRequest(7, text, text),), progress=text,
     )  # fmt: skip
     assert_harmless(render(findings, Project(None, RepoConfig(), None)))

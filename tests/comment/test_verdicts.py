@@ -4,13 +4,15 @@ from dataclasses import replace
 
 import pytest
 
-from bot.case import Project
 from bot.comment.labels import labels_for
 from bot.comment.render import render, worth_saying
-from bot.findings import Duplicate, Findings, Row
-from bot.history.model import Candidate
-from bot.investigate.model import Boundary, Outcome, Result, Revision
-from bot.report.model import Crash, Frame, Repro, ReproFile
+from bot.model.case import Project
+from bot.model.commits import RankedCommit
+from bot.model.crash import Crash, Frame
+from bot.model.findings import Duplicate, Findings, Row
+from bot.model.outcome import Outcome, Result
+from bot.model.repro import Repro, ReproFile
+from bot.model.revision import Boundary, Revision
 from config.loading import load_config
 
 PROJECT = Project("example/store", load_config(), None)
@@ -24,7 +26,7 @@ REPORT = Findings(
     repro=Repro((ReproFile("repro.py", "import store"),), "python repro.py"),
     install="pip install store==2.3.1",
 )
-FIX = Candidate(
+FIX = RankedCommit(
     "4be91c07d2" + "0" * 30, "Keep iterators valid across rehash (#431)", ("changes `Table::rehash`",), True, 0.9, 431
 )
 SAME = Outcome(Result.SAME_CRASH, 3, 3, CRASH, command="python repro.py")

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.text import read_text
+from bot.host.text_files import read_text
 from config.errors import ConfigError
 from config.loading import load_config
 

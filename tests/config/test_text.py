@@ -1,6 +1,6 @@
 import pytest
 
-from bot.text import decode
+from bot.host.text_files import decode
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from bot.action.run import ThreadRun
-from bot.action.workflow import run_workflow
-from bot.findings import Verdict
+from bot.apps.action.run import ThreadRun
+from bot.apps.action.workflow import run_workflow
+from bot.model.findings import Verdict
 from config.errors import InputError
 from tests.deploy.workflow import run_in_process, running_repro
 from tests.support.fake_github import shapes
@@ -112,7 +112,7 @@ def test_what_the_runner_is_told_holds_no_token_and_no_second_command(workflow_f
         self.problems.append(f"{workflow.token}, inherited: {os.environ.get('GITHUB_TOKEN')}\r\n::warning::100%")
 
     monkeypatch.setattr(ThreadRun, "run", run)
-    monkeypatch.setattr("bot.action.workflow.start_logging", lambda settings: None)
+    monkeypatch.setattr("bot.apps.action.workflow.start_logging", lambda settings: None)
     monkeypatch.setattr("signal.signal", lambda *_: None)
     assert not run_workflow(1)
     assert capsys.readouterr().out.splitlines()[-1] == "::error::[redacted], inherited: None%0D%0A::warning::100%25"

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from bot.findings import Verdict
+from bot.model.findings import Verdict
 from tests.deploy.workflow import is_napping, running_repro
 from tests.support.hosting import ASSERTING, FIXED
 from tests.support.projects import CONFIG

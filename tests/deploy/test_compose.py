@@ -17,10 +17,10 @@ import yaml
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from bot.conversation.record import record_in
-from bot.findings import Verdict
+from bot.host.scratch import remove_tree
+from bot.model.findings import Verdict
 from bot.sandbox.oci import LABEL
-from bot.scratch import remove_tree
+from bot.service.record import record_in
 from tests.support.fake_github import FakeGitHub
 from tests.support.hosting import ASSERTING, FIXED, TITLE, report_text
 from tests.support.projects import CONFIG

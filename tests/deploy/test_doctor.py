@@ -10,14 +10,14 @@ import pytest
 import redis
 import typer
 
-from bot.builds.tools import tool
-from bot.cli.doctor import doctor
-from bot.doctor.github import check_app, check_token
-from bot.doctor.guards import check_guards
-from bot.doctor.machine import check_machine
-from bot.doctor.settings_file import check_settings_file
+from bot.apps.cli.doctor import doctor
+from bot.apps.doctor.github import check_app, check_token
+from bot.apps.doctor.guards import check_guards
+from bot.apps.doctor.machine import check_machine
+from bot.apps.doctor.settings_file import check_settings_file
+from bot.host.programs import tool
 from bot.sandbox.choose import choose_sandbox
-from bot.sandbox.model import Guards, Mount, hand_over
+from bot.sandbox.interface import Guards, Mount, hand_over
 from config.settings import Settings
 from tasks.doctor import check_redis
 from tests.support.fake_github import FakeGitHub

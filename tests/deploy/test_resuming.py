@@ -4,13 +4,14 @@ from dataclasses import dataclass, field, replace
 
 import pytest
 
-from bot.case import Watcher
-from bot.cli.opening import open_project
-from bot.findings import Findings, Row
-from bot.investigate.model import Outcome, Result, Revision
-from bot.lab.resuming import resume_bisection
-from bot.report.model import Thread
-from bot.triage import open_case
+from bot.apps.cli.opening import open_project
+from bot.model.case import Watcher
+from bot.model.findings import Findings, Row
+from bot.model.outcome import Outcome, Result
+from bot.model.report import Thread
+from bot.model.revision import Revision
+from bot.triage.resuming import resume_bisection
+from bot.triage.steps import open_case
 from tests.support.hosting import ASSERTING, FIXED, TITLE, report_text
 from tests.support.projects import CONFIG
 from tests.support.repos import Repo

@@ -14,11 +14,11 @@ from bs4 import BeautifulSoup
 from githubkit_schemas.v2022_11_28 import models
 from pydantic import TypeAdapter
 
-from bot.cli.setup import setup
-from bot.conversation.arrivals import EVENTS as HANDLED
-from bot.doctor.github import check_app
+from bot.apps.cli.setup import setup
+from bot.apps.doctor.github import check_app
+from bot.apps.setup.flow import webhook_url
 from bot.github.manifest import EVENTS, creation_page, manifest, redeem
-from bot.setup.flow import webhook_url
+from bot.service.arrivals import EVENTS as HANDLED
 from config.errors import InputError
 from config.settings import Settings, load_settings
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from bot.action.workflow import THREAD_EVENTS, WARMING_EVENTS
-from bot.builds.tools import tool
+from bot.apps.action.workflow import THREAD_EVENTS, WARMING_EVENTS
+from bot.host.programs import tool
 from tests.support.fake_github import FakeGitHub
 from tests.support.hosting import host_tally
 from tests.support.service import findings_of

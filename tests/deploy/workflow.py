@@ -9,8 +9,8 @@ from pathlib import Path
 
 import psutil
 
-from bot.action.event import read_event
-from bot.action.run import ThreadRun
+from bot.apps.action.event import read_event
+from bot.apps.action.run import ThreadRun
 from config.settings import Settings
 from tests.support.hosting import host_tally
 from tests.support.projects import CONFIG

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.case import Project
+from bot.model.case import Project
 from config.schema import RepoConfig
 from tests.history.store import BEFORE
 from tests.support.repos import Repo

@@ -1,6 +1,7 @@
 """A small project with a crash in `Table::rehash`, and a report of it."""
 
-from bot.report.model import Crash, Frame, Report
+from bot.model.crash import Crash, Frame
+from bot.model.report import Report
 
 
 def source(**bodies):

@@ -5,7 +5,8 @@ import pytest
 
 from bot.history import evidence
 from bot.history.fixes import likely_fixes
-from bot.report.model import Crash, Frame, Report
+from bot.model.crash import Crash, Frame
+from bot.model.report import Report
 from tests.history.store import AFTER, BEFORE, CRASH, NEIGHBOUR, REPORT
 
 

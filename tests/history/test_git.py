@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from bot.history.git import Repository
-from bot.history.paths import matching_paths
+from bot.git.paths import matching_paths
+from bot.git.repository import Repository
 from config.errors import InputError
 from tests.support.repos import Repo
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.git.repository import Repository
 from bot.history import index as index_module
 from bot.history.fixes import likely_fixes
-from bot.history.git import Repository
 from bot.history.index import Index
 from bot.history.words import terms_of, terms_of_prose
 from tests.history.store import AFTER, REPORT

@@ -6,9 +6,9 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from bot.history.git import Repository
-from bot.history.mirror import fetch_pull_request, sync_mirror
-from bot.history.process import GitError
+from bot.git.mirror import fetch_pull_request, sync_mirror
+from bot.git.process import GitError
+from bot.git.repository import Repository
 from config.errors import InputError
 from tests.support.repos import Repo
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from benchmarks.bisection import generate, run_one
 from bot.investigate.bisect import Found, bisect, find_last_good
+from bot.investigate.flakiness import MAX_RUNS, chance_of_luck, runs_needed
 from bot.investigate.graph import Graph
-from bot.investigate.luck import MAX_RUNS, chance_of_luck, runs_needed
-from bot.investigate.model import Outcome, Result
+from bot.model.outcome import Outcome, Result
 
 OUTCOMES = {
     "C": Outcome(Result.SAME_CRASH, runs=1, crashes=1),
@@ -18,7 +18,7 @@ OUTCOMES = {
     "G": Outcome(Result.FAILS, detail="bad input"),
     "D": Outcome(Result.DIFFERENT_CRASH),
     "U": Outcome(Result.UNAVAILABLE),
-    "N": Outcome(Result.PASSES, unlike="no assertions"),
+    "N": Outcome(Result.PASSES, inconclusive="no assertions"),
 }
 
 

@@ -1,7 +1,8 @@
 import pytest
 
 from bot.investigate.judge import Judge
-from bot.report.model import Crash, Repro, ReproFile
+from bot.model.crash import Crash
+from bot.model.repro import Repro, ReproFile
 from bot.report.output import read_output
 from config.schema import RepoConfig
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.investigate.reduce import reduce
-from bot.report.model import Repro, ReproFile
+from bot.model.repro import Repro, ReproFile
 
 
 def one_file(content, command="run a"):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bot.report.export import report_json
 from bot.report.reader import read_report
-from bot.report.thread import split_thread
+from bot.report.text.saved_thread import split_thread
 from config.loading import load_config
 
 FOLDER = Path(__file__).parent / "threads"

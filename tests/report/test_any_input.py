@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.report.cleaning import MAX_CHARACTERS
 from bot.report.export import report_json
 from bot.report.output import read_output
 from bot.report.repro.indentation import restore_indentation
-from bot.report.signature import Match, compare, signature_of
+from bot.report.text.cleaning import MAX_CHARACTERS
 from bot.report.traces.clue import MAX_FRAMES
+from bot.signature.signatures import Match, compare, signature_of
 from config.schema import RepoConfig
 from tests.report.fixtures import NAMES, expected, read, text_of
 

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from bot.duplicates import DuplicateIndex, MemoryBuckets, group_duplicates
-from bot.report.signature import Signature, signature_of
+from bot.signature.duplicate_index import DuplicateIndex, MemoryBuckets, group_duplicates
+from bot.signature.signatures import Signature, signature_of
 from tests.report.fixtures import NAMES, crash_of, read
 from tests.report.test_matching import assertion, gdb, in_wheel, panic, traceback
 

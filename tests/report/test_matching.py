@@ -2,10 +2,10 @@
 
 import pytest
 
-from bot.report.model import Crash
+from bot.model.crash import Crash
+from bot.report.crash.symbols import function_name
 from bot.report.output import read_output
-from bot.report.signature import Match, compare
-from bot.report.symbols import function_name
+from bot.signature.signatures import Match, compare
 from config.loading import load_config
 from tests.report.fixtures import crash_of, read, text_of
 

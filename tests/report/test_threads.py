@@ -4,10 +4,11 @@ import sys
 
 import pytest
 
-from bot.report.model import ReproFile, Thread
+from bot.host.text_files import decode
+from bot.model.report import Thread
+from bot.model.repro import ReproFile
 from bot.report.reader import replace_repro
-from bot.report.thread import split_thread
-from bot.text import decode
+from bot.report.text.saved_thread import split_thread
 from config.loading import load_config
 from tests.report.fixtures import FOLDER, NAMES, expected, read, summary, text_of
 
@@ -50,7 +51,7 @@ def test_how_a_file_was_saved_changes_nothing(saved):
         "[rank0]: ",
         "(Worker pid=77) ",
         "\x1b[1;31m",
-        "Jan  7 09:00:01 box shop[77]: ",
+        "Jan  7 09:00:01 box context[77]: ",
     ],
 )
 def test_what_a_log_collector_puts_before_each_line_changes_nothing(prefix):
@@ -179,7 +180,7 @@ def test_a_comment_replaces_the_files_or_the_command(comment, content, command):
 
 
 def crashbot(*arguments):
-    program = "import sys; from bot.cli import main; sys.argv[0] = 'crashbot'; main()"
+    program = "import sys; from bot.apps.cli import main; sys.argv[0] = 'crashbot'; main()"
     return subprocess.run(
         [sys.executable, "-c", program, *map(str, arguments)], capture_output=True, text=True, cwd=FOLDER.parents[2]
     )

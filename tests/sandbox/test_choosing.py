@@ -7,19 +7,19 @@ import uuid
 
 import pytest
 
-from bot.builds.workshop import Workshop
-from bot.case import Project, Watcher
+from bot.builds.build_context import BuildContext
+from bot.model.case import Project, Watcher
 from bot.sandbox.choose import choose_sandbox, namespace_cure
-from bot.sandbox.model import Setting
+from bot.sandbox.interface import SandboxSpec
 from config.errors import InputError
 from config.schema import RepoConfig
 from tests.support.projects import TITLE, issue_body, tally_project
 
 
 def test_statuses_of_real_crashes_come_back_right(sandbox, shared_cache):
-    shop = Workshop(Project(None, RepoConfig(), shared_cache), sandbox, Watcher())
-    tools = shop.tools(compiler=True)
-    with shop.holds, sandbox.open(Setting(tools.mounts, tools.variables)) as box:
+    context = BuildContext(Project(None, RepoConfig(), shared_cache), sandbox, Watcher())
+    tools = context.tools(compiler=True)
+    with context.holds, sandbox.open(SandboxSpec(tools.mounts, tools.variables)) as box:
         for body, status in {"*(volatile int *)0 = 1;": 139, "__builtin_abort();": 134, "return 1;": 1}.items():
             assert box.run("cc a.c && ./a.out", {"a.c": f"int main() {{ {body} }}".encode()}).status == status
 
@@ -65,7 +65,7 @@ def test_the_configs_image_is_the_base_system(docker):
     subprocess.run(["docker", "import", "-", image], input=archive.getvalue(), check=True, capture_output=True)
     try:
         sandbox = choose_sandbox(None, image)
-        with sandbox.open(Setting()) as box:
+        with sandbox.open(SandboxSpec()) as box:
             assert box.run("test -e /only-in-this-image && ! command -v cc").status == 0
         assert sandbox.base != choose_sandbox("docker").base
     finally:

@@ -10,17 +10,17 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from bot.case import CancelledError
+from bot.host.scratch import reap_scratch
+from bot.model.case import CancelledError
 from bot.sandbox.choose import choose_sandbox
-from bot.sandbox.model import Guards, Mount, Setting, hand_over
-from bot.scratch import reap_scratch
+from bot.sandbox.interface import Guards, Mount, SandboxSpec, hand_over
 from config.errors import InputError
 
 SMALL = Guards(seconds=30, memory_mb=64, disk_mb=4, processes=32, output_mb=1)
 
 
 def run(sandbox, script, files=None, mounts=(), env=None, **guards):
-    with sandbox.open(Setting(mounts, env or {}, replace(SMALL, **guards))) as box:
+    with sandbox.open(SandboxSpec(mounts, env or {}, replace(SMALL, **guards))) as box:
         return box.run(script, files or {})
 
 
@@ -119,7 +119,7 @@ def test_output_is_capped_and_its_ends_are_kept(sandbox):
 
 
 def test_each_command_starts_afresh(sandbox):
-    with sandbox.open(Setting(guards=SMALL)) as box:
+    with sandbox.open(SandboxSpec(guards=SMALL)) as box:
         box.run("mkdir locked; touch locked/a /tmp/b; chmod 0 locked; sleep 20.02 &", {"old.txt": b""})
         assert (
             box.run("ls -A /work /tmp; cat sub/new.txt", {"sub/new.txt": b"new"}).output == "/tmp:\n\n/work:\nsub\nnew"
@@ -138,15 +138,15 @@ def test_cancelling_ends_the_command(sandbox):
         if alive("20.03"):
             raise CancelledError
 
-    with pytest.raises(CancelledError), sandbox.open(Setting(guards=SMALL, check=check)) as box:
+    with pytest.raises(CancelledError), sandbox.open(SandboxSpec(guards=SMALL, check=check)) as box:
         box.run("sleep 20.03")
     assert eventually(lambda: not alive("20.03"))
 
 
 def test_a_killed_worker_leaves_no_sandbox_and_no_folder(sandbox, tmp_path):
     job = (
-        "from bot.sandbox.choose import choose_sandbox; from bot.sandbox.model import Setting\n"
-        f"with choose_sandbox({sandbox.name!r}).open(Setting()) as box: box.run('sleep 50.04')"
+        "from bot.sandbox.choose import choose_sandbox; from bot.sandbox.interface import SandboxSpec\n"
+        f"with choose_sandbox({sandbox.name!r}).open(SandboxSpec()) as box: box.run('sleep 50.04')"
     )
     with subprocess.Popen([sys.executable, "-c", job], env=os.environ | {"CRASHBOT_CACHE": str(tmp_path)}) as worker:
         assert eventually(lambda: alive("50.04"))

@@ -1,6 +1,6 @@
 """Slash commands, through the real receiver, Redis, worker and sandbox."""
 
-from bot.findings import Verdict
+from bot.model.findings import Verdict
 from tests.support.hosting import ASSERTING, FIXED, NO_BUILDS, has_ended, report_text, running_repros
 from tests.support.projects import CONFIG
 from tests.support.service import findings_of, main_comment, replies, said

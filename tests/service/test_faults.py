@@ -8,8 +8,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from bot.builds.tools import tool
-from bot.findings import Verdict
+from bot.host.programs import tool
+from bot.model.findings import Verdict
 from config.settings import Settings
 from tasks.broker import TASK, make_celery, queue_key
 from tasks.redis_store import PREFIX

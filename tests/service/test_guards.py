@@ -7,22 +7,22 @@ from dataclasses import replace
 
 import pytest
 
-from bot.commands.base import Answer
-from bot.conversation.arrivals import job_for
-from bot.conversation.desk import Desk, Services
-from bot.conversation.handling import handle
-from bot.conversation.hindrances import require_unhindered
-from bot.conversation.jobs import FaultError, Job, LaterError
-from bot.conversation.record import MAIN_MARKER
-from bot.conversation.store import HOUR, MemoryStore
-from bot.conversation.thread import Conversation
-from bot.conversation.work import refusal
-from bot.findings import Findings
+from bot.commands.command import Answer
 from bot.github.app import App
 from bot.github.events import Event
 from bot.github.public import TokenAccount
 from bot.github.writer import MAX_COMMENT_CHARACTERS
-from bot.investigate.model import Boundary, Revision
+from bot.model.findings import Findings
+from bot.model.revision import Boundary, Revision
+from bot.service.arrivals import job_for
+from bot.service.handling import handle
+from bot.service.hindrances import require_unhindered
+from bot.service.job_context import JobContext, Services
+from bot.service.jobs import FaultError, Job, LaterError
+from bot.service.record import MAIN_MARKER
+from bot.service.store import HOUR, MemoryStore
+from bot.service.thread import Conversation
+from bot.service.work import refusal
 from config.errors import InputError
 from config.settings import Settings
 from tests.comment.test_quoting import assert_harmless
@@ -57,8 +57,8 @@ class Bot:
             with suppress(LaterError):
                 handle(self.services, self.jobs.pop(0))
 
-    def desk(self, project):
-        return Desk(
+    def context(self, project):
+        return JobContext(
             self.services, Job(kind="look", installation=project.repo.installation.id, repository=project.repo.id)
         )
 
@@ -117,7 +117,7 @@ def test_a_strangers_command_is_never_read_back_from_the_thread(bot, project):
     issue = project.report()
     issue.comment("/repro\n`numbers.txt`:\n```\nplanted\n```", by="stranger")
     issue.comment("/not-a-crash", by="stranger")
-    talk = Conversation(bot.desk(project), issue.number)
+    talk = Conversation(bot.context(project), issue.number)
     assert talk.standing.is_crash is None and "planted" not in str(talk.report)
 
 
@@ -131,10 +131,10 @@ def test_an_author_over_the_quota_is_told_once(github, question, quota, answers)
 
 
 def test_writes_keep_to_the_hours_budget_when_the_minutes_has_room(bot, project):
-    desk = bot.desk(project)
-    for write in range(desk.settings.writes_per_hour):
-        desk.store.admit(f"writes:{desk.job.installation}:{HOUR}", str(write), 10_000, HOUR)
-    assert not desk.may_write()
+    context = bot.context(project)
+    for write in range(context.settings.writes_per_hour):
+        context.store.admit(f"writes:{context.job.installation}:{HOUR}", str(write), 10_000, HOUR)
+    assert not context.may_write()
 
 
 def test_a_pull_requests_own_config_counts_for_nothing(bot, project):
@@ -192,8 +192,8 @@ def test_only_a_comment_of_ours_that_starts_with_the_marker_is_ours(bot, project
     issue.comment(f"Another workflow echoes:\n{body}", by=github.login)
     token = TokenAccount(Settings(GITHUB_API_URL=github.url, GITHUB_TOKEN=github.issue_token("github-actions[bot]")))
     for account in (bot.services.account, token):
-        desk = Desk(replace(bot.services, account=account), bot.desk(project).job)
-        assert body.startswith(MAIN_MARKER) and not Conversation(desk, issue.number).main_comments
+        context = JobContext(replace(bot.services, account=account), bot.context(project).job)
+        assert body.startswith(MAIN_MARKER) and not Conversation(context, issue.number).main_comments
 
 
 def test_a_record_dated_in_the_future_does_not_outrank_new_results(bot, project):
@@ -208,14 +208,14 @@ def test_a_record_dated_in_the_future_does_not_outrank_new_results(bot, project)
 
 def test_each_repository_has_its_own_builds_and_mirror(bot, project, github):
     sibling = Hosted(project.tally, github.add_repository(f"{project.repo.name}-2", project.repo.path))
-    ours, theirs = (bot.desk(each).project(with_git=True) for each in (project, sibling))
+    ours, theirs = (bot.context(each).project(with_git=True) for each in (project, sibling))
     assert ours.scope != theirs.scope and ours.git != theirs.git
 
 
 def test_any_reply_is_cut_to_size_and_loses_its_secrets(bot, project, question, github):
-    desk = bot.desk(project)
-    token = desk.services.account.git_token(project.repo.installation.id, project.repo.id)
-    desk.writer.comment(question.number, f"{token} {'x' * MAX_COMMENT_CHARACTERS}")
+    context = bot.context(project)
+    token = context.services.account.git_token(project.repo.installation.id, project.repo.id)
+    context.writer.comment(question.number, f"{token} {'x' * MAX_COMMENT_CHARACTERS}")
     assert said(question)[0].body.startswith("[redacted] x")
     assert github.tokens[token].permissions == {"contents": "read"}
 
@@ -228,18 +228,18 @@ def test_a_duplicate_that_is_taken_back_loses_its_label_without_a_comment_too(bo
     assert "crash: duplicate" in issue.labels and not said(issue)
     correction.delete()
     bot.settle()
-    assert not issue.labels and not bot.desk(project).bucket("duplicate-of")
+    assert not issue.labels and not bot.context(project).bucket("duplicate-of")
 
 
 @pytest.mark.parametrize(("cause", "passes"), [("answered 502", True), ("answered 404", False)])
 def test_a_link_is_tried_again_only_after_a_fault_that_may_pass(bot, project, cause, passes):
     answer = Answer(findings=Findings(notes=(f"I could not fetch `a.zip`: the server {cause}",)))
     with pytest.raises(FaultError) if passes else nullcontext():
-        require_unhindered(bot.desk(project), answer)
+        require_unhindered(bot.context(project), answer)
 
 
 def test_an_issue_that_is_found_an_hour_late_still_gets_its_verdict_first(bot, project):
     issue = project.report_without_repro()
-    late = bot.desk(project).job.then("look", number=issue.number, fresh=True, asked=time.time() - HOUR)
+    late = bot.context(project).job.then("look", number=issue.number, fresh=True, asked=time.time() - HOUR)
     handle(bot.services, late)
     assert [job.kind for job in bot.jobs] == ["triage"], "the preview waits"

@@ -9,11 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from bot.conversation.record import Record, comment_body, dump_record, load_record, record_in
-from bot.findings import Findings, Row
 from bot.github.writer import MAX_COMMENT_CHARACTERS
-from bot.investigate.model import Outcome, Result, Revision
-from bot.report.model import Crash, Frame, Repro, ReproFile
+from bot.model.crash import Crash, Frame
+from bot.model.findings import Findings, Row
+from bot.model.outcome import Outcome, Result
+from bot.model.repro import Repro, ReproFile
+from bot.model.revision import Revision
+from bot.service.record import Record, comment_body, dump_record, load_record, record_in
 from config.redaction import keep_secret
 
 CRASH = Crash("segfault", frames=tuple(Frame(f"f{n}", "a.c", n) for n in range(5000)), text="trace " * 9000)

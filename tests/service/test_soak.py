@@ -9,8 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from bot.builds.tools import tool
-from bot.findings import Verdict
+from bot.host.programs import tool
+from bot.model.findings import Verdict
 from tests.support.hosting import host_tally
 from tests.support.service import Service, findings_of, said
 

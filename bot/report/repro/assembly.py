@@ -6,8 +6,10 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
+from bot.model.crash import Crash
+from bot.model.repro import Repair, Repro, ReproFile
+from bot.report.crash.symbols import base_name
 from bot.report.identity import Identity
-from bot.report.model import Crash, Repro, ReproFile
 from bot.report.repro.choosing import choose_command, choose_snippets
 from bot.report.repro.indentation import restore_indentation
 from bot.report.repro.languages import SETTINGS, SOURCES, are_kin, ending_of
@@ -15,7 +17,6 @@ from bot.report.repro.model import Offer, Snippet
 from bot.report.repro.needs import data_files, made_files
 from bot.report.repro.steps import Step
 from bot.report.revision.mentions import clause, worked
-from bot.report.symbols import base_name
 
 MAX_FILES = 200  # that a command names, and that are searched for them
 
@@ -75,7 +76,9 @@ def assemble(
     for file in attached if command else ():
         name = base_name(file.name) if base_name(file.name) in (*inputs, *needed) else file.name
         result.setdefault(name, replace(file, name=name))
-    return Repro(tuple(_without_clashes(result)), command, inferred and command is not None, tuple(repairs)), missing
+    return Repro(
+        tuple(_without_clashes(result)), command, inferred and command is not None, tuple(map(Repair, repairs))
+    ), missing
 
 
 def _named(snippets: Sequence[Snippet], inputs: Sequence[str], everything: Sequence[Snippet]) -> dict[str, Snippet]:

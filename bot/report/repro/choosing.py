@@ -5,13 +5,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
+from bot.model.crash import Crash
+from bot.report.crash.symbols import base_name, name_parts
 from bot.report.identity import Identity
-from bot.report.model import Crash
 from bot.report.repro.languages import SETTINGS, are_kin, ending_of
 from bot.report.repro.model import Command, Offer, Snippet
 from bot.report.repro.needs import data_files
 from bot.report.repro.steps import Step, steps_of
-from bot.report.symbols import base_name, name_parts
 
 MAX_COMMANDS = 60  # of one post
 MAX_SNIPPETS = 50  # of one post

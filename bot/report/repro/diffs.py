@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from bot.report.crash.symbols import base_name
 from bot.report.repro.languages import ending_of
 from bot.report.repro.model import Snippet
-from bot.report.symbols import base_name
 
 HEADER = re.compile(r"diff --git |--- (?:a/|/dev/null)")
 LINE = re.compile(r"[ +\\-]|@@ |diff --git |index \w+\.\.|(?:new|deleted) file mode|$")

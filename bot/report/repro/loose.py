@@ -4,11 +4,11 @@ import re
 from collections.abc import Container, Iterator, Sequence
 
 from bot.report.identity import Identity
-from bot.report.markdown import Part
 from bot.report.repro import diffs
 from bot.report.repro.languages import starts_code
 from bot.report.repro.lines import OUTPUT, PROMPT, is_command, is_prose
 from bot.report.repro.sessions import starts_session
+from bot.report.text.markdown import Part
 
 _GLUED_LABEL = re.compile(r"(?<=[)\]};])[A-Z][a-z]+(?: [a-z]+)?:$")  # a copied page runs `f()` into "Output:"
 _STRINGS = re.compile(r"\"[^\"]*\"|'[^']*'|(?://|# ).*")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from bot.report.crash.symbols import base_name
 from bot.report.repro.languages import DATA
-from bot.report.symbols import base_name
 
 MAX_PATHS = 100
 

@@ -7,7 +7,6 @@ from dataclasses import replace
 from textwrap import dedent
 
 from bot.report.identity import Identity
-from bot.report.markdown import Part, parts
 from bot.report.repro import diffs
 from bot.report.repro.languages import FILE_NAME, SOURCES, are_kin, ending_of, language_of, looks_like, starts_code
 from bot.report.repro.lines import OUTPUT, PROMPT, is_command, program_of, without_numbers
@@ -15,6 +14,7 @@ from bot.report.repro.loose import code_runs
 from bot.report.repro.model import Command, Offer, Snippet
 from bot.report.repro.sessions import script_of
 from bot.report.repro.shell import read_shell
+from bot.report.text.markdown import Part, parts
 
 MAX_BLOCKS = 200  # of one post
 

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from bot.report.crash.symbols import base_name
 from bot.report.identity import Identity
 from bot.report.repro.languages import DATA, SOURCES, ending_of
 from bot.report.repro.lines import TOOLS, program_of
-from bot.report.symbols import base_name
 
 MAX_COMMAND = 50_000  # characters
 PLACEHOLDER = "poc"  # for an input that the command only hints at

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import accumulate, islice
 
-from bot.report.model import Frame, Kind
-from bot.report.symbols import function_name
+from bot.model.crash import Frame, Kind
+from bot.report.crash.symbols import function_name
 
 MAX_FRAMES = 200  # of one stack; the innermost are kept
 MAX_CLUES = 200  # of one sort in one text; a log that repeats itself says nothing new after these

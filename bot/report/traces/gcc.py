@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bot.report.model import Kind
+from bot.model.crash import Kind
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 

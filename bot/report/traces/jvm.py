@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bot.report.model import Frame, Kind
+from bot.model.crash import Frame, Kind
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bot.report.model import Frame
+from bot.model.crash import Frame
 from bot.report.traces.clue import Clue, Log, frame, lines_like, without_nearest_exports
 
 _BUILD_ID = re.compile(r" \(BuildId: \w+\)$| \(discriminator \d+\)$")

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.report.model import Frame
+from bot.model.crash import Frame
 from bot.report.traces.clue import frame
 
 PATH = r"((?:[A-Za-z]:)?[\w./\\+@~-]{1,300}+)(?<=[a-z])"

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bot.report.model import Frame
+from bot.model.crash import Frame
 from bot.report.traces.clue import MAX_FRAMES, Clue, Log, Weight, frame, lines_like
 from bot.report.traces.places import source_place
 from bot.report.traces.python_errors import exception_clue

@@ -3,8 +3,8 @@
 import re
 import sys
 
-from bot.report.model import Frame, Kind
-from bot.report.noise import PYTHON_LIBRARY
+from bot.model.crash import Frame, Kind
+from bot.report.crash.noise import PYTHON_LIBRARY
 from bot.report.traces.clue import Clue, Weight
 
 _ACCIDENTS = re.compile(

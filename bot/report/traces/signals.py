@@ -2,7 +2,7 @@
 
 import re
 
-from bot.report.model import Kind
+from bot.model.crash import Kind
 
 # The shell's words in German, French, Spanish, Russian and Chinese.
 TRANSLATED_SEGFAULT = (

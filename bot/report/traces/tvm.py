@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bot.report.model import Frame
+from bot.model.crash import Frame
 from bot.report.traces.clue import MAX_FRAMES, Clue, Log, Weight, frame, lines_like
 
 CUES = ("Segfault encountered", "tvm::", "[bt] (", "TVM")

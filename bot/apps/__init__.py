@@ -1,0 +1,1 @@
+"""The ways in: the command line, the Action, the sweep, the doctor and the set-up."""

@@ -1,0 +1,139 @@
+"""The App and the token, as GitHub sees them."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from bot.apps.doctor.model import Check, Status, require
+from bot.github.app import App
+from bot.github.errors import GitHubError, GoneError, OutageError
+from bot.github.manifest import EVENTS, PERMISSIONS
+from bot.github.public import TokenAccount
+from config.errors import ConfigError
+from config.settings import Settings
+
+_LEVELS = ("none", "read", "write", "admin")
+_UNREACHABLE = "Check GITHUB_API_URL and this machine's network. Enterprise Server's is https://HOST/api/v3."
+_NEW_KEY = "Generate a private key on the App's settings page, and set GITHUB_PRIVATE_KEY_FILE to its path."
+_SAME_SECRET = "Give the App's settings page and GITHUB_WEBHOOK_SECRET the same secret."
+
+
+def check_token(settings: Settings) -> Iterator[Check]:
+    if not settings.token:
+        yield Check(
+            "token", "skipped", "without GITHUB_TOKEN, the command line reads public issues, 60 requests an hour"
+        )
+        return
+    try:
+        yield Check("token", "ok", f"GITHUB_TOKEN acts as {TokenAccount(settings).identity.login}")
+    except OutageError as error:
+        yield Check("token", "failed", str(error), _UNREACHABLE)
+    except GitHubError as error:
+        cure = "Set GITHUB_TOKEN to a token that has not expired, or unset it."
+        yield Check("token", "failed", str(error), cure if error.status == 401 else _UNREACHABLE)
+
+
+def check_app(settings: Settings) -> Iterator[Check]:
+    if not (settings.app_id or settings.private_key or settings.private_key_file or settings.webhook_secret):
+        yield Check("app", "skipped", "none is set; only the service needs one, which `crashbot setup` creates")
+        return
+    try:
+        app = App(settings)
+        about = app.api.get("/app")
+    except ConfigError as error:
+        yield Check(
+            "key", "failed", str(error), _NEW_KEY if settings.app_id else "Copy it from the App's settings page."
+        )
+        return
+    except (GitHubError, OutageError) as error:
+        cure = f"Check GITHUB_APP_ID and this machine's clock. If they are right: {_NEW_KEY}"
+        yield Check("key", "failed", str(error), cure if getattr(error, "status", 0) == 401 else _UNREACHABLE)
+        return
+    yield Check("key", "ok", f"GitHub takes it for the App {about['slug']}")
+    yield _check_permissions(about["permissions"])
+    missing = ", ".join(event for event in EVENTS if event not in about["events"])
+    cure = "Subscribe to them under Permissions & events on the App's settings page."
+    yield require("events", not missing, f"all {len(EVENTS)} are sent", f"the App does not get {missing}", cure)
+    for name, check in (
+        ("webhook", _check_webhook),
+        ("deliveries", _check_deliveries),
+        ("installations", _check_installations),
+    ):
+        try:
+            yield check(app, settings)
+        except (GitHubError, OutageError) as error:
+            cure = "Make the webhook active on the App's settings page."
+            yield Check(name, "failed", str(error), cure if isinstance(error, GoneError) else _UNREACHABLE)
+    if settings.owners:
+        yield Check("owners", "ok", ", ".join(settings.owners))
+    else:
+        cure = "Set CRASHBOT_OWNERS to the accounts that may use it."
+        yield Check("owners", "warning", "whoever can install the App can run builds here, with the network", cure)
+
+
+def _lacking(granted: Mapping[str, str]) -> str:
+    return ", ".join(f"{name}: {level}" for name, level in PERMISSIONS.items() if _exceeds(level, granted.get(name)))
+
+
+def _exceeds(level: str, other: str | None) -> bool:
+    return _LEVELS.index(level) > _LEVELS.index(other or "none")
+
+
+def _check_permissions(granted: Mapping[str, str]) -> Check:
+    page = "under Permissions & events on the App's settings page"
+    if lacking := _lacking(granted):
+        return Check("permissions", "failed", f"the App lacks {lacking}", f"Add them {page}.")
+    if spare := [f"{name}: {level}" for name, level in granted.items() if _exceeds(level, PERMISSIONS.get(name))]:
+        return Check("permissions", "warning", f"the App does not need {', '.join(spare)}", f"Take them away {page}.")
+    return Check("permissions", "ok", "all that it needs, and no more")
+
+
+def _check_webhook(app: App, settings: Settings) -> Check:
+    hook = app.api.get("/app/hook/config")
+    url = hook.get("url") or ""
+    if not url.endswith("/webhook"):
+        cure = "On the App's settings page, set it to the receiver's public address followed by /webhook."
+        return Check("webhook", "warning" if url else "failed", f"its URL is `{url}`", cure)
+    if hook.get("content_type") != "json":
+        cure = 'Send {"content_type": "json"} to GitHub\'s `PATCH /app/hook/config`, as the App.'
+        return Check("webhook", "failed", "it is sent as a form, which the receiver refuses", cure)
+    if not hook.get("secret") or not settings.webhook_secret:
+        problem = "GITHUB_WEBHOOK_SECRET is not set" if hook.get("secret") else "the App has no webhook secret"
+        return Check("webhook", "failed", problem, _SAME_SECRET)
+    if url.startswith("http:") or str(hook.get("insecure_ssl")) == "1":
+        cure = "Serve the receiver over HTTPS, and switch SSL verification on."
+        return Check("webhook", "warning", f"others on the way to {url} can read it", cure)
+    return Check("webhook", "ok", f"signed JSON to {url}")
+
+
+def _check_deliveries(app: App, settings: Settings) -> Check:
+    """GitHub shows nobody the webhook's secret, so only a delivery tells whether ours is the same."""
+    newest: list[dict[str, Any]] = app.api.get("/app/hook/deliveries", per_page=1)
+    if not newest:
+        return Check("deliveries", "skipped", "GitHub has sent none lately")
+    status, when = newest[0]["status_code"], newest[0]["delivered_at"]
+    if 200 <= status < 300:
+        return Check("deliveries", "ok", f"the newest, at {when}, was accepted")
+    cure = (
+        _SAME_SECRET if status == 401 else "Start the receiver and Redis, and see that the webhook's URL leads to it."
+    )
+    cure += " Then redeliver it under Advanced on the App's settings page."
+    # The first ping goes out before any receiver can know its secret.
+    result: Status = "warning" if newest[0]["event"] == "ping" else "failed"
+    return Check("deliveries", result, f"the newest, at {when}, ended with: {newest[0]['status']}", cure)
+
+
+def _check_installations(app: App, settings: Settings) -> Check:
+    served = {
+        owner: each
+        for each in app.api.pages("/app/installations")
+        if not each.get("suspended_at") and settings.admits(owner := (each.get("account") or {}).get("login", ""))
+    }
+    if not served:
+        cure = "Install it from the App's page, on an account that CRASHBOT_OWNERS admits."
+        return Check("installations", "warning", "it serves no account", cure)
+    behind = [
+        owner for owner, each in served.items() if _lacking(each["permissions"]) or set(EVENTS) - set(each["events"])
+    ]
+    cure = "Once the App asks for them all, an owner of each account must approve that in its settings for the App."
+    problem = f"permissions or events are missing on {', '.join(behind)}"
+    return require("installations", not behind, f"accounts served: {len(served)}", problem, cure)

@@ -1,0 +1,1 @@
+"""Repositories, mirrors, checkouts and tags."""

@@ -1,0 +1,1 @@
+"""What Crashbot needs from its own machine: files, scratch folders, downloads and programs."""

@@ -1,0 +1,60 @@
+"""Downloads from listed hosts only."""
+
+import time
+from collections.abc import Collection
+from fnmatch import fnmatchcase
+from pathlib import Path
+from urllib.parse import urljoin
+
+import requests
+import urllib3
+
+from bot.host.unpacking import DownloadError, size_in_words, unpack
+
+__all__ = ["DownloadError", "download", "unpack"]
+
+MAX_REDIRECTS = 5
+_CHUNK = 1 << 16
+
+
+def download(url: str, to: Path, *, hosts: Collection[str], max_bytes: int, seconds: float = 1800) -> None:
+    """`hosts` are names or globs, with the port if it is not the usual one. Nothing is left at `to` on a failure."""
+    deadline = time.monotonic() + seconds
+    try:
+        with _follow(url, hosts, min(seconds, 30)) as response, to.open("wb") as file:
+            # `read1` returns what has come, so a server that drips bytes can't outlast the deadline.
+            while chunk := response.raw.read1(_CHUNK, decode_content=True):
+                if file.tell() + len(chunk) > max_bytes:
+                    raise DownloadError(f"larger than {size_in_words(max_bytes)}")
+                if time.monotonic() > deadline:
+                    raise DownloadError(f"not complete after {seconds:g} seconds")
+                file.write(chunk)
+    except (DownloadError, OSError, ValueError, urllib3.exceptions.HTTPError) as error:
+        to.unlink(missing_ok=True)
+        cause = error if isinstance(error, DownloadError) else f"the transfer failed ({type(error).__name__})"
+        raise DownloadError(f"{url}: {cause}") from None
+
+
+def _follow(url: str, hosts: Collection[str], timeout: float) -> requests.Response:
+    secure = url.startswith("https:")
+    for _ in range(MAX_REDIRECTS + 1):
+        # An adapter sends just this request: a session would read a redirect's whole body, and add `.netrc` logins.
+        request = requests.Request(
+            "GET", url, headers={"Accept-Encoding": "identity", "User-Agent": "crashbot"}
+        ).prepare()
+        address = urllib3.util.parse_url(request.url or "")
+        if address.scheme != "https" and (secure or address.scheme != "http"):
+            raise DownloadError(f"leads to a URL of the scheme `{address.scheme}`")
+        if address.auth or not any(fnmatchcase(address.netloc or "", host.lower()) for host in hosts):
+            raise DownloadError(f"{address.netloc} is not one of the listed hosts")
+        settings = requests.Session().merge_environment_settings(url, {}, True, None, None)
+        response = requests.adapters.HTTPAdapter().send(
+            request, stream=True, timeout=timeout, verify=settings["verify"] or True, proxies=settings["proxies"]
+        )
+        if response.status_code == 200:
+            return response
+        response.close()
+        if not response.is_redirect:
+            raise DownloadError(f"the server answered {response.status_code}")
+        url = urljoin(url, response.headers["Location"])
+    raise DownloadError(f"more than {MAX_REDIRECTS} redirects")

@@ -1,1 +1,0 @@
-"""Joins builds, sandbox and algorithms: the probe, and the investigations that run on it."""

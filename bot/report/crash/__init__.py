@@ -1,0 +1,1 @@
+"""Decides whether a thread reports a crash, which one, and which frame to blame."""

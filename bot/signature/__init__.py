@@ -1,0 +1,1 @@
+"""Compares crashes, and indexes them to find duplicates."""
