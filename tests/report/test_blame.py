@@ -38,7 +38,7 @@ def test_a_name_like_a_wrappers_is_blamed_unless_it_gave_up_itself(above):
     [
         pytest.param(
             "SIGSEGV: segmentation violation\n\ngoroutine 1 [syscall]:\n"
-            "context._Cfunc_sum(0x0)\n\t_cgo_gotypes.go:48 +0x3f\nshop.total(...)\n\t/src/context/cart.go:9\n",
+            "shop._Cfunc_sum(0x0)\n\t_cgo_gotypes.go:48 +0x3f\nshop.total(...)\n\t/src/shop/cart.go:9\n",
             id="cgo",
         ),
         pytest.param(
@@ -46,8 +46,8 @@ def test_a_name_like_a_wrappers_is_blamed_unless_it_gave_up_itself(above):
             id="a JavaScript built-in",
         ),
         pytest.param(
-            "java.lang.NullPointerException\n\tat context.Preconditions.present(Preconditions.java:3)\n"
-            "\tat context.Cart.total(Cart.java:9)\n",
+            "java.lang.NullPointerException\n\tat shop.Preconditions.present(Preconditions.java:3)\n"
+            "\tat shop.Cart.total(Cart.java:9)\n",
             id="Java preconditions",
         ),
         pytest.param(
@@ -60,19 +60,19 @@ def test_a_name_like_a_wrappers_is_blamed_unless_it_gave_up_itself(above):
             id="a process pool",
         ),
         pytest.param(
-            "context/cart.py:4: in total\n    unpack(FORMAT, row)\nE   struct.error: unpack requires a buffer of 4 bytes\n",
+            "shop/cart.py:4: in total\n    unpack(FORMAT, row)\nE   struct.error: unpack requires a buffer of 4 bytes\n",
             id="pytest and a class in lower case",
         ),
         pytest.param(
             "a.rb:3: [BUG] Segmentation fault at 0x0000000000000018\n"
             "/lib/libruby.so.3.3(sigsegv+0x4d) [0x7f2b6c670d8d] /src/ruby/signal.c:926\n"
-            "/lib/libc.so.6(0x7f2b6c05b050) [0x7f2b6c05b050]\n/gems/context.so(total+0x3c) [0x7f2b50a1b2ac] cart.c:8\n"
+            "/lib/libc.so.6(0x7f2b6c05b050) [0x7f2b6c05b050]\n/gems/shop.so(total+0x3c) [0x7f2b50a1b2ac] cart.c:8\n"
             "Aborted (core dumped)\n",
             id="Ruby",
         ),
         pytest.param(
             "[ 8 ] {} <Fatal> BaseDaemon: Received signal Segmentation fault (11)\n"
-            "[ 8 ] {} <Fatal> BaseDaemon: 3. ./src/Cart.cpp:21: DB::Cart::total() @ 0x10f3a1c2 in /usr/bin/context\n",
+            "[ 8 ] {} <Fatal> BaseDaemon: 3. ./src/Cart.cpp:21: DB::Cart::total() @ 0x10f3a1c2 in /usr/bin/shop\n",
             id="ClickHouse",
         ),
         pytest.param(

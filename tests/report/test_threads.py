@@ -51,7 +51,7 @@ def test_how_a_file_was_saved_changes_nothing(saved):
         "[rank0]: ",
         "(Worker pid=77) ",
         "\x1b[1;31m",
-        "Jan  7 09:00:01 box context[77]: ",
+        "Jan  7 09:00:01 box shop[77]: ",
     ],
 )
 def test_what_a_log_collector_puts_before_each_line_changes_nothing(prefix):
