@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 
 from bot.model.findings import Findings, Verdict
-from bot.model.outcome import Result
 from config.schema import RepoConfig
 
-_LOOKS = {
+# Each label's key in the config, with its colour and its description.
+_APPEARANCES = {
     "crash": ("b60205", "Reports a crash"),
     "reproduced": ("d93f0b", "Crashbot ran the repro and saw the crash"),
     "not_reproduced": ("c5def5", "The repro passes on the reported revision"),
     "needs_info": ("fbca04", "Something is missing before the repro can run"),
     "fixed": ("0e8a16", "The repro crashes on an older revision and passes on a newer one"),
+    "no_longer_crashes": ("c2e0c6", "The repro crashes on an older revision and gives an ordinary error on the newest"),
     "regression": ("5319e7", "The repro passes on an older revision"),
     "flaky": ("e99695", "Only some runs crash"),
     "duplicate": ("cfd3d7", "A maintainer marked it as the same crash as another issue"),
@@ -22,42 +23,53 @@ _COMPONENT_COLOUR = "1d76db"
 
 @dataclass(frozen=True)
 class Label:
+    """A label as GitHub shows it."""
+
     name: str
     colour: str
     description: str
 
 
 def all_labels(config: RepoConfig) -> list[Label]:
-    return _labels(config, list(_LOOKS), list(config.components))
+    """List every label that Crashbot may set under this config."""
+    return _labels(config, list(_APPEARANCES), list(config.components))
 
 
 def labels_for(findings: Findings, config: RepoConfig) -> list[Label]:
+    """List the labels that these findings earn."""
     if not findings.crash:
         return []
-    verdict, reported = findings.verdict, findings.reported
-    seen = any(row.outcome.result is Result.SAME_CRASH for row in findings.probed)
-    earned = {
+    claims = {
         "crash": True,
-        "reproduced": verdict is Verdict.REPRODUCED,
-        "not_reproduced": verdict is Verdict.NOT_REPRODUCED
-        and reported
-        and not (reported.outcome.inconclusive or seen),
-        "needs_info": verdict is Verdict.NEEDS_INFO,
+        "reproduced": findings.verdict is Verdict.REPRODUCED,
+        "not_reproduced": findings.not_reproduced,
+        "needs_info": findings.verdict is Verdict.NEEDS_INFO,
         "fixed": findings.fixed,
-        "regression": findings.cause or any(duplicate.regression for duplicate in findings.duplicates),
+        "no_longer_crashes": findings.no_longer_crashes,
+        "regression": findings.regression,
         "flaky": findings.flaky,
-        "duplicate": findings.duplicate_of,
+        "duplicate": findings.duplicate_of is not None,
     }
+    earned = [key for key, holds in claims.items() if holds]
+    components = [name for name, globs in config.components.items() if _lies_in(findings, globs)]
+    return _labels(config, earned, components)
+
+
+def _lies_in(findings: Findings, globs: tuple[str, ...]) -> bool:
+    """Tell whether the crashing file matches one of a component's globs."""
+    if findings.site:
+        return any(fnmatch(findings.site, glob) for glob in globs)
     frame = findings.located.top_frame if findings.located else None
-    path = (findings.site or (frame and frame.file) or "").replace("\\", "/")
-    components = [
-        name
-        for name, globs in config.components.items()
-        if path and any(fnmatch(path, glob) or (not findings.site and fnmatch(path, f"*/{glob}")) for glob in globs)
-    ]
-    return _labels(config, [key for key, holds in earned.items() if holds], components)
+    if frame is None or not frame.file:
+        return False
+    # The trace's own path may start with any folders of the reporter's machine.
+    path = frame.file.replace("\\", "/")
+    return any(fnmatch(path, glob) or fnmatch(path, f"*/{glob}") for glob in globs)
 
 
 def _labels(config: RepoConfig, keys: list[str], components: list[str]) -> list[Label]:
-    own = [Label(name, *_LOOKS[key]) for key in keys if (name := getattr(config.labels, key))]
-    return own + [Label(name, _COMPONENT_COLOUR, "The crash lies in this component") for name in components]
+    labels = []
+    for key in keys:
+        if name := getattr(config.labels, key):
+            labels.append(Label(name, *_APPEARANCES[key]))
+    return labels + [Label(name, _COMPONENT_COLOUR, "The crash lies in this component") for name in components]

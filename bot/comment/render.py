@@ -35,7 +35,7 @@ def worth_saying(findings: Findings) -> bool:
     return bool(ran or findings.wanted or findings.verifications or guesses or others)
 
 
-def render(findings: Findings, project: Project, number: int | None = None) -> str:
+def render(findings: Findings, project: Project, number: int | None = None, page_url: str | None = None) -> str:
     if not findings.crash:
         return headline(findings, project)
     found = leads(findings, project)

@@ -1,11 +1,12 @@
 """What one triage works on: a report, its project, and whoever watches the work."""
 
-from collections.abc import MutableMapping
+from collections.abc import Callable, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from pathlib import Path
 
 from bot.model.findings import Findings
+from bot.model.outcome import Attempt
 from bot.model.problems import Problem
 from bot.model.report import Report
 from config.schema import RepoConfig
@@ -13,6 +14,8 @@ from config.schema import RepoConfig
 
 @dataclass(frozen=True)
 class Project:
+    """A repository, with its config and the places on this machine that serve it."""
+
     name: str | None  # OWNER/NAME
     config: RepoConfig
     cache: Path
@@ -23,11 +26,12 @@ class Project:
 
     @property
     def scope(self) -> str:
-        """Keeps one repository's builds and indexes apart from another's."""
+        """Return the name that keeps this repository's builds and indexes apart from another's."""
         return str(self.id or self.name or self.git or "local")
 
     @property
     def url(self) -> str | None:
+        """Return the address of the repository's page, if its name is known."""
         return f"{self.host}/{self.name}" if self.name else None
 
 
@@ -42,17 +46,29 @@ class Watcher:
     probes: MutableMapping[str, str] = field(default_factory=dict)  # results so far, from which a job resumes
 
     def step(self, text: str) -> None:
-        """A slow step begins."""
+        """Hear that a slow step begins."""
 
     def found(self, findings: Findings) -> None:
-        """More is known than before."""
+        """Hear that more is known than before."""
+
+    def attempted(self, attempt: Attempt, log_text: str) -> None:
+        """Hear of the first run of a candidate on a revision, with all that it printed."""
 
     def check(self) -> None:
-        """Called several times a second while a sandbox runs; may raise CancelledError."""
+        """Raise to stop the work. It is called several times a second while a sandbox runs."""
+
+    def between_probes(self) -> None:
+        """Raise to put the work off. It is called just after a result went into `probes`, so nothing is lost."""
+
+
+# Given the crashing file's path, it fetches the open pull requests that change it, and maps each number to its head.
+PullRequestFetcher = Callable[[str], Mapping[int, str]]
 
 
 @dataclass(frozen=True)
 class Case:
+    """One report of one project, ready for its triage."""
+
     report: Report
     project: Project
     day: date | None = None  # when it was reported
@@ -62,6 +78,7 @@ class Case:
     notes: tuple[str, ...] = ()  # what could not be fetched
     time: datetime | None = None  # when it was reported, where more than the day is known
     problems: tuple[Problem, ...] = ()  # the faults among what could not be fetched
+    fetch_pull_requests: PullRequestFetcher | None = None
 
     @property
     def reported_at(self) -> datetime | None:

@@ -17,3 +17,4 @@ class RankedCommit:
     relanded_by: str | None = None
     submodule: str | None = None  # the one in which the crash lies, if this commit moves it
     upstream: str | None = None  # for a submodule move: "OWNER/NAME/compare/OLD...NEW"
+    proven: bool = False  # a test that it adds shows the reported crash before it, and none with it

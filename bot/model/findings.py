@@ -1,17 +1,23 @@
-"""All that is known of an issue. The comment and the labels are pure functions of it."""
+"""All that is known of an issue. The comment and the labels are pure functions of it.
+
+Each claim that Crashbot makes is one property here, and every path to that claim reads it. What a single run proves is
+decided before it gets here, by `bot.investigate.gates`.
+"""
 
 from dataclasses import dataclass
 from enum import StrEnum
 
 from bot.model.commits import RankedCommit
 from bot.model.crash import Crash
-from bot.model.outcome import Outcome, Result
+from bot.model.outcome import Attempt, Outcome, Result
 from bot.model.problems import Problem
 from bot.model.repro import Repro
 from bot.model.revision import Boundary, Revision
 
 
 class Verdict(StrEnum):
+    """What the runs on the reported revision came to."""
+
     REPRODUCED = "reproduced"
     DIFFERENT_CRASH = "different-crash"
     NOT_REPRODUCED = "not-reproduced"
@@ -20,14 +26,25 @@ class Verdict(StrEnum):
     NOT_A_CRASH = "not-a-crash"
 
 
+_VERDICTS = {
+    Result.SAME_CRASH: Verdict.REPRODUCED,
+    Result.DIFFERENT_CRASH: Verdict.DIFFERENT_CRASH,
+    Result.PASSES: Verdict.NOT_REPRODUCED,
+}
+
+
 @dataclass(frozen=True)
 class Row:
+    """One revision and what the repro did on it, as in the comment's table."""
+
     revision: Revision
     outcome: Outcome
 
 
 @dataclass(frozen=True)
 class Duplicate:
+    """Another issue with the same signature."""
+
     number: int
     is_open: bool = True
     fixed_by: str | None = None  # the commit that closed it
@@ -36,13 +53,17 @@ class Duplicate:
 
 @dataclass(frozen=True)
 class OpenPullRequest:
+    """An open pull request that may fix the crash."""
+
     number: int
     title: str
-    reason: str
+    reason: str  # completes "It ..."
 
 
 @dataclass(frozen=True)
 class VariantCheck:
+    """What the repro did before and after a proposed fix, in one variant of the build."""
+
     variant: str
     base: Outcome
     head: Outcome
@@ -50,6 +71,8 @@ class VariantCheck:
 
 @dataclass(frozen=True)
 class Verification:
+    """The check of a proposed fix against its merge base."""
+
     head: str
     base: str
     results: tuple[VariantCheck, ...]
@@ -58,19 +81,22 @@ class Verification:
 
     @property
     def fixes(self) -> bool:
-        shown = any(check.base.result is Result.SAME_CRASH for check in self.results)
-        return shown and all(check.head.result.is_clean and not check.head.inconclusive for check in self.results)
+        """Claim a fix if the base shows the crash, and the head is shown to be free of it in every variant."""
+        base_crashes = any(check.base.result is Result.SAME_CRASH for check in self.results)
+        return base_crashes and all(check.head.shows_no_crash for check in self.results)
 
 
 @dataclass(frozen=True)
 class Findings:
+    """What reading, running and the history have shown so far."""
+
     crash: Crash | None = None  # as reported; None if the thread is no crash
     site: str | None = None  # the blamed file's path in the repository
     site_commit: str | None = None  # the commit at which that path and its line hold
-    repro: Repro = Repro()
+    repro: Repro = Repro()  # the candidate that was judged
     wanted: tuple[str, ...] = ()  # what to ask the reporter for
     obstacles: tuple[str, ...] = ()  # what in the set-up kept the repro from running
-    notes: tuple[str, ...] = ()  # stand-ins, another platform, skipped steps
+    notes: tuple[str, ...] = ()  # caveats such as a stand-in or another platform, the most important first
     install: str | None = None  # the plain command that makes the reported revision's environment
 
     reported: Row | None = None
@@ -93,50 +119,82 @@ class Findings:
     progress: str | None = None  # what is still running
     problems: tuple[Problem, ...] = ()  # what kept the triage from running anything, or from fetching a link
 
+    since: Boundary | None = None  # where an ordinary error gave way to the crash, if no older revision passes
+    repro_source: str | None = None  # where the repro came from, if not from the thread; completes "The repro is ..."
+    tried: tuple[str, ...] = ()  # the other candidates that were run in vain, each with its result
+    attempts: tuple[Attempt, ...] = ()
+
     @property
     def verdict(self) -> Verdict:
+        """Sum up what happened on the reported revision."""
         if self.crash is None:
             return Verdict.NOT_A_CRASH
         if self.reported is None:
             return Verdict.NEEDS_INFO if self.wanted else Verdict.COULD_NOT_RUN
-        return {
-            Result.SAME_CRASH: Verdict.REPRODUCED,
-            Result.DIFFERENT_CRASH: Verdict.DIFFERENT_CRASH,
-            Result.PASSES: Verdict.NOT_REPRODUCED,
-        }.get(self.reported.outcome.result, Verdict.COULD_NOT_RUN)
+        return _VERDICTS.get(self.reported.outcome.result, Verdict.COULD_NOT_RUN)
 
     @property
-    def observed(self) -> Crash | None:
-        """The reported crash as our own run showed it."""
-        return self.reported.outcome.crash if self.reported and self.verdict is Verdict.REPRODUCED else None
-
-    @property
-    def located(self) -> Crash | None:
-        """The account of the crash that says most of where it is: the report's if it has a file, else ours."""
-        accounts = [crash for crash in (self.crash, self.observed) if crash]
-        return max(accounts, key=_precision, default=None)
+    def not_reproduced(self) -> bool:
+        """Claim that the repro does not crash: it passed on the reporter's own revision, and crashed on no other."""
+        if self.reported is None or not self.reported.revision.exact or not self.reported.outcome.shows_a_pass:
+            return False
+        return all(row.outcome.result is not Result.SAME_CRASH for row in self.probed)
 
     @property
     def gone(self) -> bool:
-        """It was reproduced, and the newest revision, built alike, no longer crashes."""
-        if self.verdict is not Verdict.REPRODUCED or self.newest is None:
+        """Tell whether the crash was reproduced, and the newest revision is shown to be free of it."""
+        return self.verdict is Verdict.REPRODUCED and self.newest is not None and self.newest.outcome.shows_no_crash
+
+    @property
+    def fixed(self) -> bool:
+        """Claim a fix if the crash is gone, and a later revision passes or one commit is shown to have mended it."""
+        return self.gone and (self.first_pass is not None or self.mended_by is not None)
+
+    @property
+    def no_longer_crashes(self) -> bool:
+        """Claim only that the crash is gone, where nothing but ordinary errors follow it."""
+        return self.gone and not self.fixed
+
+    @property
+    def regression(self) -> bool:
+        """Claim a regression if an older revision passes, or the crash is back after a duplicate's fix."""
+        return self.cause is not None or any(duplicate.regression for duplicate in self.duplicates)
+
+    @property
+    def flaky(self) -> bool:
+        """Tell whether only some runs on the reported revision crashed."""
+        if self.reported is None or self.observed is None:
             return False
-        return self.newest.outcome.result.is_clean and not self.newest.outcome.inconclusive
+        return self.reported.outcome.crashes < self.reported.outcome.runs
 
     @property
     def first_pass(self) -> Row | None:
-        """The oldest like build that passes after the last one that crashed."""
+        """Find the oldest revision that is shown to pass after the last one that crashed."""
         passing = None
         for row in reversed(self.probed):
             if row.outcome.result is Result.SAME_CRASH:
                 return passing
-            if row.outcome.result is Result.PASSES and not row.outcome.inconclusive:
+            if row.outcome.shows_a_pass:
                 passing = row
         return None
 
     @property
-    def fixed(self) -> bool:
-        return self.gone and self.first_pass is not None
+    def mended_by(self) -> Revision | None:
+        """Name the one commit that ends the crash, if it changes the crashing code or names the issue."""
+        return self.fix.after if self.fix and self.fix.addresses_crash else None
+
+    @property
+    def observed(self) -> Crash | None:
+        """Return the reported crash as our own run showed it."""
+        if self.reported and self.verdict is Verdict.REPRODUCED:
+            return self.reported.outcome.crash
+        return None
+
+    @property
+    def located(self) -> Crash | None:
+        """Return the account of the crash that says most of where it is: the report's, or else ours."""
+        accounts = [crash for crash in (self.crash, self.observed) if crash]
+        return max(accounts, key=_precision, default=None)
 
     @property
     def faults(self) -> tuple[Problem, ...]:
@@ -145,11 +203,12 @@ class Findings:
         of_runs = [row.outcome.problem for row in rows if row.outcome.problem]
         return tuple(problem for problem in dict.fromkeys([*self.problems, *of_runs]) if problem.is_ours)
 
-    @property
-    def flaky(self) -> bool:
-        return bool(self.reported and self.observed and self.reported.outcome.crashes < self.reported.outcome.runs)
+    def outcome_on(self, revision: Revision) -> Outcome | None:
+        """Look up what the repro did on a revision, if it was run there."""
+        return next((row.outcome for row in self.probed if row.revision == revision), None)
 
 
 def _precision(crash: Crash) -> tuple[bool, bool, bool]:
     frame = crash.top_frame
-    return frame is not None, bool(frame and frame.file and frame.line), crash.format != "faulthandler"
+    has_line = frame is not None and bool(frame.file and frame.line)
+    return frame is not None, has_line, crash.format != "faulthandler"

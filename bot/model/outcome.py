@@ -9,6 +9,7 @@ from pydantic import AliasChoices, ConfigDict, Field, with_config
 from bot.model.crash import Crash
 from bot.model.problems import Problem
 from bot.model.repro import Repair
+from bot.model.revision import Revision
 
 
 class Result(StrEnum):
@@ -46,3 +47,23 @@ class Outcome:
     command: str | None = None  # as it was run
     inconclusive: Annotated[str | None, _StoredAsUnlike] = None  # why a clean run here proves nothing
     problem: Problem | None = None  # why it could not run
+
+    @property
+    def shows_no_crash(self) -> bool:
+        """Tell whether the runs ended without a crash, on a build that could have shown it."""
+        return self.result.is_clean and not self.inconclusive
+
+    @property
+    def shows_a_pass(self) -> bool:
+        """Tell whether the runs ended without even an error, on a build that could have shown the crash."""
+        return self.result is Result.PASSES and not self.inconclusive
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The first run of one candidate in one environment."""
+
+    revision: Revision
+    command: str | None = None
+    outcome: Result = Result.UNAVAILABLE
+    log: str | None = None  # the path of all that it printed, in the cache of the machine that ran it

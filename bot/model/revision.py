@@ -36,3 +36,9 @@ class Boundary:
     hidden: int = 0  # revisions between them that could not be judged
     pull_request: int | None = None  # the one that brought `after`
     subject: str | None = None  # of the commit `after`
+    addresses_crash: bool = False  # that commit changes the crashing code, names the issue, or adds the repro as a test
+
+    @property
+    def is_one_commit(self) -> bool:
+        """Tell whether the change is narrowed down to the commit `after`."""
+        return self.before.is_commit and self.after.is_commit and not self.hidden

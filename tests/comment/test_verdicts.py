@@ -56,7 +56,7 @@ STATES = {
         "reproduced, fixed, regression",
     ),
     "Reproduced, and fixed since: it passes on 2.6.2.": (ran(SAME, PASSES, between=FAILS), "reproduced, fixed"),
-    "Reproduced; it no longer crashes on 2.6.2.": (ran(SAME, FAILS), "reproduced"),
+    "Reproduced; it no longer crashes on 2.6.2.": (ran(SAME, FAILS), "reproduced, no longer crashes"),
     "Reproduced, and it still crashes on 2.6.2.": (
         ran(replace(SAME, runs=20, crashes=9), SAME, suspects=(FIX,)),
         "reproduced, flaky",
