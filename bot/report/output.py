@@ -6,34 +6,50 @@ from dataclasses import replace
 from bot.model.crash import Crash
 from bot.report.crash.occurrences import sightings
 from bot.report.identity import Identity
+from bot.report.rules import Rules
 from bot.report.text.cleaning import clean, log_lines
-from bot.report.traces import find_clues
-from bot.report.traces.clue import Log, Weight
+from bot.report.traces import faulthandler, find_clues
+from bot.report.traces.clue import Clue, Log, Weight
 from config.schema import RepoConfig
+
+RULES = Rules("traces/headers")
 
 
 def read_output(text: str, config: RepoConfig, own_files: Collection[str] = ()) -> Crash | None:
-    """The crash in a run's output, or None. Any uncaught exception counts; `internal` tells the tool's own."""
+    """Return the crash in a run's output, or None. Any uncaught exception counts; `internal` tells the tool's own."""
     log = Log(log_lines(clean(text)))
-    # A compiler's diagnostics quote the input, which may hold any words.
-    clues = [clue for clue in find_clues(log) if not _is_quoted_input(log.line(clue.start), clue.weight)]
-    found = [sighting for sighting in sightings(log, clues, Identity.of(config)) if sighting.weight > Weight.STACK]
-    if not found:
+    occurrences = sightings(log, _trusted_clues(log), Identity.of(config))
+    deaths = [occurrence for occurrence in occurrences if occurrence.weight > Weight.STACK]
+    if not deaths:
         return None
     # An exception that the repro caught and printed must not hide the death that followed it.
-    fatal = [sighting for sighting in found if sighting.crash.kind != "exception" or sighting.crash.internal]
-    crash = max(fatal or reversed(found), key=lambda sighting: sighting.quality).crash
-    top = crash.top_frame
-    if (
-        top
-        and top.file
-        and top.file.removeprefix("/work/").removeprefix("./") in own_files
-        and crash.format == "faulthandler"
-    ):
-        return replace(crash, top_frame=None)  # it only tells which line of the repro was running
+    fatal = [death for death in deaths if not _is_plain_exception(death.crash)]
+    crash = max(fatal or reversed(deaths), key=lambda death: death.quality).crash
+    if _blames_the_repro(crash, own_files):
+        return replace(crash, top_frame=None)
     return crash
 
 
-def _is_quoted_input(line: str, weight: Weight) -> bool:
-    number, bar, _ = line.partition(" | ")
-    return bool(bar) and number.strip().isdigit() and weight > Weight.STACK
+def _trusted_clues(log: Log) -> list[Clue]:
+    clues = [clue for clue in find_clues(log) if not _is_quoted_input(clue, log)]
+    if any(clue.ambiguous for clue in clues) and RULES["ordinary_error"].search(log.text):
+        return [clue for clue in clues if not clue.ambiguous]
+    return clues
+
+
+def _is_quoted_input(clue: Clue, log: Log) -> bool:
+    """Tell whether a clue stands in a line of the input that a diagnostic quotes, as in `3 | die("Aborted")`."""
+    number, bar, _ = log.line(clue.start).partition(" | ")
+    return bool(bar) and number.strip().isdigit() and clue.weight > Weight.STACK
+
+
+def _is_plain_exception(crash: Crash) -> bool:
+    return crash.kind == "exception" and not crash.internal
+
+
+def _blames_the_repro(crash: Crash, own_files: Collection[str]) -> bool:
+    """Tell whether the blamed frame only shows which line of the repro was running."""
+    if crash.format != faulthandler.NAME or crash.top_frame is None:
+        return False
+    file = crash.top_frame.file or ""
+    return file.removeprefix("/work/").removeprefix("./") in own_files

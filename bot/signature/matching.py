@@ -1,144 +1,210 @@
 """Holds the crash of our own run against the reported one."""
 
-import re
 from enum import Enum
 
-from bot.model.crash import Crash, Kind
+from bot.model.crash import Crash, Frame, Kind
 from bot.report.crash.noise import language_of
-from bot.signature.similarity import Place, error_type, follows_unnamed, gist, gists_agree, places
+from bot.report.rules import Rules
+from bot.signature.messages import causes_differ, error_type, gist, gists_agree
+from bot.signature.places import Place, follows_unnamed, helpers_on_top, overlap, places, telling_frames
 
+RULES = Rules("messages")
+
+SAME_MESSAGE = 80  # the similarity, out of 100, from which two messages are one
+MIN_DISTINCT_WORDS = 6  # of a message that identifies an exception whose function was renamed
+NEAR_FRAMES = 4  # the blamed frame and its nearest callers
+FAR_FRAMES = 8  # as deep as a recursion's cycle, or a run of inlined functions, may reach
+SAME_STATEMENT = 3  # lines that one call may span
+
+# The message of these kinds tells which check failed.
+STATED: set[Kind] = {"assertion", "panic", "fatal-error", "exception"}
 # The process died, and which of these it shows as depends on assertions, sanitizers, the platform and luck.
 _DEATHS: set[Kind] = {"segfault", "abort", "signal", "memory-error", "stack-overflow", "undefined-behavior", "race"}
-_STATED: set[Kind] = {"assertion", "panic", "fatal-error", "exception"}
-
-
-# What the C++ library throws for a wild size or index depends on its value, and bindings rename it.
-_BAD_SIZE = re.compile(r"std::(?:bad_alloc|bad_array_new_length|length_error|out_of_range)|vector::|basic_string")
+_WILD_ACCESSES: set[Kind] = {"segfault", "signal", "memory-error"}
+_CORRUPTIONS: set[Kind] = {"memory-error", "undefined-behavior", "race"}
 
 
 class Match(Enum):
+    """How a crash that we saw relates to the reported one."""
+
     SAME = "same"
     FITS = "fits"  # they can't be compared, but the kind fits
     DIFFERENT = "different"
 
 
 def compare(reported: Crash, seen: Crash) -> Match:
+    """Tell whether the crash that we saw is the reported one."""
     if reported.format == "prose":  # only the reporter's words: "segfaults", "crashes"
-        return _against_words(reported, seen)
-    if error_type(reported) != error_type(seen) and all(
-        _BAD_SIZE.search(str(crash.message)) for crash in (reported, seen)
-    ):
-        return Match.DIFFERENT if _same_place(reported, seen) is Match.DIFFERENT else Match.FITS
-    if reported.kind in _STATED and seen.kind in _STATED:
-        return _both_stated(reported, seen)
+        return _fits_if(_fits_the_words(reported, seen))
+    if _are_two_errors_for_a_wild_size(reported, seen):
+        return _fits_if(_compare_places(reported, seen) is not Match.DIFFERENT)
+    if reported.kind in STATED and seen.kind in STATED:
+        return _compare_failed_checks(reported, seen)
     if not _kinds_fit(reported, seen):
         return Match.DIFFERENT
-    where = _same_place(reported, seen)
-    if reported.kind == seen.kind and reported.kind != "memory-error":
-        return where
-    if {reported.kind, seen.kind} & _STATED and {reported.kind, seen.kind} & {"segfault", "signal", "memory-error"}:
-        return Match.FITS  # without the check, the program runs on and dies somewhere else
-    if where is Match.DIFFERENT and {reported.kind, seen.kind} & {"memory-error", "undefined-behavior", "race"}:
-        both_watched = reported.format == seen.format and reported.format in ("sanitizers", "valgrind")
-        return Match.DIFFERENT if both_watched else Match.FITS  # corrupt memory is noticed anywhere later
-    return where
+    return _compare_deaths(reported, seen)
 
 
-def _against_words(reported: Crash, seen: Crash) -> Match:
-    plain_exception = seen.kind == "exception" and not seen.internal
-    if plain_exception:
-        return (
-            Match.FITS
-            if reported.kind == "exception" and error_type(reported) in (None, error_type(seen))
-            else Match.DIFFERENT
-        )
-    unspecific = reported.kind in ("signal", "fatal-error") or (reported.kind in _STATED and seen.kind in _STATED)
-    return Match.FITS if unspecific or _kinds_fit(reported, seen) else Match.DIFFERENT
+def _fits_if(condition: bool) -> Match:
+    return Match.FITS if condition else Match.DIFFERENT
+
+
+def _fits_the_words(reported: Crash, seen: Crash) -> bool:
+    if seen.kind == "exception" and not seen.internal:
+        return reported.kind == "exception" and error_type(reported) in (None, error_type(seen))
+    if reported.kind in ("signal", "fatal-error"):  # "it crashes" and "internal error" may mean any kind
+        return True
+    return {reported.kind, seen.kind} <= STATED or _kinds_fit(reported, seen)
+
+
+def _are_two_errors_for_a_wild_size(reported: Crash, seen: Crash) -> bool:
+    both = all(RULES["bad_size"].search(crash.message or "") for crash in (reported, seen))
+    return both and error_type(reported) != error_type(seen)
 
 
 def _kinds_fit(reported: Crash, seen: Crash) -> bool:
     kinds = {reported.kind, seen.kind}
     if len(kinds) == 1 or kinds <= _DEATHS:
         return True
-    other = reported if seen.kind in _DEATHS else seen
-    death = seen if other is reported else reported
-    if death.kind not in _DEATHS or other.kind == "leak":
+    if seen.kind in _DEATHS:
+        return _may_show_as(reported, seen.kind)
+    return reported.kind in _DEATHS and _may_show_as(seen, reported.kind)
+
+
+def _may_show_as(crash: Crash, death: Kind) -> bool:
+    """Tell whether another build may show a failed check or an exception as this kind of death."""
+    if crash.kind == "leak":
         return False
-    if other.kind == "assertion":
+    if crash.kind == "assertion":
         return True
-    if other.kind == "exception" and other.format in ("python", "jvm", "node"):
+    if crash.kind == "exception" and crash.format in ("python", "jvm", "node"):
         # A C extension that misuses the interpreter gets a SystemError from one build and a signal from another.
-        return error_type(other) == "SystemError" or (
-            error_type(other) == "RecursionError" and death.kind == "stack-overflow"
-        )
-    return death.kind == "abort" or (other.format == "go" and death.kind == "segfault")
+        overflows = error_type(crash) == "RecursionError" and death == "stack-overflow"
+        return overflows or error_type(crash) == "SystemError"
+    return death == "abort" or (crash.format == "go" and death == "segfault")
 
 
-def _both_stated(reported: Crash, seen: Crash) -> Match:
-    types = error_type(reported), error_type(seen)
-    where = _same_place(reported, seen)
-    gists = gist(reported), gist(seen)
-    if not (reported.message and seen.message) or any(
-        str(crash.message).startswith("INTERNAL ERROR") for crash in (reported, seen)
-    ):
-        return where if reported.kind == seen.kind else Match.FITS  # a banner alone is shared by unrelated bugs
-    agree = gists_agree(*gists, least=80)
-    if all(types) and types[0] != types[1]:
+def _compare_deaths(reported: Crash, seen: Crash) -> Match:
+    kinds = {reported.kind, seen.kind}
+    where = _compare_places(reported, seen)
+    if len(kinds) == 1 and reported.kind != "memory-error":
+        return where
+    if kinds & STATED and kinds & _WILD_ACCESSES:
+        return Match.FITS  # without the check, the program runs on and dies somewhere else
+    if where is Match.DIFFERENT and kinds & _CORRUPTIONS:
+        both_watched = reported.format == seen.format and reported.format in ("sanitizers", "valgrind")
+        return _fits_if(not both_watched)  # unwatched, corrupt memory is noticed anywhere later
+    return where
+
+
+def _compare_failed_checks(reported: Crash, seen: Crash) -> Match:
+    where = _compare_places(reported, seen)
+    if _says_nothing(reported) or _says_nothing(seen):
+        return where if reported.kind == seen.kind else Match.FITS
+    if causes_differ(gist(reported), gist(seen)):
+        return Match.DIFFERENT
+    agree = gists_agree(gist(reported), gist(seen), least=SAME_MESSAGE)
+    if len({error_type(reported), error_type(seen)} - {None}) > 1:
         # An uncaught C++ exception in one release is translated into a Python one in another.
-        return Match.FITS if agree and gists[0] and where is not Match.DIFFERENT else Match.DIFFERENT
+        return _fits_if(agree and bool(gist(reported)) and where is not Match.DIFFERENT)
     if where is Match.DIFFERENT:
-        moved = agree and len(gists[0].split()) >= 6 and _shares_a_caller(reported, seen)
-        return Match.FITS if moved else Match.DIFFERENT
-    if agree:
-        return (
-            Match.SAME if where is Match.SAME or (gists[0] and not _hides_the_culprit(reported, seen)) else Match.FITS
-        )
+        return _fits_if(agree and _may_have_moved(reported, seen))
+    if not agree:
+        return _compare_other_words(reported, seen, where)
+    if where is Match.SAME or _message_identifies(reported, seen):
+        return Match.SAME
+    return Match.FITS
+
+
+def _says_nothing(crash: Crash) -> bool:
+    return not crash.message or bool(RULES["banner_alone"].match(crash.message))
+
+
+def _may_have_moved(reported: Crash, seen: Crash) -> bool:
+    """Tell whether the function may have been renamed or moved, in which case it keeps its nearest caller."""
+    is_distinct = reported.kind == "exception" and len(gist(reported).split()) >= MIN_DISTINCT_WORDS
+    return is_distinct and overlap(places(reported, 2)[1:], places(seen, 2)[1:])
+
+
+def _message_identifies(reported: Crash, seen: Crash) -> bool:
+    """Tell whether the message is enough. An assertion inside a cast or a container is the same for every caller."""
+    hides_the_culprit = reported.kind == "assertion" and None in (reported.top_frame, seen.top_frame)
+    return bool(gist(reported)) and not hides_the_culprit
+
+
+def _compare_other_words(reported: Crash, seen: Crash, where: Match) -> Match:
+    """Compare two failed checks whose messages differ and whose places don't."""
     if reported.kind != seen.kind:
-        return Match.FITS if where is Match.SAME else Match.DIFFERENT
+        return _fits_if(where is Match.SAME)
     if reported.kind == "exception":  # one bug words its error by the input
         return where
-    tops = reported.top_frame, seen.top_frame
-    same_line = where is Match.SAME and tops[0] and tops[1] and tops[0].line and tops[0].line == tops[1].line
-    return Match.SAME if same_line else Match.DIFFERENT
-
-
-def _hides_the_culprit(reported: Crash, seen: Crash) -> bool:
-    """An assertion inside a cast or a container is the same for every caller."""
-    return reported.kind == "assertion" and None in (reported.top_frame, seen.top_frame)
-
-
-def _shares_a_caller(reported: Crash, seen: Crash) -> bool:
-    """A function that was renamed or moved keeps its nearest caller."""
-    ours, theirs = places(reported, 2)[1:], places(seen, 2)[1:]
-    return reported.kind == "exception" and _overlap(ours, theirs)
-
-
-def _same_place(reported: Crash, seen: Crash) -> Match:
-    one, other = reported.top_frame, seen.top_frame
-    if one is None or other is None or language_of(one) != language_of(other):
-        return Match.FITS
-    if "stack-overflow" in (reported.kind, seen.kind) or error_type(reported) == "RecursionError":
-        return Match.SAME if _overlap(places(reported, 8), places(seen, 8)) else Match.DIFFERENT
-    ours, theirs = places(reported, 4), places(seen, 4)
-    if any(place.name[-1:] == ("<module>",) for place in (ours[0], theirs[0])):
-        return Match.FITS  # the repro's own top level, under whatever name it was saved
-    if ours[0].is_like(theirs[0]):
+    line, other_line = ((crash.top_frame or Frame()).line for crash in (reported, seen))
+    if where is Match.SAME and line and line == other_line:
         return Match.SAME
-    if ours[0].name and ours[0].name[-1:] == theirs[0].name[-1:] and _overlap(ours[1:2], theirs[1:2]):
-        return Match.SAME  # the function moved to another file
-    if not ((ours[0].name and theirs[0].name) or (ours[0].file and theirs[0].file)):
-        return Match.FITS
-    if "faulthandler" in (reported.format, seen.format) and (
-        _overlap(ours, theirs) or min(len(ours), len(theirs)) == 1
-    ):
-        return Match.FITS  # Python's frames tell only from where the native code was entered
-    # Without debug information, an inlined or static function's frame goes by its caller's name, or by none.
-    for poor, rich in ((reported, seen), (seen, reported)):
-        has_lines = poor.top_frame and poor.top_frame.line
-        if not has_lines and (_overlap(places(poor, 1), places(rich, 8)) or follows_unnamed(poor)):
-            return Match.FITS
     return Match.DIFFERENT
 
 
-def _overlap(ours: list[Place], theirs: list[Place]) -> bool:
-    return any(place.is_like(other) for place in ours for other in theirs)
+def _compare_places(reported: Crash, seen: Crash) -> Match:
+    if reported.top_frame is None or seen.top_frame is None:
+        return Match.FITS
+    if language_of(reported.top_frame) != language_of(seen.top_frame):
+        return Match.FITS
+    if "stack-overflow" in (reported.kind, seen.kind) or error_type(reported) == "RecursionError":
+        in_one_cycle = overlap(places(reported, FAR_FRAMES), places(seen, FAR_FRAMES))
+        return Match.SAME if in_one_cycle else Match.DIFFERENT
+    ours, theirs = places(reported, NEAR_FRAMES), places(seen, NEAR_FRAMES)
+    if "<module>" in (ours[0].function, theirs[0].function):
+        return Match.FITS  # the repro's own top level, under whatever name it was saved
+    if ours[0].is_like(theirs[0]) or _moved_to_another_file(ours, theirs):
+        return Match.SAME
+    inlined = _compare_inlined(reported, seen) or _compare_inlined(seen, reported)
+    return inlined or _fits_if(_are_beyond_comparing(reported, seen))
+
+
+def _moved_to_another_file(ours: list[Place], theirs: list[Place]) -> bool:
+    same_name = bool(ours[0].function) and ours[0].function == theirs[0].function
+    return same_name and overlap(ours[1:2], theirs[1:2])
+
+
+def _compare_inlined(deep: Crash, shallow: Crash) -> Match | None:
+    """Compare two native stacks of which `deep` has a helper or two on top. Return None for any other pair."""
+    longer, shorter = telling_frames(deep, FAR_FRAMES), telling_frames(shallow, NEAR_FRAMES)
+    if language_of(shorter[0]) != "native" or not shorter[0].function:
+        return None
+    helpers = helpers_on_top(list(map(Place.of, longer)), list(map(Place.of, shorter)))
+    if not helpers:
+        return None
+    top, call = shorter[0], longer[helpers]
+    has_callers = len(shorter) > 1
+    if not (top.line and call.line):
+        return Match.SAME if has_callers else Match.FITS
+    # Without a frame of its own, the helper's fault has the line of its call, or its own line.
+    if top.line in [frame.line for frame in longer[:helpers]] or abs(top.line - call.line) <= SAME_STATEMENT:
+        return Match.SAME
+    # The function dies in another line than that of the call. If its file has not changed, that is another bug.
+    file_is_unchanged = has_callers and _is_same_line_of(Place.of(top).file, shorter[1], longer[helpers + 1])
+    return _fits_if(not file_is_unchanged)
+
+
+def _is_same_line_of(file: str | None, one: Frame, other: Frame) -> bool:
+    return Place.of(one).file == file and one.line == other.line
+
+
+def _are_beyond_comparing(reported: Crash, seen: Crash) -> bool:
+    """Tell whether the blamed frames may differ only because one of the traces shows too little."""
+    ours, theirs = places(reported, NEAR_FRAMES), places(seen, NEAR_FRAMES)
+    both_named = ours[0].name and theirs[0].name
+    both_in_files = ours[0].file and theirs[0].file
+    if not (both_named or both_in_files):
+        return True
+    has_one_frame = min(len(ours), len(theirs)) == 1
+    if "faulthandler" in (reported.format, seen.format) and (has_one_frame or overlap(ours, theirs)):
+        return True  # Python's frames tell only from where the native code was entered
+    return _lacks_the_frame(reported, seen) or _lacks_the_frame(seen, reported)
+
+
+def _lacks_the_frame(poor: Crash, rich: Crash) -> bool:
+    """Without debug information, an inlined or static function's frame goes by its caller's name, or by none."""
+    if poor.top_frame and poor.top_frame.line:
+        return False
+    return overlap(places(poor, 1), places(rich, FAR_FRAMES)) or follows_unnamed(poor)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from bot.model.crash import Crash, Kind
 from bot.signature.matching import Match, compare
-from bot.signature.similarity import Place, error_type, follows_unnamed, gist, gists_agree, places
+from bot.signature.messages import error_type, gist, gists_agree
+from bot.signature.places import Place, follows_unnamed, places
 
 __all__ = ["VERSION", "Match", "Signature", "compare", "signature_of"]
 

@@ -5,7 +5,7 @@ import pytest
 from bot.signature.duplicate_index import DuplicateIndex, MemoryBuckets, group_duplicates
 from bot.signature.signatures import Signature, signature_of
 from tests.report.fixtures import NAMES, crash_of, read
-from tests.report.test_matching import assertion, gdb, in_wheel, panic, traceback
+from tests.report.test_matching import CAUSE, HEADER, assertion, gdb, in_wheel, panic, traceback
 
 
 def signature(log):
@@ -123,3 +123,14 @@ def test_a_common_panic_is_the_same_with_and_without_its_backtrace():
     traced = signature(bare.format(12) + "stack backtrace:\n   0: shop::total\n             at ./src/cart.rs:12:5\n")
     assert traced.matches(signature(bare.format(12)))
     assert not traced.matches(signature(bare.format(40)))
+
+
+def test_unrelated_causes_under_one_header_stay_apart():
+    one, other = (signature(traceback("check", HEADER + cause)) for cause in (CAUSE, "two nodes have one name"))
+    joined = signature(traceback("check", f"mill.InternalError: Graph check failed: {CAUSE}"))
+    assert (one.matches(joined), one.matches(other)) == (True, False)
+
+
+def test_a_signature_that_was_stored_without_the_cause_still_matches():
+    stored = '[1, "exception", "InternalError Graph check failed with the following errors:", [[["check"], "checker.py"]], "", null]'
+    assert Signature.loads(stored).matches(signature(traceback("check", HEADER + CAUSE)))

@@ -230,3 +230,57 @@ def test_a_recursion_through_the_interpreter_is_one_overflow_wherever_it_stops(r
 )
 def test_a_deep_stack_is_not_yet_an_overflow(callers):
     assert seen(in_wheel("grow_buffer", *callers)).kind == "segfault"
+
+
+def stack(*frames):
+    """gdb's frames in one file, each given as its function and its line."""
+    lines = (f"#{n}  0x0000555555551234 in {name} () at src/heap.c:{line}" for n, (name, line) in enumerate(frames))
+    return "Program received signal SIGSEGV, Segmentation fault.\n" + "\n".join(lines)
+
+
+CALLERS = (("reserve", 50), ("load", 90))
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "match"),
+    [
+        pytest.param([("pick", 9), *CALLERS], CALLERS, Match.SAME, id="one helper"),
+        pytest.param([("peek", 3), ("pick", 9), *CALLERS], CALLERS, Match.SAME, id="two helpers"),
+        pytest.param([("pick", 9), *CALLERS], [("reserve", 9), ("load", 90)], Match.SAME, id="the helper's line"),
+        pytest.param([("pick", 9), *CALLERS], [("reserve", 70), ("load", 110)], Match.FITS, id="another release"),
+        pytest.param([("pick", 9), *CALLERS], [("reserve", 70), ("load", 90)], Match.DIFFERENT, id="another line"),
+        pytest.param([("pick", 9), *CALLERS], [("merge", 20), *CALLERS], Match.DIFFERENT, id="under one caller"),
+        pytest.param([("a", 1), ("b", 2), ("c", 3), *CALLERS], CALLERS, Match.DIFFERENT, id="three more frames"),
+        pytest.param([("pick", 9), *CALLERS], [("reserve", 50), ("save", 99)], Match.DIFFERENT, id="other callers"),
+    ],
+)
+def test_a_helper_that_one_build_inlines_makes_no_other_crash(one, other, match):
+    one, other = seen(stack(*one)), seen(stack(*other))
+    assert (compare(one, other), compare(other, one)) == (match, match)
+
+
+HEADER = "mill.InternalError: Graph check failed with the following errors:\n"
+CAUSE = "every edge of a gear must end in a shaft or a wheel"
+
+
+@pytest.mark.parametrize(
+    ("reported", "match"),
+    [
+        (traceback("check", HEADER + CAUSE), Match.SAME),
+        (f"mill.InternalError: Graph check failed: {CAUSE}", Match.SAME),
+        (f"mill.InternalError: Graph check failed: {CAUSE[:30]}...", Match.SAME),
+        (f"mill.InternalError: {CAUSE}", Match.SAME),
+        (traceback("check", HEADER + "two nodes have one name"), Match.DIFFERENT),
+        ("mill.InternalError: Graph check failed: two nodes have one name", Match.DIFFERENT),
+    ],
+)
+def test_the_cause_below_a_header_decides(reported, match):
+    ours = seen(traceback("check", HEADER + CAUSE))
+    assert ours.message.endswith(CAUSE)
+    assert compare(read(f"# A bug\n```\n{reported}\n```").crash, ours) is match
+
+
+def test_an_odd_status_is_a_signal_only_without_an_ordinary_error():
+    assert seen("worker exited with code -6\n").kind == "abort"
+    assert seen("error: no such table\nworker exited with code -6\n") is None
+    assert seen("error: no such table\nworker exited with code 134\n").kind == "abort"

@@ -7,10 +7,10 @@ from bot.model.crash import Crash, Frame
 from bot.report.crash import wording
 from bot.report.crash.noise import is_noise, runtime_of
 from bot.report.crash.occurrences import Sighting
+from bot.report.crash.symbols import exception_class
 from bot.report.crash.wording import UNMISTAKABLE, says_crash, spoken_crash
 from bot.report.identity import Identity
 from bot.report.traces.clue import Weight
-from bot.signature.similarity import error_type
 
 _ORDINARY_ERROR = re.compile(
     r"(?:^|: )(?:fatal )?error(?:\[\w+\])?: |^[\w.]*(?:Error|Exception): "
@@ -81,7 +81,12 @@ def _is_beside_the_point(found: Sighting, words: Words, wish: bool, project: Ide
     if about_reporting or (only_quoted and (wish or wording.CHORE.match(title))):
         return True
     was_thrown = crash.kind == "exception" or (crash.kind == "assertion" and "Traceback" in crash.text)
-    blames_the_user = bool(project.names) and error_type(crash) in ("CompileError", "UserError", "UsageError")
+    error = exception_class(crash.message or "")
+    blames_the_user = bool(project.names) and error in (
+        "CompileError",
+        "UserError",
+        "UsageError",
+    )
     if was_thrown and (blames_the_user or wording.DISMISSED.search(words.replies)):
         return True  # a failed check, or an exception left uncaught, is also how some projects refuse a misuse
     if not (says_crash(title) or spoken_crash(title)) and (wrong_result or _is_an_exhibit(crash, words, project)):
@@ -113,7 +118,9 @@ def _is_its_way_to_fail(crash: Crash, project: Identity) -> bool:
     """A Java library reports errors with an exception that bears its name, and a runtime's library refuses misuse."""
     if project.is_name("node") or project.is_name("python"):
         return bool(_REFUSAL.search(crash.text)) or not any(map(_is_runtimes, crash.frames[:1]))
-    return crash.format == "jvm" and project.is_name((error_type(crash) or "").removesuffix("Exception"))
+    return crash.format == "jvm" and project.is_name(
+        (exception_class(crash.message or "") or "").removesuffix("Exception")
+    )
 
 
 def _is_runtimes(frame: Frame) -> bool:

@@ -118,7 +118,7 @@ _HELPER_CLASS = _any(
     r"\.(?:Preconditions|Assert(?:ions|s)?|Validate|Checks?|Verify)\.\w+$",
     r"(?:Vec|[Vv]ector|[Ss]pan|ArrayRef|(?:Small|Inlined?|Static|Fixed|Checked)Array|[Oo]ptional|_ptr|Ptr)::"
     r"(?:operator.*|get|size|data|begin|end|value|push_back|emplace_back|pop_back)$",
-    r"::(?:at|operator\[\]|front|back)$|(?:Ref|Handle|SandboxSession|Result|Maybe|Expected|StatusOr|[Ii]terator)::"
+    r"::(?:at|operator\[\]|front|back)$|(?:Ref|Handle|Box|Result|Maybe|Expected|StatusOr|[Ii]terator)::"
     r"(?:operator\*|get|value\w*|Value\w*)$",
 )
 # Too loose for any frame, but enough for one that itself aborts, throws or panics.

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from itertools import count
 
+from bot.report.rules import Rules
+
 _MANGLED = re.compile(r"_?_[ZR][A-Za-z0-9][\w$.]+$|\?[\w?$]+@")
 _DECORATION = re.compile(
     r"\(anonymous (?:namespace|class)\)::|\{anonymous\}::|`anonymous namespace'::|\[abi:\w+\]|\[[0-9a-f]{5,16}\]"
@@ -69,6 +71,12 @@ def name_parts(function: str) -> tuple[str, ...]:
     function = re.sub(r"lambda\$(\w+)\$\d+", r"\1", function)
     parts = (part.strip("(*)") if "operator" not in part else part for part in re.split(r"::|[.$]", function))
     return tuple(part for part in parts if part and not part.isdigit()) or (function,)
+
+
+def exception_class(message: str) -> str | None:
+    """Return the class, without its module, with which an exception's message begins."""
+    named = Rules("messages")["exception_class"].match(message)
+    return named and named[1]
 
 
 def base_name(path: str) -> str:

@@ -1,7 +1,12 @@
-"""One module per trace format. Each has `read(log)`, and `CUES`: strings of which a log in that format holds one."""
+"""One module per trace format.
+
+Each has `read(log)`, which yields clues; `CUES`, strings of which a log in that format holds at least one; and `NAME`,
+which is stored as a crash's `format` and so must never change.
+"""
 
 from dataclasses import replace
 
+from bot.report.rules import Rules
 from bot.report.traces import (
     assertions,
     backtrace,
@@ -27,6 +32,8 @@ from bot.report.traces import (
     windows,
 )
 from bot.report.traces.clue import Clue, Log
+
+RULES = Rules("traces/headers")
 
 # Where two formats read the same lines, the earlier one is believed.
 FORMATS = (
@@ -56,11 +63,34 @@ FORMATS = (
 
 
 def find_clues(log: Log) -> list[Clue]:
-    """In the order of their lines."""
-    clues = [
-        replace(clue, format=module.__name__.rpartition(".")[2])
-        for module in FORMATS
-        if any(cue in log.text for cue in module.CUES)
-        for clue in module.read(log)
-    ]
+    """Return what all formats read in the log, in the order of its lines."""
+    clues = []
+    for trace_format in FORMATS:
+        if any(cue in log.text for cue in trace_format.CUES):
+            clues += [replace(_with_cause(clue, log), format=trace_format.NAME) for clue in trace_format.read(log)]
     return sorted(clues, key=lambda clue: clue.start)
+
+
+def _with_cause(clue: Clue, log: Log) -> Clue:
+    """Add the next line to a message that is only a header, since unrelated causes share one header."""
+    if not clue.message or clue.kind not in ("exception", "fatal-error", "panic"):
+        return clue
+    header = clue.message.rstrip()
+    for line in (clue.end, clue.start):
+        if log.line(line).endswith(header) or header.endswith(log.line(line).rpartition(": ")[2].strip() or "\n"):
+            cause = _cause_below(line, log)
+            if cause:
+                return replace(clue, message=f"{header.removesuffix(':')}: {cause}", end=max(clue.end, line + 1))
+    return clue
+
+
+def _cause_below(line: int, log: Log) -> str | None:
+    is_header = RULES["announces_a_cause"].search(log.line(line))
+    below = log.line(line + 1)
+    if is_header and not below:
+        below = log.line(line + 2)
+    if RULES["no_cause"].match(below):
+        return None
+    if is_header or (RULES["may_announce_a_cause"].search(log.line(line)) and below[0].isspace()):
+        return below.strip(" \t-*")
+    return None

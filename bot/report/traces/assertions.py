@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from bot.report.traces.clue import Clue, Log, Weight, frame
 
+NAME = "assertions"
 CUES = ("ssert", "ASSERT", "nvariant ", "econdition ")
 
 _FILE = r"(?P<file>(?:[A-Za-z]:)?[^\s:,\"'`(]{1,300}+)"

@@ -7,6 +7,7 @@ from dataclasses import replace
 from bot.model.crash import Frame
 from bot.report.traces.clue import Clue, Log, frame, lines_like, without_nearest_exports
 
+NAME = "backtrace"
 CUES = ("[0x", "==== backtrace", "# ", " @ 0x", "Stack Trace:", "Stack trace (most")
 
 _GLIBC = lines_like(

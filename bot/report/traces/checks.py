@@ -7,6 +7,7 @@ from bot.model.crash import Frame, Kind
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.places import PATH, source_place
 
+NAME = "checks"
 CUES = (
     "OrDie",
     "heck fail",

@@ -37,6 +37,7 @@ class Clue:
     internal: bool = False  # the tool calls it a bug of its own
     deliberate: bool = False  # an error raised on purpose, or one of the surroundings
     format: str = ""
+    ambiguous: bool = False  # an exit status that may as well be the program's own error code
 
 
 class Log:

@@ -8,6 +8,7 @@ from bot.model.crash import Frame
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 
+NAME = "faulthandler"
 CUES = ("Fatal Python error", "Windows fatal exception", "most recent call first")
 
 _FATAL = re.compile(r"(?:Fatal Python error|Windows fatal exception): ([^\n]+)")

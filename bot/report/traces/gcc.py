@@ -7,6 +7,7 @@ from bot.model.crash import Kind
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 
+NAME = "gcc"
 CUES = ("internal compiler error: ",)
 
 _ERROR = re.compile(r"(?<!error: )(?<![`'\"])internal compiler error: ([^\n]+)")

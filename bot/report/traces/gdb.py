@@ -8,6 +8,7 @@ from bot.model.crash import Frame
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 
+NAME = "gdb"
 CUES = ("#0", "#1", "#2", "  0x", " signal SIG")
 
 _SIGNAL = re.compile(r"(?:received|terminated with) signal (SIG[A-Z]+), ([^\n.]*)")

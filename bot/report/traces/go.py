@@ -8,6 +8,7 @@ from bot.model.crash import Frame, Kind
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 
+NAME = "go"
 CUES = ("goroutine ", "panic: ", "panic(", ".go:", ".zig:")
 
 _PANIC = lines_like(r"(?:^[ \t]*+|thread \d+ |http: )panic(?: serving \S+|\([\w ]{1,40}\))?: (?!Panicked at)([^\n]+)")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 
+NAME = "julia"
 CUES = ("in expression starting at", "unexpected error in runtime", "Unreachable reached at")
 
 _SIGNAL = re.compile(r"(?:signal \(?\d+[ .\d()-]*: |Exception: (?=EXCEPTION_))([^\n]+)\nin expression starting at")

@@ -8,6 +8,7 @@ from bot.model.crash import Frame, Kind
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 
+NAME = "jvm"
 CUES = (
     ".java:",
     ".kt:",

@@ -7,6 +7,7 @@ from bot.model.crash import Frame
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 
+NAME = "lldb"
 CUES = ("frame #", "stop reason")
 
 _STOP = re.compile(r"stop reason = ((?:signal |EXC_|Exception 0x|hit program assert)[^\n]*)")

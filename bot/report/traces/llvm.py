@@ -8,6 +8,7 @@ from bot.model.crash import Frame, Kind
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.native import columns, place_last
 
+NAME = "llvm"
 CUES = (" 0x", "Stack dump", "crash backtrace", "UNREACHABLE", "LLVM", "error in backend", "due to signal")
 
 _BANNER = re.compile(r"Stack dump(?::| without)|include the crash backtrace|command failed due to signal")

@@ -7,6 +7,7 @@ from bot.report.traces.clue import Clue, Log, Weight
 from bot.report.traces.native import columns
 from bot.report.traces.signals import fault_named
 
+NAME = "macos"
 CUES = ("Crashed", "Exception Type:", '"EXC_')
 
 _TYPE = re.compile(r"(?:Exception Type: +|\"type\" ?: ?\")(EXC_[^\n\"]+)")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from bot.model.crash import Frame, Kind
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 
+NAME = "node"
 CUES = ("FATAL ERROR: ", ": 0x", ": 0000", "js:", ".ts:", "node:", "# Fatal")
 
 _FATAL = lines_like(r"^[ \t]*+(?:FATAL ERROR: |# (?=Fatal (?:JavaScript|javascript|process)))([^\n]+)")

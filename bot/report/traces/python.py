@@ -10,6 +10,7 @@ from bot.report.traces.clue import MAX_FRAMES, Clue, Log, Weight, frame, lines_l
 from bot.report.traces.places import source_place
 from bot.report.traces.python_errors import exception_clue
 
+NAME = "python"
 CUES = ("Traceback", 'File "', "Error", "Exception", "\nE  ", "INTERNAL ERROR", "Compiler crash")
 
 _MARGIN = r"^[ \t]*+(?>(?:(?:[|│]|E(?=[ ])|INTERNALERROR>)[ \t]*+)*)"

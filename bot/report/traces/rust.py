@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 
+NAME = "rust"
 CUES = ("anicked", "overflow", "internal compiler error", "memory allocation of", "stack backtrace", ".rs:")
 
 _PLACE = r"((?:[A-Za-z]:)?[^\s:'`]{1,300}+(?<=\.rs)):(\d+)(?::\d+)?"
@@ -34,11 +35,11 @@ def read(log: Log) -> Iterator[Clue]:
         while not match[3] and end < line + 3 and not _AFTER_MESSAGE.match(log.line(end + 1)):
             end += 1
             message = f"{message} {log.line(end).strip()}".strip()
-        if not (errors and "SandboxSession<dyn Any>" in message):
+        if not (errors and "Box<dyn Any>" in message):
             yield _panic(line, end, message, match[1], match[2])
     for pattern in (_OLD_PANIC, _HOOKED):
         for line, match in log.find(pattern):
-            if not (errors and "SandboxSession<" in match[1]):
+            if not (errors and "Box<" in match[1]):
                 yield _panic(line, line + match[0].count("\n"), " ".join(match[1].split()), match[2], match[3])
     for line, _ in log.find(_OVERFLOW):
         yield Clue(

@@ -9,6 +9,7 @@ from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.native import place_last
 from bot.report.traces.signals import fault_named
 
+NAME = "sanitizers"
 CUES = ("Sanitizer", "runtime error: ", "libFuzzer", "#0 0x", "#1 0x")
 
 _FINDING = re.compile(r"(ERROR|WARNING|SUMMARY): (\w+Sanitizer|libFuzzer): ([^\n]+)")

@@ -24,7 +24,19 @@ _FAULTS: tuple[tuple[Kind, str, str], ...] = (
     ("exception", "Unhandled C++ exception", r"e06d7363"),
 )
 _PATTERNS = [(kind, message, re.compile(words, re.IGNORECASE)) for kind, message, words in _FAULTS]
-_NUMBERS = {4: "SIGILL", 5: "SIGTRAP", 6: "SIGABRT", 7: "SIGBUS", 8: "SIGFPE", 11: "SIGSEGV"}
+
+Fault = tuple[Kind, str]  # the kind of crash, and the usual words for it
+
+# The signals by which a program dies of its own fault, by their numbers on Linux. SIGINT, SIGKILL and the others come
+# from outside.
+FATAL_SIGNALS: dict[int, Fault] = {
+    4: ("signal", "Illegal instruction"),
+    5: ("signal", "Trace/breakpoint trap"),
+    6: ("abort", "Aborted"),
+    7: ("signal", "Bus error"),
+    8: ("signal", "Floating point exception"),
+    11: ("segfault", "Segmentation fault"),
+}
 
 
 def fault_named(words: str) -> tuple[Kind, str] | None:
@@ -33,7 +45,7 @@ def fault_named(words: str) -> tuple[Kind, str] | None:
 
 
 def fault_numbered(signal: int) -> tuple[Kind, str] | None:
-    return fault_named(_NUMBERS.get(signal, ""))
+    return FATAL_SIGNALS.get(signal)
 
 
 def fault_of_status(status: int) -> tuple[Kind, str] | None:
@@ -41,3 +53,8 @@ def fault_of_status(status: int) -> tuple[Kind, str] | None:
     if abs(status) > 255:
         return fault_named(f"{status & 0xFFFFFFFF:08x}")
     return fault_numbered(-status if status < 0 else 256 - status if status in (245, 250) else status - 128)
+
+
+def is_ambiguous_status(status: int) -> bool:
+    """Tell whether a status that names a signal is also what a program gives that returns a negative error code."""
+    return abs(status) <= 255 and status - 128 not in FATAL_SIGNALS

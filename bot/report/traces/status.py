@@ -4,8 +4,15 @@ import re
 from collections.abc import Iterator
 
 from bot.report.traces.clue import Clue, Log, Weight, lines_like
-from bot.report.traces.signals import TRANSLATED_SEGFAULT, fault_named, fault_numbered, fault_of_status
+from bot.report.traces.signals import (
+    TRANSLATED_SEGFAULT,
+    fault_named,
+    fault_numbered,
+    fault_of_status,
+    is_ambiguous_status,
+)
 
+NAME = "status"
 CUES = ("",)
 
 _WORDS = (
@@ -72,6 +79,6 @@ def read(log: Log) -> Iterator[Clue]:
             # A library's own "error code -6" is no signal; a launcher's "Error code: -11" follows its banner.
             own_code = match[0].startswith(("rror", "eturn")) and abs(status) < 256 and status not in (-11, 134, 139)
             if not own_code and (fault := fault_of_status(status)):
-                yield Clue(line, line, Weight.STATUS, *fault)
+                yield Clue(line, line, Weight.STATUS, *fault, ambiguous=is_ambiguous_status(status))
     for line, match in log.find_near(_MEMORY, "Killed"):
         yield Clue(line, line, Weight.STATUS, "out-of-memory", match[1])

@@ -7,6 +7,7 @@ from bot.model.crash import Kind
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 
+NAME = "swift"
 CUES = (".swift:", "Program crashed: ")
 
 _FAILURE = lines_like(

@@ -7,6 +7,7 @@ from bot.model.crash import Kind
 from bot.report.traces.clue import Clue, Log, Weight, lines_like
 from bot.report.traces.places import source_place
 
+NAME = "terminate"
 CUES = ("terminat", "(): ", "corrupt", "malloc: ", "pure virtual")
 
 _GNU = re.compile(r"terminate called after throwing an instance of '([^\n]+?)'(?:\s{1,40}what\(\): *([^\n]*))?")

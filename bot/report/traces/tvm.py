@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from bot.model.crash import Frame
 from bot.report.traces.clue import MAX_FRAMES, Clue, Log, Weight, frame, lines_like
 
+NAME = "tvm"
 CUES = ("Segfault encountered", "tvm::", "[bt] (", "TVM")
 
 _SEGFAULT = re.compile(r"!!! (?:TVM FFI encountered a Segfault|Segfault encountered) !!!")

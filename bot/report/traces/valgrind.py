@@ -7,6 +7,7 @@ from bot.model.crash import Frame, Kind
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 
+NAME = "valgrind"
 CUES = (" at 0x",)
 
 _FRAME = lines_like(r"^[ \t]*+(?:==[\d:. ]+==)?[ \t]*+(?:at|by) 0x[0-9A-F]+: ([^\n]+)")

@@ -7,6 +7,7 @@ from bot.model.crash import Frame
 from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
 from bot.report.traces.signals import fault_named
 
+NAME = "windows"
 CUES = ("!", "xception", "ccess violation", "Run-Time Check")
 
 _FAULT = re.compile(
