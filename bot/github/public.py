@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
 
 from bot.github.api import Api
@@ -26,6 +26,7 @@ class FetchedIssue:
     number: int
     day: date
     is_open: bool
+    time: datetime | None = None  # when it was opened
 
 
 class FetchedRepository(NamedTuple):
@@ -98,4 +99,6 @@ def _fetched(reader: Reader, issue: Issue) -> FetchedIssue:
         comments += reader.review_comments(issue.number)
     texts = tuple(comment.body for comment in comments if comment.body and not comment.body.startswith(MARKER))
     thread = Thread(issue.title, issue.body, texts)
-    return FetchedIssue(thread, reader.repository.full_name, issue.number, issue.created_at.date(), issue.is_open)
+    return FetchedIssue(
+        thread, reader.repository.full_name, issue.number, issue.created_at.date(), issue.is_open, issue.created_at
+    )

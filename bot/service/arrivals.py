@@ -52,7 +52,7 @@ def _thread_job(name: str, event: Event) -> dict[str, Any] | None:
         if event.action not in _ISSUE_ACTIONS:
             return None
         label = event.label.name if event.action == "labeled" and event.label else None
-        return look | {"fresh": event.action in _FRESH, "label": label}
+        return look | {"fresh": event.action in _FRESH, "label": label, "before": event.text_before or ""}
 
     comment = event.comment or event.review
     if comment is None:

@@ -24,6 +24,7 @@ def look(context: JobContext) -> None:
 
 def look_at(talk: Conversation) -> None:
     context, issue = talk.context, talk.issue
+    talk.anchor_record(context.job.comment, context.job.before)
     if not issue.is_pull_request and talk.standing.is_crash is not False:
         Signatures(context).add_report(issue, talk.report.crash)
     if issue.locked:

@@ -87,7 +87,7 @@ def _may_show(talk: Conversation, record: Record) -> bool:
         shown = talk.state.get("shown")
         if shown and (running or shown == str(record.stamp)):
             return False  # somebody deleted it, and nothing new has been asked or found
-        if not (talk.issue.is_open or talk.standing.asked) or record.basis != talk.basis:
+        if not (talk.issue.is_open or talk.standing.asked) or not (record.basis == talk.basis or talk.is_current):
             return False
         return not running or time.time() >= record.due
     return not running or talk.context.may_write(PROGRESS_SHARE)

@@ -17,7 +17,7 @@ MAX_TEXT_CHARACTERS = 500
 MAIN_MARKER = f"{MARKER}:findings -->"
 _OPENING, _CLOSING = f"{MARKER}:record ", " -->"
 # Repros, commands and traces are bulky, and what writers can edit must never be run.
-_NEVER_POSTED = {"repro", "reduced", "install", "command", "text"}
+_NEVER_POSTED = {"repro", "reduced", "install", "command", "text", "attempts", "log"}
 _REVISION = re.compile(r"\w(?:[\w+!-]|\.(?!\.))*")
 
 
@@ -32,6 +32,8 @@ class Record:
     complete: bool = True  # the triage has ended
     due: float = 0  # no comment is created before this time, unless the work has ended
     answered: tuple[str, ...] = ()  # commands that this comment answered in place of a reply
+    wording: str | None = None  # the fingerprint of the text that was read; the first release stored none
+    last_comment: int | None = None  # the id of the newest comment that was read
 
 
 _ADAPTER = TypeAdapter(Record)

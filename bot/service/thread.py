@@ -4,7 +4,6 @@ import re
 import time
 from dataclasses import replace
 from functools import cached_property
-from hashlib import sha256
 
 from bot.commands.command import Standing
 from bot.commands.parsing import Order, has_code_block
@@ -14,7 +13,7 @@ from bot.github.model import Comment
 from bot.github.public import MARKER
 from bot.model.case import Case, Project, Watcher
 from bot.model.report import Report, Thread
-from bot.report.reader import read_report, replace_repro
+from bot.service.evidence import Evidence
 from bot.service.job_context import JobContext
 from bot.service.jobs import EndedError
 from bot.service.record import MAIN_MARKER, Record, load_record, record_in
@@ -68,9 +67,17 @@ class Conversation:
             return draft
         return self.posted
 
-    @property
+    @cached_property
     def is_current(self) -> bool:
-        return bool(self.record and self.record.complete and self.record.basis == self.basis)
+        """Tell whether the record is of a finished triage, and all that it rests on is unchanged."""
+        record, recorded = self.record, self.recorded_evidence
+        if not record or not record.complete:
+            return False
+        anchor = self.state.get(f"anchor:{record.basis}", "").split()
+        present = {recorded.basis, recorded.wording, recorded.released_basis}
+        if (record.wording or anchor) and present.isdisjoint([record.basis, record.wording, *anchor]):
+            return False
+        return bool(record.findings.observed) or recorded.basis == self.whole_evidence.basis
 
     @cached_property
     def replied(self) -> set[str]:
@@ -116,16 +123,70 @@ class Conversation:
         return f"accepted:{order.key}" in self.state or self.may_give(order, order.comment.user.login)
 
     @cached_property
-    def thread(self) -> Thread:
-        if asked_in := self.standing.report_in:
+    def whole_evidence(self) -> Evidence:
+        """Collect the evidence of the whole thread."""
+        return self._evidence_in(self.issue.body, self.comments)
+
+    @cached_property
+    def recorded_evidence(self) -> Evidence:
+        """Collect the evidence of the comments that the record was read from."""
+        return self._evidence_in(self.issue.body, self._recorded_comments())
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """Choose the evidence that work goes by. Later comments don't reopen what a run has shown."""
+        if self.is_current and self.record and self.record.findings.observed:
+            return self.recorded_evidence
+        return self.whole_evidence
+
+    def anchor_record(self, edited: Comment | None, text_before: str) -> None:
+        """Note how today's reader reads the text that the record came from, while that text is still known.
+
+        An edit's event holds the text before it: that of the comment `edited`, or else of the issue.
+        """
+        record = self.record
+        if not record or not record.complete:
+            return
+        body, comments = self.issue.body, self._recorded_comments()
+        if edited and text_before:
+            old = edited.model_copy(update={"body": text_before})
+            comments = [old if comment.id == old.id else comment for comment in comments]
+        elif text_before:
+            body = text_before
+        earlier = self._evidence_in(body, comments)
+        anchor = self.state.get(f"anchor:{record.basis}", "").split()
+        is_first_sight = not record.wording and not anchor
+        if is_first_sight or earlier.wording in (record.wording, *anchor):
+            self.state[f"anchor:{record.basis}"] = f"{earlier.basis} {earlier.wording}"
+
+    def _recorded_comments(self) -> list[Comment]:
+        record = self.record
+        if record is None:
+            return self.comments
+        if record.last_comment is None:
+            return [comment for comment in self.comments if comment.written <= record.stamp]
+        return [comment for comment in self.comments if comment.id <= record.last_comment]
+
+    def _evidence_in(self, body: str, comments: list[Comment]) -> Evidence:
+        standing = self.standing
+        if asked_in := standing.report_in:
             root = asked_in.in_reply_to_id or asked_in.id
+            comments = self.comments
             talk = [
-                each
-                for each in self.comments
-                if each.place == asked_in.place and root in (each.id, each.in_reply_to_id)
+                each for each in comments if each.place == asked_in.place and root in (each.id, each.in_reply_to_id)
             ]
-            return Thread(self.issue.title, talk[0].body, tuple(comment.body for comment in talk[1:]))
-        return Thread(self.issue.title, self.issue.body, tuple(filter(None, map(self._evidence, self.comments))))
+            thread = Thread(self.issue.title, talk[0].body, tuple(comment.body for comment in talk[1:]))
+        else:
+            thread = Thread(self.issue.title, body, tuple(filter(None, map(self._evidence, comments))))
+        return Evidence(
+            thread,
+            self.context.config,
+            self.context.reader.repository.full_name,
+            last_comment=max((comment.id for comment in comments), default=0),
+            assume_crash=bool(standing.is_crash),
+            replacement=standing.replacement,
+            wheels=standing.wheels,
+        )
 
     def _evidence(self, comment: Comment) -> str:
         """A `/repro`'s code counts only as a replacement, if at all, and no command's arguments say what crashed."""
@@ -139,27 +200,20 @@ class Conversation:
             else comment.body
         )
 
-    @cached_property
+    @property
     def report(self) -> Report:
-        """Without what its links hold."""
-        config, standing = self.context.config, self.standing
-        report = read_report(
-            self.thread, config, self.context.reader.repository.full_name, assume_crash=bool(standing.is_crash)
-        )
-        return replace_repro(report, standing.replacement, config) if standing.replacement else report
+        return self.evidence.report
 
-    @cached_property
+    @property
     def basis(self) -> str:
-        """Changes only with what a triage depends on, so that a reworded sentence runs nothing."""
-        crash = self.report.crash and replace(self.report.crash, text="")
-        facts = (replace(self.report, title="", text="", crash=crash), self.standing.wheels)
-        return sha256(ascii(facts).encode()).hexdigest()[:16]
+        return self.evidence.basis
 
     def open_case(self, project: Project, watcher: Watcher | None = None) -> Case:
         return open_case(
-            self.thread,
+            self.evidence.thread,
             project,
             day=self.issue.created_at.date(),
+            time=self.issue.created_at,
             number=self.number,
             watcher=watcher,
             assume_crash=bool(self.standing.is_crash),

@@ -39,6 +39,8 @@ class ThreadWatcher(Watcher):
             findings=Findings(),
             complete=False,
             due=context.first_answer_due,
+            wording=talk.evidence.wording,
+            last_comment=talk.evidence.last_comment,
         )
         self.is_stored = False
 

@@ -47,7 +47,11 @@ def follow(context: JobContext, event: Job) -> None:
         # A `/cancel` stops the triage that its own run would start, and no later one.
         asked = next((job.asked - _TICK for job in comments if job and job.id == event.id), event.asked)
         fresh = event.fresh or talk.issue.created_at.timestamp() > time.time() - NEW_ISSUE_SECONDS
-        context.submit(event.then("look", sender=event.sender, fresh=fresh, asked=asked))
+        context.submit(
+            event.then(
+                "look", sender=event.sender, fresh=fresh, asked=asked, comment=event.comment, before=event.before
+            )
+        )
     elif state.get("looked") != outline(talk.issue, context.config):
         context.submit(event.then("look", fresh=True, asked=earliest))
     state["followed"] = "yes"

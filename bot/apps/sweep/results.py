@@ -4,21 +4,24 @@ import json
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from enum import StrEnum
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from bot.apps.json_output import triage_json
 from bot.apps.sweep.backlog import Item
-from bot.builds.cache import digest
 from bot.comment.phrases import commit_link, crash_phrase, sentence, short_name, site_link
 from bot.comment.quoting import plain
 from bot.comment.verdict import headline
 from bot.history.scoring import CONFIDENT
 from bot.model.case import Case, Project
 from bot.model.findings import Findings, Verdict
+from bot.model.released_forms import released_repr
 from bot.signature.signatures import signature_of
 
 FORMAT = 1
+FINGERPRINT_VERSION = 2
+FINGERPRINT_LENGTH = 24
 Line = dict[str, Any]
 
 
@@ -38,7 +41,25 @@ class Group(StrEnum):
 
 def fingerprint(item: Item, project: Project) -> str:
     """A thread is triaged again if this changes."""
-    return digest(repr((item.thread, item.day, project.config, project.name, bool(project.git))))
+    assert item.thread
+    facts = {
+        "format": FINGERPRINT_VERSION,
+        "posts": [item.thread.title, item.thread.body, *item.thread.comments],
+        "day": str(item.day),
+        "config": project.config.model_dump(mode="json", exclude_defaults=True),
+        "repository": project.name,
+        "has_git": bool(project.git),
+    }
+    return f"v{FINGERPRINT_VERSION}-{_digest(facts)}"
+
+
+def released_fingerprint(item: Item, project: Project) -> str:
+    """Compute `fingerprint` as the first release did."""
+    return _digest([1, released_repr((item.thread, item.day, project.config, project.name, bool(project.git)))])
+
+
+def _digest(facts: object) -> str:
+    return sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:FINGERPRINT_LENGTH]
 
 
 def line_for(item: Item, case: Case, findings: Findings, *, posted: bool) -> Line:

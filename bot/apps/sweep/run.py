@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bot.apps.sweep.backlog import Item
-from bot.apps.sweep.results import compact, fingerprint, line_for, read_lines
+from bot.apps.sweep.results import compact, fingerprint, line_for, read_lines, released_fingerprint
 from bot.model.case import CancelledError, Case, Project, Watcher
 from bot.model.findings import Findings
 from bot.sandbox.choose import choose_sandbox
@@ -54,7 +54,10 @@ class Sweep:
             try:
                 for item in items:
                     seen.add(item.source)
-                    if item.problem or done.get(item.source) == fingerprint(item, self.project):
+                    if item.problem or done.get(item.source) in (
+                        fingerprint(item, self.project),
+                        released_fingerprint(item, self.project),
+                    ):
                         self.problems += filter(None, [item.problem])
                         self.advance()
                         continue
