@@ -48,6 +48,9 @@ class Watcher:
     def step(self, text: str) -> None:
         """Hear that a slow step begins."""
 
+    def progress(self, text: str) -> None:
+        """Hear how far the current step has come. It may be called every second."""
+
     def found(self, findings: Findings) -> None:
         """Hear that more is known than before."""
 
