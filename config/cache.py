@@ -9,11 +9,12 @@ from config.errors import ConfigError
 
 
 def cache_folder() -> Path:
+    """Return the folder that holds every cache."""
     return Path(os.environ.get("CRASHBOT_CACHE") or user_cache_path("crashbot")).expanduser().resolve()
 
 
 def cache_cap() -> int:
-    """In bytes."""
+    """Return the size to which the cache may grow, in bytes."""
     gigabytes = os.environ.get("CRASHBOT_CACHE_GB") or "40"
     try:
         return int(float(gigabytes) * 2**30)

@@ -2,8 +2,12 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
+import tarfile
+import uuid
 from pathlib import Path
 
 import pytest
@@ -20,6 +24,13 @@ def _docker(*arguments):
     except (OSError, subprocess.TimeoutExpired):
         return None
     return done.stdout if done.returncode == 0 else None
+
+
+def skip_outside_ci(reason):
+    """In CI, a sandbox test that can't run must not pass for one that did."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason)
+    pytest.skip(reason)
 
 
 def pytest_configure(config):
@@ -48,8 +59,32 @@ def shared_cache(tmp_path_factory):
 @pytest.fixture(scope="session")
 def docker():
     if _docker("info") is None:
-        pytest.skip("no Docker engine answers")
+        skip_outside_ci("no Docker engine answers")
     return _docker
+
+
+@pytest.fixture(scope="session")
+def bare_image(docker, tmp_path_factory):
+    """An image with only Debian's essential packages, copied from this host: no git, compiler, Python or CA bundle."""
+    if not shutil.which("dpkg-query"):
+        skip_outside_ci("a bare image is made from a Debian or Ubuntu host")
+    listed = subprocess.check_output(["dpkg-query", "-W", "-f", "${Essential} ${binary:Package}\n"], text=True)
+    packages = [line.split()[1] for line in listed.splitlines() if line.startswith("yes")]
+    files = subprocess.check_output(["dpkg-query", "-L", "libc6", "mawk", *packages], text=True).splitlines()
+    files = {file for file in files if Path(file).is_file() and not file.startswith(("/usr/share", "/etc", "/var"))}
+    programs = [file for file in files if "bin/" in file]
+    files |= set(re.findall(r"(/\S+) \(0x", subprocess.run(["ldd", *programs], capture_output=True, text=True).stdout))
+    archive, image = tmp_path_factory.mktemp("image") / "root.tar", f"crashbot-test-{uuid.uuid4().hex}"
+    with tarfile.open(archive, "w", dereference=True) as tar:
+        for root in ("bin", "sbin", "lib", "lib64"):
+            link = tarfile.TarInfo(root)
+            link.type, link.linkname = tarfile.SYMTYPE, f"usr/{root}"
+            tar.addfile(link)
+        for name, file in {f"usr{file.removeprefix('/usr')}": file for file in [*files, "/usr/bin/awk"]}.items():
+            tar.add(file, name)
+    subprocess.run(["docker", "import", archive, image], check=True, capture_output=True)
+    yield image
+    docker("rmi", image)
 
 
 @pytest.fixture(params=["bubblewrap", "docker"])
@@ -57,7 +92,7 @@ def sandbox(request):
     if request.param == "docker":
         request.getfixturevalue("docker")
     elif sys.platform != "linux":
-        pytest.skip("bubblewrap runs only on Linux")
+        skip_outside_ci("bubblewrap runs only on Linux")
     return choose_sandbox(request.param)
 
 

@@ -3,90 +3,151 @@
 import os
 import posixpath
 import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from bot.git.mirror import sync_mirror
+from bot.git.mirror import fetch_commit, sync_mirror
 from bot.git.process import GitError, environment, run_git
 from bot.git.repository import Repository
 from bot.model.case import Project
-from bot.model.problems import UnavailableError
+from bot.model.problems import ProblemKind, UnavailableError
+from bot.model.revision import SHORT_HASH_LENGTH
 from bot.sandbox.interface import Mount
 
 _MAX_DEPTH = 5
+_OBJECTS_INSIDE = "/opt/git-objects"
 
 
-def check_out(project: Project, commit: str, folder: Path, trusted: str) -> list[Mount]:
-    """Returns the mounts that let git work in the checkout from inside the sandbox.
+def check_out(
+    project: Project, commit: str, folder: Path, trusted: str, submodules: Sequence[str] | None = None
+) -> list[Mount]:
+    """Write a commit's files into `folder`, and return the mounts that let git work there inside the sandbox.
 
     Submodule URLs are read from the commit `trusted`: a pull request can move a submodule, but not point it elsewhere.
+    `submodules` are globs for the paths to check out, each with all its own submodules. None means all.
     """
     assert project.git
     repository = Repository(project.git)
-    # A mirror serves a public repository, whose submodules must not lead to this machine's files.
-    own_clone = not project.git.is_relative_to(project.cache)
-    origin = (_origin(repository) or str(project.git)) if own_clone else project.url or ""
-    mounts: list[Mount] = []
-    if not own_clone:
+    checkout = _Checkout(project, is_own_clone=not project.git.is_relative_to(project.cache))
+    if checkout.is_own_clone:
+        origin = repository.run("config", "--default", str(project.git), "--get", "remote.origin.url")
+    else:
+        origin = project.url or ""
         os.utime(project.git)  # keeps the mirror from eviction through a long bisection
+    try:
+        checkout.write(repository, origin, commit, trusted, folder, submodules)
+    except GitError as error:
+        # Git's own words name folders of the host, so they stay in the cause, for the log.
+        message = f"{commit[:SHORT_HASH_LENGTH]} could not be checked out"
+        raise UnavailableError(message, error.problem.kind) from error
+    return checkout.mounts
 
-    def visit(repository: Repository, origin: str, commit: str, trusted: str, folder: Path, depth: int) -> None:
-        mounts.append(_write_tree(repository, commit, folder, f"/opt/git/{len(mounts)}"))
-        urls, trusted_commits = _submodule_urls(repository, trusted), _gitlinks(repository, trusted)
-        for path, pinned in _gitlinks(repository, commit).items():
-            if path not in urls or path not in trusted_commits or depth == _MAX_DEPTH:
+
+def submodule_urls(repository: Repository, commit: str) -> dict[str, str]:
+    """Return the path and URL of each submodule that `git submodule update` would check out."""
+    if not repository.run("ls-tree", commit, "--", ".gitmodules"):
+        return {}
+    listing = repository.run("config", "--no-includes", "--blob", f"{commit}:.gitmodules", "--list", "-z")
+    sections: dict[str, dict[str, str]] = {}
+    for entry in listing.split("\0"):
+        key, _, value = entry.partition("\n")
+        section, _, name = key.rpartition(".")
+        sections.setdefault(section, {})[name] = value
+    pinned = _pinned_commits(repository, commit)
+    wanted = [keys for keys in sections.values() if keys.get("update") != "none"]
+    return {keys["path"]: keys.get("url", "") for keys in wanted if keys.get("path") in pinned}
+
+
+@dataclass
+class _Checkout:
+    project: Project
+    is_own_clone: bool  # a mirror serves a public repository, whose submodules must not lead to this machine's files
+    mounts: list[Mount] = field(default_factory=list)
+
+    def write(
+        self,
+        repository: Repository,
+        origin: str,
+        commit: str,
+        trusted: str,
+        folder: Path,
+        wanted: Sequence[str] | None = None,
+        depth: int = 0,
+    ) -> None:
+        """Write one repository's files, and then its submodules'."""
+        self.mounts.append(_write_tree(repository, commit, folder, f"{_OBJECTS_INSIDE}/{len(self.mounts)}"))
+        if depth == _MAX_DEPTH:
+            return
+        urls = submodule_urls(repository, trusted)
+        trusted_pins = _pinned_commits(repository, trusted)
+        for path, pinned in _pinned_commits(repository, commit).items():
+            if path not in urls or not _is_wanted(path, wanted):
                 continue
             if not (folder / path).resolve().is_relative_to(folder.resolve()):
-                raise UnavailableError(f"the submodule {path} lies outside the checkout")
+                raise _refusal(f"the submodule {path} lies outside the checkout", path)
             url = _absolute(urls[path], origin)
-            if not re.match(r"https?://", url) and not (own_clone and url.startswith(("/", "file://"))):
-                raise UnavailableError(f"the submodule {path} has a URL that is not HTTP: {urls[path]}")
-            submodule = Repository(sync_mirror(url, project.cache, f"{project.scope}-{url}"))
-            if not submodule.is_reachable(pinned):
-                raise UnavailableError(f"no branch or tag of the submodule {path} holds {pinned[:10]}")
-            visit(submodule, url, pinned, pinned, folder / path, depth + 1)
+            submodule = self._fetch(path, url, pinned, is_trusted=pinned == trusted_pins[path])
+            self.write(submodule, url, pinned, pinned, folder / path, depth=depth + 1)
 
-    try:
-        visit(repository, origin, commit, trusted, folder, 0)
-    except GitError as error:
-        raise UnavailableError(f"{commit[:10]} could not be checked out: {error}") from None
-    return mounts
+    def _fetch(self, path: str, url: str, pinned: str, *, is_trusted: bool) -> Repository:
+        is_local = url.startswith(("/", "file://"))
+        if not re.match(r"https?://", url) and not (self.is_own_clone and is_local):
+            raise _refusal(f"the submodule {path} has a URL that is not HTTP", path)
+        scope = f"{self.project.scope}-{url}"
+        try:
+            if is_trusted:
+                return Repository(fetch_commit(url, self.project.cache, scope, pinned))
+            # GitHub serves forks' commits by hash, so a pull request's pin must be on a branch or tag.
+            submodule = Repository(sync_mirror(url, self.project.cache, scope))
+        except GitError as error:
+            message = f"the submodule {path} could not be fetched at {pinned[:SHORT_HASH_LENGTH]}"
+            raise UnavailableError(message, error.problem.kind, path) from error
+        if not submodule.is_reachable(pinned):
+            raise _refusal(f"no branch or tag of the submodule {path} holds {pinned[:SHORT_HASH_LENGTH]}", path)
+        return submodule
+
+
+def _refusal(message: str, path: str) -> UnavailableError:
+    return UnavailableError(message, ProblemKind.BUILD_FAILED, path)
+
+
+def _is_wanted(path: str, globs: Sequence[str] | None) -> bool:
+    return globs is None or any(fnmatchcase(path, glob) for glob in globs)
 
 
 def _write_tree(repository: Repository, commit: str, folder: Path, objects_inside: str) -> Mount:
-    """The checkout borrows the mirror's objects and has its tags, for builds that ask `git describe`."""
+    """Check out one tree. It borrows the mirror's objects and has its tags, for builds that ask `git describe`."""
     objects = Path(repository.run("rev-parse", "--path-format=absolute", "--git-path", "objects"))
     variables = environment({}) | {"GIT_CONFIG_NOSYSTEM": "1"}
     run_git(["init", "--quiet", "--template=", str(folder)], variables)
     alternates = folder / ".git/objects/info/alternates"
     alternates.write_text(f"{objects}\n")
+    if objects.with_name("shallow").exists():
+        shutil.copyfile(objects.with_name("shallow"), folder / ".git/shallow")
     tags = repository.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
-    (folder / ".git/packed-refs").write_text(f"{tags}\n" if tags else "")
+    if tags:
+        (folder / ".git/packed-refs").write_text(f"{tags}\n")
     run_git(["-C", str(folder), "checkout", "--quiet", "--detach", commit], variables)
     alternates.write_text(f"{objects_inside}\n")
     return Mount(objects, objects_inside)
 
 
-def _gitlinks(repository: Repository, commit: str) -> dict[str, str]:
-    entries = (
-        entry.split(None, 3) for entry in repository.run("ls-tree", "-r", "-d", "-z", commit).split("\0") if entry
-    )
-    return {path: target for _, kind, target, path in entries if kind == "commit"}
-
-
-def _submodule_urls(repository: Repository, commit: str) -> dict[str, str]:
-    if not repository.run("ls-tree", commit, "--", ".gitmodules"):
-        return {}
-    listing = repository.run("config", "--no-includes", "--blob", f"{commit}:.gitmodules", "--list", "-z")
-    keys = {key: value for key, _, value in (entry.partition("\n") for entry in listing.split("\0"))}
-    return {path: keys.get(key.removesuffix("path") + "url", "") for key, path in keys.items() if key.endswith(".path")}
-
-
-def _origin(repository: Repository) -> str:
-    return repository.run("config", "--default", "", "--get", "remote.origin.url")
+def _pinned_commits(repository: Repository, commit: str) -> dict[str, str]:
+    pinned = {}
+    for entry in repository.run("ls-tree", "-r", "-d", "-z", commit).split("\0")[:-1]:
+        description, _, path = entry.partition("\t")
+        _, kind, target = description.split()
+        if kind == "commit":
+            pinned[path] = target
+    return pinned
 
 
 def _absolute(url: str, origin: str) -> str:
+    """Resolve a relative URL against the parent's, and turn an SSH address into HTTPS."""
     if url.startswith(("./", "../")):
         host, path = re.split(r"(?<![:/])(?=/)|$", _absolute(origin, ""), maxsplit=1)
         return host + posixpath.normpath(f"{path}/{url}")
-    return re.sub(r"^(?:ssh://)?git@([\w.-]+)[:/]", r"https://\1/", url)
+    return re.sub(r"^(?:(?:ssh://)?git@|git://)([\w.-]+)[:/]", r"https://\1/", url)

@@ -1,6 +1,7 @@
 """Bare mirrors of a repository's branches and tags, shared by all jobs."""
 
 import base64
+import os
 import re
 import shutil
 from pathlib import Path
@@ -22,15 +23,28 @@ _SETTINGS = {
 }
 
 
+def _mirror_path(cache: Path, scope: str) -> Path:
+    """Return where a repository's mirror lies, whether or not it has been made."""
+    return entry_for(cache / "mirrors", f"{scope}-v{LAYOUT_VERSION}")
+
+
+def existing_mirror(cache: Path, scope: str) -> Path | None:
+    """Return a mirror whose first fetch has ended, without the network and without waiting for an update."""
+    mirror = _mirror_path(cache, scope)
+    if not _is_repository(mirror) or not Repository(mirror).resolve("HEAD"):
+        return None
+    os.utime(mirror)
+    return mirror
+
+
 def sync_mirror(url: str, cache: Path, scope: str, token: str | None = None) -> Path:
-    """Makes or updates the mirror. The next call completes one that was cut short."""
-    mirror = entry_for(cache / "mirrors", f"{scope}-v{LAYOUT_VERSION}")
+    """Make or update a mirror, and return its path. The next call completes one that was cut short."""
+    mirror = _mirror_path(cache, scope)
     with holding(mirror):
         if _is_repository(mirror):
             _update(mirror, url, token)
             return mirror
-        shutil.rmtree(mirror, ignore_errors=True)
-        run_git(["init", "--quiet", "--bare", "--template=", str(mirror)], environment({}))
+        _create(mirror)
         try:
             _update(mirror, url, token)
         except CrashbotError:
@@ -39,8 +53,34 @@ def sync_mirror(url: str, cache: Path, scope: str, token: str | None = None) -> 
     return mirror
 
 
+def fetch_commit(url: str, cache: Path, scope: str, commit: str) -> Path:
+    """Return a repository that holds one commit, which is fetched once and without its history."""
+    store = _mirror_path(cache, f"{scope}-pinned")
+    ref = f"refs/pinned/{commit}"
+    with holding(store):
+        if not _is_repository(store):
+            _create(store)
+        if Repository(store).resolve(ref):
+            return store
+        _remove_stale_locks(store)
+        try:
+            _online(store, None, *_FETCH, "--depth=1", "--", url, f"{commit}:{ref}")
+        except GitError as error:
+            if error.problem.is_ours:
+                raise
+        else:
+            return store
+    # Some servers give out only whole branches.
+    mirror = _mirror_path(cache, scope)
+    if not (_is_repository(mirror) and Repository(mirror).resolve(commit)):
+        sync_mirror(url, cache, scope)
+    if not Repository(mirror).resolve(commit):
+        raise GitError(f"{url} has no commit {commit}")
+    return mirror
+
+
 def fetch_pull_request(mirror: Path, url: str, number: int, token: str | None = None) -> str:
-    """The hash of a pull request's head. It stays under refs/pull/, so it never counts as reachable."""
+    """Fetch a pull request's head and return its hash. It stays under refs/pull/, so it never counts as reachable."""
     ref = f"refs/pull/{number:d}/head"
     repository = Repository(mirror)
     with holding(mirror):
@@ -61,10 +101,19 @@ def _is_repository(folder: Path) -> bool:
     return True
 
 
-def _update(mirror: Path, url: str, token: str | None) -> None:
+def _create(mirror: Path) -> None:
+    shutil.rmtree(mirror, ignore_errors=True)
+    run_git(["init", "--quiet", "--bare", "--template=", str(mirror)], environment({}))
+
+
+def _remove_stale_locks(mirror: Path) -> None:
     # We hold the mirror's lock, so any of git's own were left by a killed fetch.
     for stale in [*mirror.glob("*.lock"), *mirror.glob("refs/**/*.lock"), *mirror.glob("objects/info/**/*.lock")]:
         stale.unlink()
+
+
+def _update(mirror: Path, url: str, token: str | None) -> None:
+    _remove_stale_locks(mirror)
     _online(mirror, token, *_FETCH, "--prune", "--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
     listing = _online(mirror, token, "ls-remote", "--symref", "--", url, "HEAD")
     if default := re.match(r"ref: (refs/heads/\S+)\tHEAD", listing):
@@ -84,5 +133,7 @@ def _online(git_dir: Path, token: str | None, *arguments: str) -> str:
     try:
         return run_git([f"--git-dir={git_dir}", *arguments], variables)
     except GitError as error:
-        message = str(error).replace(token, "***").replace(secret, "***") if token else str(error)
-        raise GitError(f"could not fetch {url}: {message}") from None
+        message = str(error)
+        if token:
+            message = message.replace(token, "***").replace(secret, "***")
+        raise GitError(f"could not fetch {url}: {message}", error.problem.kind) from None

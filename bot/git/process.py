@@ -4,9 +4,12 @@ import os
 import subprocess
 from collections.abc import Mapping, Sequence
 
+from bot.host.faults import fault_in
+from bot.model.problems import Problem, ProblemKind
 from config.errors import CrashbotError
 
 TIMEOUT_SECONDS = 3600
+_QUOTED_CHARACTERS = 500
 
 _ALWAYS = {"core.hooksPath": os.devnull, "core.fsmonitor": "false", "gc.autoDetach": "false"}
 # Transport settings are the only GIT_ variables kept; GIT_TRACE and its kin would print the token.
@@ -14,11 +17,15 @@ _INHERITED = ("GIT_SSL_", "GIT_SSH", "GIT_PROXY_", "GIT_EXEC_PATH", "GIT_CONFIG_
 
 
 class GitError(CrashbotError):
-    """Git ended with an error."""
+    """Git ended with an error. Its `problem` tells a fault of the network or the disk from a refusal."""
+
+    def __init__(self, message: str, kind: ProblemKind = ProblemKind.BUILD_FAILED) -> None:
+        super().__init__(message)
+        self.problem = Problem(kind)
 
 
 def environment(settings: Mapping[str, str], *, online: bool = False) -> dict[str, str]:
-    """Settings travel in the environment, where other users can't read them as they can a command line."""
+    """Return git's variables. Settings travel in them, since other users can read a command line."""
     variables = {
         name: value for name, value in os.environ.items() if not name.startswith("GIT_") or name.startswith(_INHERITED)
     }
@@ -32,6 +39,7 @@ def environment(settings: Mapping[str, str], *, online: bool = False) -> dict[st
 
 
 def run_git(arguments: Sequence[str], variables: Mapping[str, str], stdin: str = "") -> str:
+    """Run git and return its output."""
     try:
         done = subprocess.run(
             ["git", *arguments],
@@ -43,9 +51,10 @@ def run_git(arguments: Sequence[str], variables: Mapping[str, str], stdin: str =
     except FileNotFoundError:
         raise CrashbotError("git is not installed") from None
     except subprocess.TimeoutExpired:
-        raise GitError(f"git took more than {TIMEOUT_SECONDS // 60} minutes") from None
+        raise GitError(f"git took more than {TIMEOUT_SECONDS // 60} minutes", ProblemKind.NETWORK) from None
     except ValueError:
         raise GitError("git: an argument holds a character that no name can have") from None
     if done.returncode:
-        raise GitError("git: " + " ".join(done.stderr.decode("utf-8", "replace").split())[-500:])
+        said = " ".join(done.stderr.decode("utf-8", "replace").split())[-_QUOTED_CHARACTERS:]
+        raise GitError(f"git: {said}", fault_in(said) or ProblemKind.BUILD_FAILED)
     return done.stdout.decode("utf-8", "replace")

@@ -1,8 +1,12 @@
-"""Questions to a git repository. None of them uses the network, even in a partial clone."""
+"""Questions to a git repository. None of them uses the network, even in a partial clone.
+
+Commit dates can be out of order, and git's ranges (`A..B`, `--not`, `--before`) stop early on such dates. No answer
+here rests on one alone.
+"""
 
 import re
 from collections.abc import Mapping
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, time
 from pathlib import Path
 
 from bot.git.paths import matching_paths
@@ -15,9 +19,11 @@ _PULL_REQUEST = re.compile(r"^Merge pull request #(\d+)|\(#(\d+)\)\s*$")
 
 
 def pull_request_in(subject: str) -> int | None:
-    """The number that GitHub wrote into the subject of a merge or a squashed commit."""
+    """Return the number that GitHub wrote into the subject of a merge or a squashed commit."""
     match = _PULL_REQUEST.search(subject)
-    return int(match[1] or match[2]) if match else None
+    if not match:
+        return None
+    return int(match[1] or match[2])
 
 
 class Repository:
@@ -34,11 +40,11 @@ class Repository:
             raise InputError(f"{path}: not a git repository (give the top folder of a clone or a mirror)") from None
 
     def run(self, *arguments: str, stdin: str = "") -> str:
-        """Git's output, less its last line end. Pass outside text through `resolve`, or after `--`."""
+        """Run git and return its output, less its last line end. Pass outside text through `resolve` or after `--`."""
         return run_git([f"--git-dir={self.git_dir}", *arguments], self.environment, stdin).removesuffix("\n")
 
     def resolve(self, revision: str) -> str | None:
-        """The full hash of a commit, branch or tag; a branch may be one that only `origin` has."""
+        """Return the full hash of a commit, branch or tag; a branch may be one that only `origin` has."""
         if not re.fullmatch(r"\w[^\s:\x00]{0,255}", revision):
             return None
         for name in (revision, f"refs/remotes/origin/{revision}"):
@@ -49,53 +55,92 @@ class Repository:
         return None
 
     def commit(self, revision: str) -> str:
-        """As `resolve`, for a revision that must exist."""
+        """Return the full hash of a revision that must exist."""
         commit = self.resolve(revision)
         if commit is None:
             raise InputError(f"the repository has no revision {revision[:80]!r}")
         return commit
 
     def head(self) -> str:
-        """The default branch's tip, whichever branch a clone has checked out."""
-        names = ["HEAD"] if self.is_bare else []
+        """Return the default branch's tip, whichever branch a clone has checked out."""
         if not self.is_bare and (remote := self.resolve("refs/remotes/origin/HEAD")):
             branch = self.run("rev-parse", "--symbolic-full-name", "refs/remotes/origin/HEAD")
             local = self.resolve(branch.replace("remotes/origin", "heads", 1))
-            return local if local and self.is_ancestor(remote, local) else remote
-        for name in (*names, "refs/heads/main", "refs/heads/master", "HEAD"):
+            if local and self.is_ancestor(remote, local):
+                return local
+            return remote
+        names = ["refs/heads/main", "refs/heads/master", "HEAD"]
+        if self.is_bare:
+            names.insert(0, "HEAD")
+        for name in names:
             if commit := self.resolve(name):
                 return commit
         raise InputError(f"{self.path}: the default branch has no commits")
 
     def is_reachable(self, revision: str) -> bool:
-        """A branch or tag holds it. A pull request's ref does not count: anyone can make one."""
+        """Tell whether a branch or tag holds a commit. A pull request's ref does not count: anyone can make one."""
         commit = self.resolve(revision)
-        return commit is not None and not self.run("rev-list", "-1", commit, "--not", *_TRUSTED_REFS, "--")
+        if commit is None:
+            return False
+        # The range is quick, and right whenever it is empty.
+        if not self.run("rev-list", "-1", commit, "--not", *_TRUSTED_REFS, "--"):
+            return True
+        return commit in self.run("rev-list", *_TRUSTED_REFS, "--").split()
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        """True also where the two are one commit."""
-        return not self.run("rev-list", "-1", self.commit(older), f"^{self.commit(newer)}", "--")
+        """Tell whether `newer` holds `older`. A commit holds itself."""
+        return self.merge_base(older, newer) == self.commit(older)
+
+    def ancestors(self, revision: str) -> set[str]:
+        """Return a commit and all that it holds."""
+        return set(self.run("rev-list", self.commit(revision), "--").split())
 
     def merge_base(self, first: str, second: str) -> str | None:
+        """Return the newest commit that both hold, or None if they share no history."""
         commits = self.commit(first), self.commit(second)
         try:
-            return self.run("merge-base", *commits)
+            # Without `--all`, git may stop at the first common commit that it meets.
+            return self.run("merge-base", "--all", *commits).split()[0]
         except GitError:
             return None
 
+    def commit_before(self, moment: datetime) -> str | None:
+        """Return the default branch as it stood at a moment: its newest commit that holds none made later."""
+        head = self.head()
+        now = datetime.now(UTC).timestamp()
+        first_parents: dict[str, str] = {}
+        too_new: set[str] = set()
+        listing = self.run("rev-list", "--timestamp", "--parents", "--topo-order", "--reverse", head, "--")
+        for line in listing.splitlines():
+            made, commit, *parents = line.split()
+            if parents:
+                first_parents[commit] = parents[0]
+            # A date in the future comes from a wrong clock, and would rule out all later history.
+            if moment.timestamp() < int(made) <= now or not too_new.isdisjoint(parents):
+                too_new.add(commit)
+        found: str | None = head
+        while found in too_new:
+            found = first_parents.get(found)
+        return found
+
     def commit_at(self, day: date) -> str | None:
-        """The default branch as it stood at the end of a day, in UTC."""
-        before = f"--before={day:%Y-%m-%d} 23:59:59 +0000"
-        return self.run("rev-list", "-1", "--first-parent", before, self.head(), "--") or None
+        """Return the default branch as it stood at the end of a day, in UTC."""
+        return self.commit_before(datetime.combine(day, time.max, UTC))
+
+    def time_of(self, revision: str) -> datetime:
+        """Return the moment at which a commit was made."""
+        return datetime.fromtimestamp(int(self._field(revision, "%ct")), UTC)
 
     def day_of(self, revision: str) -> date:
-        return datetime.fromtimestamp(int(self._field(revision, "%ct")), UTC).date()
+        """Return the day on which a commit was made, in UTC."""
+        return self.time_of(revision).date()
 
     def subject(self, revision: str) -> str:
+        """Return the first line of a commit's message."""
         return self._field(revision, "%s")
 
     def pull_request_of(self, revision: str) -> int | None:
-        """The pull request that brought a commit: its own, or that of the first merge which took it in."""
+        """Return the pull request that brought a commit: its own, or that of the first merge which took it in."""
         commit = self.commit(revision)
         if number := pull_request_in(self.subject(commit)):
             return number
@@ -113,27 +158,43 @@ class Repository:
         return None
 
     def tags(self) -> dict[str, str]:
-        """Each tag's name and commit."""
+        """Return each tag's name and commit."""
         names = self.run("for-each-ref", "--format=%(refname:strip=2)", "refs/tags").split()
         asked = "".join(f"refs/tags/{name}^{{commit}}\n" for name in names)
         commits = self.run("cat-file", "--batch-check=%(objectname)", stdin=asked).splitlines()
         return {name: commit for name, commit in zip(names, commits, strict=True) if " " not in commit}
 
     def tags_holding(self, revision: str) -> set[str]:
+        """Return the names of the tags at or after a commit."""
         return set(self.run("tag", "--no-column", "--contains", self.commit(revision)).split())
 
     def parents_between(self, old: str, new: str) -> dict[str, tuple[str, ...]]:
-        """The commits that `new` holds and `old` does not, newest first, each with all its parents."""
+        """Return the commits that `new` holds and `old` does not, newest first, each with all its parents."""
         listing = self.run("rev-list", "--parents", "--topo-order", self.commit(new), f"^{self.commit(old)}", "--")
-        return {commit: tuple(parents) for commit, *parents in map(str.split, listing.splitlines())}
+        held_by_old = self.ancestors(old)
+        lines = map(str.split, listing.splitlines())
+        return {commit: tuple(parents) for commit, *parents in lines if commit not in held_by_old}
+
+    def commits_between(self, old: str, new: str) -> list[str]:
+        """Return the commits that `new` holds and `old` does not, newest first."""
+        return list(self.parents_between(old, new))
+
+    def blobs(self, revision: str) -> dict[str, str]:
+        """Return each path of a commit with its mode, kind and hash. A submodule is one path."""
+        listing = self.run("ls-tree", "-r", "-z", "--full-tree", self.commit(revision))
+        entries = (entry.partition("\t") for entry in listing.split("\0")[:-1])
+        return {path: description for description, _, path in entries}
 
     def paths(self, revision: str) -> list[str]:
+        """Return the path of each file of a commit."""
         return self.run("ls-tree", "-r", "-z", "--name-only", "--full-tree", self.commit(revision)).split("\0")[:-1]
 
     def find_path(self, revision: str, frame_file: str) -> str | None:
-        """The one file of a commit that a trace's path can mean."""
+        """Return the one file of a commit that a trace's path can mean."""
         found = matching_paths(frame_file, self.paths(revision))
-        return found[0] if len(found) == 1 else None
+        if len(found) != 1:
+            return None
+        return found[0]
 
     def _field(self, revision: str, placeholder: str) -> str:
         return self.run("rev-list", "-1", "--no-commit-header", f"--format={placeholder}", self.commit(revision), "--")

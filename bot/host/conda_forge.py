@@ -9,17 +9,20 @@ from datetime import UTC, date, datetime, time
 from pathlib import Path
 from typing import Any
 
+from bot.host.faults import fault_in
 from bot.host.scratch import scratch_folder
-from bot.model.problems import UnavailableError
+from bot.model.problems import ProblemKind, UnavailableError
 
 ARCH = {"arm64": "aarch64", "amd64": "x86_64"}.get(platform.machine().lower(), platform.machine())
-_LINUX = "linux-64" if ARCH == "x86_64" else f"linux-{ARCH}"
-_HOST = _LINUX if sys.platform == "linux" else "osx-64" if ARCH == "x86_64" else "osx-arm64"
+_LINUX = {"x86_64": "linux-64"}.get(ARCH, f"linux-{ARCH}")
+_MACOS = {"x86_64": "osx-64"}.get(ARCH, "osx-arm64")
+_HOST = _LINUX if sys.platform == "linux" else _MACOS
+_QUOTED_CHARACTERS = 800
 _SECONDS = 1800
 
 
 def list_releases(cache: Path, name: str) -> dict[str, str | None]:
-    """Each version for Linux, with the day it came out."""
+    """Return each version of a package for Linux, with the day it came out."""
     days: dict[str, str | None] = _ask(cache, f"list `{name}`", name=name, platform=_LINUX)
     return days
 
@@ -58,9 +61,15 @@ def _ask(cache: Path, purpose: str, **request: object) -> Any:
         done = subprocess.run(
             argv, input=text, capture_output=True, text=True, timeout=_SECONDS, umask=0o022, check=False
         )
-        reply = json.loads(done.stdout) if done.stdout else {"error": done.stderr[-500:]}
     except subprocess.TimeoutExpired:
-        reply = {"error": f"no answer in {_SECONDS // 60} minutes"}
-    if "error" in reply:
-        raise UnavailableError(f"conda-forge could not {purpose}:\n{reply['error'].strip()[:800]}")
-    return reply["result"]
+        message = f"conda-forge could not {purpose} in {_SECONDS // 60} minutes"
+        raise UnavailableError(message, ProblemKind.NETWORK) from None
+    reply = json.loads(done.stdout or "{}")
+    if "result" in reply:
+        return reply["result"]
+    said = reply.get("error", done.stderr).replace(str(cache), "CACHE").strip()
+    # Only the solver's refusal is about the packages. All else is a fault of fetching or unpacking them.
+    kind = fault_in(said) or ProblemKind.NETWORK
+    if reply.get("is_refusal"):
+        kind = ProblemKind.BUILD_FAILED
+    raise UnavailableError(f"conda-forge could not {purpose}:\n{said[:_QUOTED_CHARACTERS]}", kind)

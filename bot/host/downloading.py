@@ -1,8 +1,10 @@
 """Downloads from listed hosts only."""
 
+import errno
 import time
 from collections.abc import Collection
 from fnmatch import fnmatchcase
+from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -10,29 +12,50 @@ import requests
 import urllib3
 
 from bot.host.unpacking import DownloadError, size_in_words, unpack
+from bot.model.problems import ProblemKind
 
 __all__ = ["DownloadError", "download", "unpack"]
 
 MAX_REDIRECTS = 5
 _CHUNK = 1 << 16
+_CONNECT_SECONDS = 30
 
 
 def download(url: str, to: Path, *, hosts: Collection[str], max_bytes: int, seconds: float = 1800) -> None:
-    """`hosts` are names or globs, with the port if it is not the usual one. Nothing is left at `to` on a failure."""
+    """Save a URL's content at `to`, where nothing is left on a failure.
+
+    `hosts` are names or globs, with the port if it is not the usual one.
+    """
     deadline = time.monotonic() + seconds
     try:
-        with _follow(url, hosts, min(seconds, 30)) as response, to.open("wb") as file:
+        with _follow(url, hosts, min(seconds, _CONNECT_SECONDS)) as response, to.open("wb") as file:
             # `read1` returns what has come, so a server that drips bytes can't outlast the deadline.
             while chunk := response.raw.read1(_CHUNK, decode_content=True):
                 if file.tell() + len(chunk) > max_bytes:
                     raise DownloadError(f"larger than {size_in_words(max_bytes)}")
                 if time.monotonic() > deadline:
-                    raise DownloadError(f"not complete after {seconds:g} seconds")
+                    raise DownloadError(f"not complete after {seconds:g} seconds", ProblemKind.NETWORK)
                 file.write(chunk)
     except (DownloadError, OSError, ValueError, urllib3.exceptions.HTTPError) as error:
         to.unlink(missing_ok=True)
-        cause = error if isinstance(error, DownloadError) else f"the transfer failed ({type(error).__name__})"
-        raise DownloadError(f"{url}: {cause}") from None
+        if isinstance(error, DownloadError):
+            raise DownloadError(error.reason, error.problem.kind, url=url, status=error.status) from None
+        raise DownloadError(f"the transfer failed ({type(error).__name__})", _kind_of(error), url=url) from None
+
+
+def kind_of_status(status: int) -> ProblemKind:
+    """Tell a server's passing fault from its refusal."""
+    if status >= HTTPStatus.INTERNAL_SERVER_ERROR or status == HTTPStatus.TOO_MANY_REQUESTS:
+        return ProblemKind.NETWORK
+    return ProblemKind.NO_BUILD
+
+
+def _kind_of(error: Exception) -> ProblemKind:
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return ProblemKind.DISK_FULL
+    if isinstance(error, ValueError):  # the URL itself is wrong
+        return ProblemKind.NO_BUILD
+    return ProblemKind.NETWORK
 
 
 def _follow(url: str, hosts: Collection[str], timeout: float) -> requests.Response:
@@ -51,10 +74,11 @@ def _follow(url: str, hosts: Collection[str], timeout: float) -> requests.Respon
         response = requests.adapters.HTTPAdapter().send(
             request, stream=True, timeout=timeout, verify=settings["verify"] or True, proxies=settings["proxies"]
         )
-        if response.status_code == 200:
+        if response.status_code == HTTPStatus.OK:
             return response
         response.close()
         if not response.is_redirect:
-            raise DownloadError(f"the server answered {response.status_code}")
+            status = response.status_code
+            raise DownloadError(f"the server answered {status}", kind_of_status(status), status=status)
         url = urljoin(url, response.headers["Location"])
     raise DownloadError(f"more than {MAX_REDIRECTS} redirects")

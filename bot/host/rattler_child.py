@@ -27,7 +27,7 @@ CHANNELS = ["conda-forge"]
 
 
 async def list_releases(request: dict[str, Any], gateway: Gateway) -> dict[str, str | None]:
-    """Each version with the day of its first upload."""
+    """Return each version with the day of its first upload."""
     days: dict[str, str | None] = {}
     for records in await gateway.query(CHANNELS, [request["platform"], "noarch"], [request["name"]], recursive=False):
         for record in records:
@@ -37,6 +37,7 @@ async def list_releases(request: dict[str, Any], gateway: Gateway) -> dict[str, 
 
 
 async def create(request: dict[str, Any], gateway: Gateway) -> None:
+    """Solve the request's specs, and install the result."""
     system = {"__linux": "5.10", "__unix": "0", "__glibc": "2.36"}  # of the default image, where the host is not Linux
     assumed = [
         GenericVirtualPackage(PackageName(name), Version(version), BuildString("0")) for name, version in system.items()
@@ -61,14 +62,20 @@ async def create(request: dict[str, Any], gateway: Gateway) -> None:
     )
 
 
+def _is_refusal(error: Exception) -> bool:
+    """Tell whether asking again can't help: the specs are wrong, can't be solved, or name a file that is gone."""
+    return type(error).__name__.startswith(("Solver", "Invalid")) or "404 Not Found" in str(error)
+
+
 def main() -> None:
+    """Answer one request."""
     request = json.load(sys.stdin)
     action = list_releases if "name" in request else create
     reply: dict[str, object]
     try:
         reply = {"result": asyncio.run(action(request, Gateway(cache_dir=Path(request["index"]))))}
     except Exception as error:  # rattler's errors share no base class
-        reply = {"error": str(error)}
+        reply = {"error": str(error), "is_refusal": _is_refusal(error)}
     print(json.dumps(reply), flush=True)
     os._exit(0)
 

@@ -1,6 +1,5 @@
 """Temporary folders that don't outlive their job, even one that was killed."""
 
-import fcntl
 import os
 import shutil
 import tempfile
@@ -9,18 +8,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from filelock import lock_descriptor
+
+_BLOCK_BYTES = 512
 _GRACE_SECONDS = 5  # a folder this young may not be locked yet
 
 
 @contextmanager
 def scratch_folder(cache: Path) -> Iterator[Path]:
-    """The kernel drops the folder's lock when its owner dies, which is how `reap_scratch` tells."""
+    """Make a folder that is removed when the block ends.
+
+    The kernel drops the folder's lock when its owner dies, which is how `reap_scratch` tells.
+    """
     parent = cache / "tmp"
     parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     folder = Path(tempfile.mkdtemp(dir=parent))
     handle = os.open(folder, os.O_RDONLY)
     try:
-        fcntl.flock(handle, fcntl.LOCK_EX)
+        lock_descriptor(handle)
         folder.chmod(0o755)
         yield folder
     finally:
@@ -29,19 +34,20 @@ def scratch_folder(cache: Path) -> Iterator[Path]:
 
 
 def reap_scratch(cache: Path) -> None:
+    """Remove the temporary folders whose jobs have died."""
     for folder in (cache / "tmp").glob("*"):
         with suppress(OSError):
             handle = os.open(folder, os.O_RDONLY)
             try:
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                if time.time() - folder.stat().st_mtime > _GRACE_SECONDS:
+                is_old = time.time() - folder.stat().st_mtime > _GRACE_SECONDS
+                if is_old and lock_descriptor(handle, blocking=False):
                     remove_tree(folder)
             finally:
                 os.close(handle)
 
 
 def remove_tree(folder: Path) -> None:
-    """Also removes folders that a build left read-only, as Go does."""
+    """Remove a folder, even one that a build left read-only, as Go does."""
     shutil.rmtree(folder, ignore_errors=True)
     if folder.exists():
         for parent, children, _ in os.walk(folder):
@@ -53,10 +59,10 @@ def remove_tree(folder: Path) -> None:
 
 
 def tree_size(folder: Path) -> int:
-    """Bytes on disk; links are not followed."""
+    """Return the bytes that a folder's files take on disk. Links are not followed."""
     total = 0
     for parent, _, names in os.walk(folder):
         for name in names:
             with suppress(OSError):
-                total += os.lstat(f"{parent}/{name}").st_blocks * 512
+                total += os.lstat(f"{parent}/{name}").st_blocks * _BLOCK_BYTES
     return total

@@ -13,7 +13,10 @@ from bot.sandbox.oci import Engine
 from config.cache import cache_folder
 from config.errors import CrashbotError, InputError
 
-BACK_ENDS = ("bubblewrap", "docker", "podman")
+_ENGINES = ("docker", "podman")
+BACK_ENDS = ("bubblewrap", *_ENGINES)
+_CANARY_SECONDS = 30
+_QUOTED_CHARACTERS = 300
 _CANARIES = {"sh -c 'kill -SEGV $$'": 139, "sh -c 'kill -ABRT $$'": 134, "exit 1": 1}
 # The kernel switch that keeps bubblewrap from its user namespace, its blocking value, and the value that cures it.
 _SWITCHES = (
@@ -25,14 +28,12 @@ _SWITCHES = (
 
 @cache
 def choose_sandbox(name: str | None = None, image: str | None = None) -> Sandbox:
-    """The named back end, or the first that passes the canary."""
-    name = name or os.environ.get("CRASHBOT_SANDBOX") or None
-    if name and name not in BACK_ENDS:
-        raise InputError(f"CRASHBOT_SANDBOX is `{name}`; it must be one of {', '.join(BACK_ENDS)}")
+    """Return the named back end, or the first that passes the canary."""
+    name = name or os.environ.get("CRASHBOT_SANDBOX")
     if name == "bubblewrap" and image:
         raise InputError("the config's `image` needs Docker or Podman; bubblewrap runs on the host's system")
-    image = image or os.environ.get("CRASHBOT_IMAGE") or None
-    candidates = [name] if name else BACK_ENDS[1:] if image else BACK_ENDS
+    image = image or os.environ.get("CRASHBOT_IMAGE")
+    candidates = _candidates(name, image)
     reap()
     problems = []
     for candidate in candidates:
@@ -44,21 +45,21 @@ def choose_sandbox(name: str | None = None, image: str | None = None) -> Sandbox
         else:
             return sandbox
     cure = namespace_cure() if "bubblewrap" in candidates else None
-    raise SandboxError(
-        f"No sandbox works here ({'; '.join(problems)}). {cure or 'Install and start Docker or Podman.'}"
-    )
+    raise SandboxError(f"No sandbox works here ({'; '.join(problems)})", cure or "Install and start Docker or Podman.")
 
 
 def check_canaries(sandbox: Sandbox) -> None:
-    """Some engines report 0 for a command that segfaulted, so no status is trusted before these come back right."""
-    with sandbox.open(SandboxSpec(guards=Guards(seconds=30))) as box:
+    """Check that known statuses come back right. Some engines report 0 for a command that segfaulted."""
+    with sandbox.open(SandboxSpec(guards=Guards(seconds=_CANARY_SECONDS))) as session:
         for script, status in _CANARIES.items():
-            run = box.run(script)
+            run = session.run(script)
             if run.status != status:
-                raise SandboxError(f"`{script}` ended with {run.status}, not {status}: {run.output.strip()[-300:]}")
+                said = run.output.strip()[-_QUOTED_CHARACTERS:]
+                raise SandboxError(f"`{script}` ended with {run.status}, not {status}: {said}")
 
 
 def namespace_cure(switches: Path = Path("/proc/sys")) -> str | None:
+    """Say how to allow bubblewrap its user namespace, if a kernel switch denies it one."""
     for switch, blocking, cure in _SWITCHES:
         file = switches / switch.replace(".", "/")
         if file.exists() and file.read_text().strip() == blocking:
@@ -69,6 +70,16 @@ def namespace_cure(switches: Path = Path("/proc/sys")) -> str | None:
 def reap() -> None:
     """Remove the folders of jobs that were killed. Their sandboxes ended with them."""
     reap_scratch(cache_folder())
+
+
+def _candidates(name: str | None, image: str | None) -> tuple[str, ...]:
+    if name and name not in BACK_ENDS:
+        raise InputError(f"CRASHBOT_SANDBOX is `{name}`; it must be one of {', '.join(BACK_ENDS)}")
+    if name:
+        return (name,)
+    if image:
+        return _ENGINES
+    return BACK_ENDS
 
 
 def _set_up(name: str, image: str | None) -> Sandbox:

@@ -1,5 +1,6 @@
 import gzip
 import os
+import random
 import tarfile
 import zipfile
 
@@ -157,3 +158,37 @@ def test_links_that_lead_out_never_are(tmp_path, members):
     with pytest.raises(DownloadError):
         unpacked(tmp_path, tarred(*members), allow_links=True)
     assert not os.path.lexists(tmp_path / "escaped")
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (tarred(("a", b"", {"pax_headers": {"comment": "1" * 200_000}})), "headers take more than 4096 bytes"),
+        (tarred(*[("x", b"", {"type": tarfile.XHDTYPE})] * 20, ("a", b"", {})), "more than 8 headers"),
+    ],
+    ids=["long", "chained"],
+)
+def test_headers_that_are_slow_to_parse_are_refused_unread(tmp_path, data, cause):
+    with pytest.raises(DownloadError, match=cause):
+        unpacked(tmp_path, data)
+
+
+@pytest.mark.parametrize("kind", ["zip", "tar"])
+def test_a_damaged_archive_is_unpacked_or_refused_with_a_message(tmp_path, kind):
+    whole = zipped({"a/b": b"text" * 9, "c": (b"a/b", 0o120777)})
+    if kind == "tar":
+        whole = gzip.decompress(tarred(("é" * 60, b"text", {"pax_headers": {"size": "4"}}), link("c", "a")))[:3072]
+    chance, refused = random.Random(1), 0
+    for number in range(300):
+        data = bytearray(whole)
+        for _ in range(chance.randint(1, 4)):
+            data[chance.randrange(len(data))] = chance.choice(b"\x00\xff-9./" + chance.randbytes(2))
+        folder = tmp_path / str(number)
+        folder.mkdir()
+        try:
+            unpacked(folder, bytes(data), allow_links=True)
+        except DownloadError as error:
+            refused += 1
+            assert str(tmp_path) not in str(error)
+        assert {path.name for path in folder.iterdir()} == {"a.mlir.gz", "out"}
+    assert 0 < refused < 300

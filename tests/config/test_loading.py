@@ -20,6 +20,18 @@ ROOT = Path(__file__).parents[2]
         ("builds: [{download: 'https://example.org/a.tgz'}]", "{commit} or {version}"),
         ("mode: auto\nmode: dry-run", "line 2: not valid YAML: the key `mode` is given twice"),
         ("builds: [{pypi: mylib==1.0}]", "is not a package's name"),
+        ("builds: {source: make}", "builds: expected a list"),
+        ("mode: !!bool x", "does not fit its `!!` tag"),
+        ("mode: !!timestamp x", "does not fit its `!!` tag"),
+        ("skip_frames: ['a{99999999999999999999}']", "not a regular expression"),
+        ("builds: [{source: ' '}]", "the command is empty"),
+        ("builds: [{source: make, python: banana}]", "not a version of Python"),
+        ("builds: [{pypi: a, requirements: ['numpy scipy']}]", "is not a requirement"),
+        ("run: {.c: 'cc {flie}'}", "the nearest known one is {file}"),
+        ("renames: [{old: (a), new: '\\9'}]", "invalid group reference 9"),
+        ("tools: ['cmake ninja']", "is not a conda-forge package"),
+        ("tools: ['cmake>>3']", "is not a conda-forge package"),
+        ("names: &a [*a, *a]", "holds more than 20,000 values"),
         ("mode: [", "not valid YAML"),
         ("- a", "found a list"),
         ("skip_frames: ['(']", "not a regular expression"),
@@ -51,3 +63,12 @@ def test_every_profile_and_example_is_a_valid_config():
     ]
     assert len(paths) >= 7
     assert all(load_config(path.read_text()) != load_config() for path in paths)
+
+
+def test_braces_and_specs_that_are_meant_are_accepted():
+    config = load_config("""
+run: {.json: "awk '{print}' {file} ${files}"}
+tools: ['cmake <4', llvmdev=21, 'gcc>=12,<14', 'python 3.12.* *_cpython']
+builds: [{source: make, since: 2025-08-28, requirements: ['numpy<2', 'conda-forge::pytorch-cpu']}]
+""")
+    assert config.builds[0].since == "2025-08-28"

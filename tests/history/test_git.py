@@ -1,10 +1,13 @@
-from datetime import date
+from datetime import UTC, date, datetime
 
 import pytest
 
 from bot.git.paths import matching_paths
 from bot.git.repository import Repository
+from bot.git.tags import Tags
+from bot.model.case import Project
 from config.errors import InputError
+from config.schema import RepoConfig
 from tests.support.repos import Repo
 
 
@@ -109,3 +112,55 @@ def test_tags_map_to_commits_and_back(repo):
 )
 def test_a_printed_path_matches_by_its_longest_ending(printed, found):
     assert matching_paths(printed, ["src/a/table.c", "src/b/table.c", "python/proj/utils.py", "src/main.c"]) == found
+
+
+def out_of_order(path):
+    """The root is newer than the ten commits after it, as after an import from another system."""
+    repo = Repo(path)
+    root = repo.commit("Start", day="2024-03-20")
+    patches = [repo.commit("Patch", day=f"2024-03-{day:02}") for day in range(1, 11)]
+    return repo, root, patches, repo.commit("Later", day="2024-03-25")
+
+
+def test_dates_out_of_order_mislead_no_walk(tmp_path):
+    repo, root, patches, tip = out_of_order(tmp_path)
+    repo.branch("side", root)
+    side = repo.commit("Aside", day="2024-03-26")
+    repository = Repository(tmp_path)
+    assert repository.is_ancestor(root, tip) and not repository.is_ancestor(tip, root)
+    assert repository.commits_between(tip, side) == [side]
+    repo.switch("main")
+    repo.git("branch", "-D", "side")
+    assert all(map(repository.is_reachable, [root, *patches])) and not repository.is_reachable(side)
+    assert [repository.commit_at(date(2024, 3, day)) for day in (5, 21, 25)] == [None, patches[-1], tip]
+
+
+def test_the_branch_at_a_moment_holds_nothing_later(tmp_path):
+    repo = Repo(tmp_path)
+    repo.commit("A wrong clock", day="2099-01-01")
+    noon = repo.commit("Noon", day="2024-03-01")
+    repo.commit("The fix, an hour later")
+    repo.commit("Rebased, with its old date", day="2024-02-01")
+    assert Repository(tmp_path).commit_before(datetime(2024, 3, 1, 12, 30, tzinfo=UTC)) == noon
+
+
+@pytest.mark.parametrize(
+    ("tags", "version", "found"),
+    [
+        (["pad-1.5", "pad-1.50"], "1.5", ["pad-1.5"]),
+        (["pad-8_5_0", "tiny-pad-8_5_0"], "8.5.0", ["pad-8_5_0"]),
+        (["rel/1.5", "v1.5"], "1.5.0", ["v1.5", "rel/1.5"]),
+        (["V_9_3", "V_9_3_P1"], "9.3p1", ["V_9_3_P1"]),
+        (["REL_16_RC1", "REL_16_0"], "16rc1", ["REL_16_RC1"]),
+        (["libpad2.1"], "v2.1", ["libpad2.1"]),
+        (["oldname2-10.42", "oldname2-10.43"], "10.42", ["oldname2-10.42"]),
+        (["v1.0", "bindings-1.5"], "1.5", []),
+        (["parser/v1.5", "printer/v1.6"], "1.5", []),
+    ],
+)
+def test_a_version_is_found_under_any_spelling_but_not_another_components(tmp_path, tags, version, found):
+    repo = Repo(tmp_path)
+    commits = {tag: repo.commit("Release", tag=tag) for tag in tags}
+    known = Tags(Project("owner/pad", RepoConfig(), tmp_path, tmp_path))
+    assert known.tags_of(version) == found
+    assert known.commit_of(version) == (commits[found[0]] if found else None)

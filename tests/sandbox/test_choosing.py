@@ -1,19 +1,18 @@
-import io
-import re
-import shutil
 import subprocess
-import tarfile
-import uuid
 
 import pytest
 
 from bot.builds.build_context import BuildContext
+from bot.host.programs import tool
 from bot.model.case import Project, Watcher
+from bot.model.problems import Audience
 from bot.sandbox.choose import choose_sandbox, namespace_cure
-from bot.sandbox.interface import SandboxSpec
+from bot.sandbox.interface import SandboxError, SandboxSpec
 from config.errors import InputError
 from config.schema import RepoConfig
+from tests.support import hosting
 from tests.support.projects import TITLE, issue_body, tally_project
+from tests.support.repos import Repo
 
 
 def test_statuses_of_real_crashes_come_back_right(sandbox, shared_cache):
@@ -54,19 +53,35 @@ def test_an_image_needs_an_engine():
         choose_sandbox("bubblewrap", "debian:12")
 
 
-def test_the_configs_image_is_the_base_system(docker):
-    programs = [shutil.which(name, path="/bin") for name in ("sh", "cat", "cp", "chmod", "find", "grep")]
-    libraries = re.findall(r"(/\S+) \(0x", subprocess.run(["ldd", *programs], capture_output=True, text=True).stdout)
-    archive, image = io.BytesIO(), f"crashbot-test-{uuid.uuid4().hex}"
-    with tarfile.open(fileobj=archive, mode="w", dereference=True) as tar:
-        for path in {*programs, *libraries}:
-            tar.add(path)
-        tar.addfile(tarfile.TarInfo("only-in-this-image"))
-    subprocess.run(["docker", "import", "-", image], input=archive.getvalue(), check=True, capture_output=True)
-    try:
-        sandbox = choose_sandbox(None, image)
-        with sandbox.open(SandboxSpec()) as box:
-            assert box.run("test -e /only-in-this-image && ! command -v cc").status == 0
-        assert sandbox.base != choose_sandbox("docker").base
-    finally:
-        docker("rmi", image)
+def test_the_configs_image_is_the_base_system(bare_image):
+    sandbox = choose_sandbox(None, bare_image)
+    with sandbox.open(SandboxSpec()) as box:
+        assert box.run("command -v cc git make python3").output == ""
+    assert sandbox.base != choose_sandbox("docker").base
+
+
+def test_a_commit_is_built_in_an_image_that_has_no_git_and_no_compiler(crashbot, bare_image, tmp_path):
+    config = f"image: {bare_image}\n" + hosting.CONFIG.replace("source: ", "source: git describe --always && ")
+    repo = Repo(tmp_path / "tally")
+    commit = repo.commit("Add tally", {"tally.c": hosting.ASSERTING, ".github/crashbot.yml": config})
+    (tmp_path / "issue.md").write_text(f"{hosting.TITLE}\n\n{hosting.report_text(commit)}")
+    result = crashbot("triage", tmp_path / "issue.md", "--git", repo.path, "--json").json
+    assert result["verdict"] == "reproduced", result["comment"]
+
+
+def test_a_program_that_goes_by_its_links_name_is_called_by_that_name(tmp_path, monkeypatch):
+    (tmp_path / "multi-call").write_text('#!/bin/sh\necho "${0##*/}"\n')
+    (tmp_path / "multi-call").chmod(0o755)
+    (tmp_path / "made-up-server").symlink_to("multi-call")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert subprocess.check_output([tool("made-up-server")]) == b"made-up-server\n"
+
+
+def test_a_missing_sandbox_is_the_operators_problem(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(SandboxError) as raised:
+        choose_sandbox("podman")
+    assert (raised.value.problem.audience, raised.value.cure) == (
+        Audience.OPERATOR,
+        "Install and start Docker or Podman.",
+    )

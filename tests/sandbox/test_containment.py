@@ -1,10 +1,13 @@
 """Each guard, in both back ends. Each test also shows that its probe succeeds where the guard is lifted."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 import psutil
@@ -19,8 +22,8 @@ from config.errors import InputError
 SMALL = Guards(seconds=30, memory_mb=64, disk_mb=4, processes=32, output_mb=1)
 
 
-def run(sandbox, script, files=None, mounts=(), env=None, **guards):
-    with sandbox.open(SandboxSpec(mounts, env or {}, replace(SMALL, **guards))) as box:
+def run(sandbox, script, files=None, mounts=(), env=None, mirrors=(), **guards):
+    with sandbox.open(SandboxSpec(mounts, env or {}, replace(SMALL, **guards), mirrors=mirrors)) as box:
         return box.run(script, files or {})
 
 
@@ -35,11 +38,64 @@ def eventually(condition):
     return condition()
 
 
-def test_a_loopback_listener_is_out_of_reach(sandbox):
+def test_a_loopback_listener_is_out_of_reach_even_for_a_build(sandbox, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         connect = f"echo > /dev/tcp/127.0.0.1/{listener.getsockname()[1]}"
         assert run(sandbox, connect).status != 0
+        assert run(sandbox, connect, network=True).status != 0
+        monkeypatch.setenv("CRASHBOT_BUILD_NETWORK", "host")
         assert run(sandbox, connect, network=True).status == 0
+
+
+@pytest.mark.parametrize("role", ["mirror", "proxy"])
+def test_a_build_reaches_a_configured_server_on_loopback(sandbox, monkeypatch, role):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+
+        def greet():
+            with listener.accept()[0] as connection:
+                connection.sendall(b"hello " + connection.recv(100))
+
+        threading.Thread(target=greet, daemon=True).start()
+        port = listener.getsockname()[1]
+        mirrors = (f"http://127.0.0.1:{port}/simple",)
+        run(sandbox, "true", network=True, mirrors=mirrors)  # fetches the relay before a proxy is in the way
+        if role == "proxy":
+            monkeypatch.setenv("http_proxy", f"localhost:{port}")
+            mirrors = ()
+        talk = f"exec 3<> /dev/tcp/127.0.0.1/{port}; echo build >&3; cat <&3"
+        assert run(sandbox, talk, network=True, mirrors=mirrors).output == "hello build\n"
+
+
+CALLS = """
+#define _GNU_SOURCE
+#include <errno.h>
+#include <stdio.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#define TRY(name, first) \\
+    if (syscall(SYS_##name, first, 0, 0, 0, 0) >= 0 || (errno != EPERM && errno != ENOSYS)) puts(#name);
+int main(void) {
+    TRY(getpid, 0) TRY(add_key, 0) TRY(keyctl, -1) TRY(perf_event_open, 0) TRY(bpf, -1) TRY(unshare, 0)
+    TRY(setns, -1) TRY(get_mempolicy, 0) TRY(personality, 0x40000) TRY(clone3, 0) TRY(kcmp, 0)
+}
+"""
+
+
+def test_system_calls_that_no_repro_needs_are_refused(sandbox):
+    assert run(sandbox, "cc calls.c && ./a.out", {"calls.c": CALLS.encode()}, memory_mb=256).output == "getpid\n"
+
+
+def test_the_sanitizers_work_under_the_filter(sandbox):
+    leak = b"#include <stdlib.h>\nint main(void) { for (int i = 0; i < 9; i++) malloc(9); }"
+    done = run(sandbox, "cc -w -fsanitize=address a.c && ./a.out", {"a.c": leak}, memory_mb=512)
+    assert "LeakSanitizer: detected memory leaks" in done.output
+
+
+def test_an_engine_caps_the_cpus(docker):
+    if os.cpu_count() == 1:
+        pytest.skip("one CPU needs no cap")
+    quota = "cat /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_quota_us 2> /dev/null"
+    assert run(choose_sandbox("docker"), quota, cpus=1).output.split()[0] == "100000"
 
 
 def test_host_files_are_out_of_sight(sandbox, tmp_path):
@@ -90,6 +146,36 @@ def test_memory_is_capped(sandbox):
     hold = "head -c 150M /dev/zero | tail | { sleep 1; wc -c; }"
     assert run(sandbox, hold).limit == "memory"
     assert run(sandbox, hold, memory_mb=512).limit is None
+
+
+def test_pages_that_forks_share_count_once(sandbox):
+    forks = "perl -e '$a = 1; $a x= 30_000_000; for (1..5) { fork or sleep(1), exit }; 1 while wait > 0'"
+    done = run(sandbox, forks, memory_mb=100)
+    assert (done.status, done.limit) == (0, None)
+
+
+def test_a_sigkill_from_the_repro_itself_is_no_limit(sandbox):
+    done = run(sandbox, "timeout -s KILL 0.1 sleep 5")
+    assert (done.status, done.limit) == (137, None)
+
+
+def test_an_interrupted_start_leaves_no_bubblewrap(tmp_path):
+    def interrupt(_signal, _frame):
+        raise CancelledError
+
+    def left():
+        return [p for p in psutil.process_iter(["cmdline"]) if str(tmp_path) in (p.info["cmdline"] or ())]
+
+    before = signal.signal(signal.SIGALRM, interrupt)
+    try:
+        with choose_sandbox("bubblewrap").open(SandboxSpec(env={"MARK": str(tmp_path)})) as box:
+            for milliseconds in range(2, 60, 2):
+                with suppress(CancelledError):
+                    signal.setitimer(signal.ITIMER_REAL, milliseconds / 1000)
+                    box.run("sleep 40")
+    finally:
+        signal.signal(signal.SIGALRM, before)
+    assert eventually(lambda: not left())
 
 
 def test_processes_are_capped(sandbox):

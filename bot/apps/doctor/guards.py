@@ -20,6 +20,7 @@ Runner = Callable[[str], Run]
 
 
 def check_guards(sandbox: Sandbox) -> Iterator[Check]:
+    """Try each guard, and yield whether it holds."""
     secret = secrets.token_hex(16)
     os.environ[_PLANTED_VARIABLE] = secret
     try:
@@ -55,7 +56,7 @@ def _check_caps(run: Runner) -> Iterator[Check]:
 
 
 def _has_no_network(run: Runner) -> bool:
-    """With a route, the sandbox's loopback may be another machine's, so that is looked at first."""
+    """Tell whether a repro is offline. With a route, its loopback may be another machine's, so that comes first."""
     if run("tail -n +2 /proc/net/route").output.strip():
         return False
     with socket.create_server(("127.0.0.1", 0)) as listener:
