@@ -1,28 +1,20 @@
 """The files in the JSON answers of GitHub's gist API and of Compiler Explorer."""
 
-import re
 from base64 import b64decode
 from collections.abc import Callable
 from typing import Any
 
 from bot.model.repro import ReproFile
 from bot.report.repro.languages import language_of
+from bot.report.rules import Rules
 
-# A compiler's id starts with its family. The first that fits counts; the second program is for C.
-_COMPILERS = (
-    (r"mlir.?opt", "mlir-opt", ""),
-    (r"llc", "llc", ""),
-    (r"opt", "opt", ""),
-    (r".*flang", "flang -c", ""),
-    (r".*clang", "clang++ -c", "clang -c"),
-    (r"c?g(?:\d|snapshot)", "g++ -c", "gcc -c"),
-    (r"r\d|nightly|beta", "rustc --crate-type=lib", ""),
-)
+RULES = Rules("attachments")
+
 MAX_GIST_DOWNLOADS = 10
 
 
 def gist_files(answer: Any, get: Callable[[str], bytes], limit: int) -> list[tuple[str, bytes]]:
-    """The API cuts a file off at one megabyte, and may then cut off the small ones too; those are fetched whole."""
+    """List a gist's files. The API cuts off large ones, and then perhaps small ones too; `get` fetches those whole."""
     files = [(name, file) for name, file in answer["files"].items() if file][:limit]
     whole = [(name, _content(file)) for name, file in files if not file.get("truncated")]
     long = [(name, file) for name, file in files if file.get("truncated")]
@@ -35,21 +27,29 @@ def _content(file: Any) -> bytes:
 
 
 def explorer_files(answer: Any) -> tuple[ReproFile, ...]:
-    """The source in the first editor that has a compiler, and a script with that compiler's command."""
+    """Return the source in the first editor that has a compiler, and a script with that compiler's command."""
     session = next(filter(_compilers, answer["sessions"]), answer["sessions"][0])
     ending = language_of(session["source"], session.get("language") or "") or ".txt"
     source = ReproFile(f"example{ending}", session["source"])
-    # Of several compilers, the one that crashes is most often the development version.
-    for name, options in sorted(_compilers(session), key=lambda compiler: not re.search("assert|trunk", compiler[0])):
-        for family, program, for_c in _COMPILERS:
-            if re.match(family, name):
-                command = " ".join([for_c if for_c and ending == ".c" else program, *options.split(), source.name])
-                return source, ReproFile("run.sh", command + "\n")
+    compilers = sorted(_compilers(session), key=lambda compiler: not RULES["development_compiler"].search(compiler[0]))
+    for compiler, options in compilers:
+        if family := RULES.classify("compiler", compiler):
+            commands = RULES.table["commands"]
+            words = [commands.get(family + ending, commands[family]), *_built_in_options(compiler, options)]
+            return source, ReproFile("run.sh", " ".join([*words, *options.split(), source.name]) + "\n")
     return (source,)
 
 
+def _built_in_options(compiler: str, options: str) -> list[str]:
+    """Return the target that the site gives a cross-compiling Clang, unless the link's options name one."""
+    if "clang" not in compiler or "-target" in options:
+        return []
+    name = compiler.removeprefix("c")  # the ids of C compilers may begin with it
+    return [target for start, target in RULES.table["targets"].items() if name.startswith(start)][:1]
+
+
 def _compilers(session: Any) -> list[tuple[str, str]]:
-    """The id and the options of each, whether it compiles, executes or stands in a conformance view."""
+    """List the id and the options of each compiler, whether it compiles, executes or stands in a conformance view."""
     found = [
         *session.get("compilers", ()),
         *(executor["compiler"] for executor in session.get("executors", ())),

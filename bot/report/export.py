@@ -4,6 +4,7 @@ from typing import Any
 
 from bot.model.crash import Frame
 from bot.model.report import Report
+from bot.model.repro import Repro
 
 
 def report_json(report: Report) -> dict[str, Any]:
@@ -25,8 +26,20 @@ def report_json(report: Report) -> dict[str, Any]:
         "command": repro.command,
         "command_inferred": repro.inferred,
         "repairs": list(repro.repairs),
+        "candidates": [_candidate(candidate) for candidate in report.candidates],
         "missing": list(report.missing),
         "links": list(report.links),
+    }
+
+
+def _candidate(repro: Repro) -> dict[str, Any]:
+    return {
+        "files": [{"name": file.name, "content": file.content} for file in repro.files],
+        "command": repro.command,
+        "command_inferred": repro.inferred,
+        "repairs": list(repro.repairs),
+        "guessed": repro.guessed,
+        "partial": repro.partial,
     }
 
 

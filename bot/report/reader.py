@@ -8,15 +8,18 @@ from types import MappingProxyType
 
 from bot.model.crash import Crash
 from bot.model.report import Report, Thread
-from bot.model.repro import ReproFile
+from bot.model.repro import Repro, ReproFile
 from bot.report.crash.intent import Words, reported_crash
 from bot.report.crash.occurrences import Sighting, best, sightings
 from bot.report.identity import Identity
-from bot.report.repro.assembly import assemble
+from bot.report.repro.assembly import Material
+from bot.report.repro.candidates import find_candidates
+from bot.report.repro.contents import Block, Command, PostContents
 from bot.report.repro.languages import SOURCES, ending_of
-from bot.report.repro.lines import QUOTES_A_CRASH
-from bot.report.repro.model import Command, Offer
-from bot.report.repro.offers import read_offer
+from bot.report.repro.lines import quotes_a_crash
+from bot.report.repro.posts import read_post, read_script
+from bot.report.repro.python_files import echo_runner, mentions_a_notebook, without_echo_runner
+from bot.report.repro.ranking import is_source
 from bot.report.repro.steps import PLACEHOLDER
 from bot.report.revision.commits import find_commit
 from bot.report.revision.mentions import aliases_in, lines_of
@@ -44,7 +47,7 @@ _DESCRIBES_CODE = re.compile(
 @dataclass(frozen=True)
 class _Post:
     text: str
-    offer: Offer
+    offer: PostContents
     sightings: list[Sighting]
     statements: list[str]  # the lines that may name a revision: neither frames, nor code, nor quotations
 
@@ -54,7 +57,7 @@ class _Post:
 
     @property
     def has_code(self) -> bool:
-        return any(snippet.ending for snippet in self.offer.snippets) or bool(self.offer.commands)
+        return any(snippet.ending for snippet in self.offer.blocks) or bool(self.offer.commands)
 
 
 def read_report(
@@ -82,22 +85,27 @@ def read_report(
     if crash is None and assume_crash:
         crash = found.crash if found else Crash("signal", format="prose")
 
-    repro, missing = assemble(title, [*(post.offer for post in posts), scripts], attached, crash, project)
+    contents = [*(post.offer for post in posts), scripts]
+    candidates = find_candidates(Material(title, contents, attached, crash, project, mentions_a_notebook(text)))
+    repro, missing = candidates.first, candidates.missing
     if not repro.files and missing in ((), (PLACEHOLDER,)):
         names = (linked_name(link) for link in links if link not in fetched)
         missing = tuple(unpacked_name(name) for name in names if name and may_be_input(name)) or missing
 
     blamed_path = (crash and crash.top_frame and crash.top_frame.file) or ""  # a package's folder may bear its version
     lines = lines_of(title, [*(post.statements for post in (*posts, *logs)), [blamed_path]], aliases_in(text))
-    versions, trace = find_versions(lines, project), crash.text if crash else ""
+    commit = find_commit(lines, project)
+    versions, trace = find_versions(lines, project, has_commit=bool(commit)), crash.text if crash else ""
     return Report(
         title=title,
         text=text,
         crash=crash,
         repro=repro,
         missing=missing,
+        alternatives=candidates.alternatives,
         links=links,
-        commit=find_commit(lines, project),
+        commit=commit,
+        rival_versions=versions.rivals,
         version=next(iter(versions.crashing), None),
         other_versions=versions.crashing[1:],
         good_version=versions.good,
@@ -110,16 +118,31 @@ def read_report(
 def replace_repro(report: Report, comment: str, config: RepoConfig) -> Report:
     """A `/repro` comment's code takes the place of the thread's. Files alone keep the command, and the reverse."""
     project = Identity.of(config)
-    offer = _read_post(comment, project).offer
-    old = report.repro
-    # Whatever the words around them say, these blocks are the repro.
-    offer.snippets = [replace(snippet, lead="repro", heading="") for snippet in offer.snippets]
-    offer.commands = [replace(command, lead="", crashed=True) for command in offer.commands]
-    if not offer.snippets and not offer.commands:
+    new = _read_post(comment, project).offer
+    if not new.blocks and not new.commands:
+        new.blocks = new.scraps[:1]
+    if not new.blocks and not new.commands:
         return report
-    earlier = Offer(commands=[Command(old.command)] if old.command and not old.inferred and not offer.commands else [])
-    repro, missing = assemble(report.title, [earlier, offer], old.files, None, project)
-    return replace(report, repro=repro, missing=missing) if repro.files or repro.command else report
+    # Whatever the words around them say, these blocks are the repro.
+    new.blocks = [_as_the_repro(block, report.repro, project) for block in new.blocks]
+    new.commands = [replace(command, lead="", crashed=True) for command in new.commands]
+    old = PostContents()
+    if report.repro.command and not report.repro.inferred and not new.commands:
+        old.commands.append(Command(without_echo_runner(report.repro.command)))
+    old_files = [file for file in report.repro.files if file != echo_runner()]
+    if any(map(is_source, new.blocks)):
+        old_files = old_files[1:]  # the main file is replaced, and the others stay
+    in_a_notebook = mentions_a_notebook(f"{report.text}\n{comment}")
+    found = find_candidates(Material(report.title, [old, new], old_files, None, project, in_a_notebook))
+    if not (found.first.files or found.first.command):
+        return report
+    return replace(report, repro=found.first, missing=found.missing, alternatives=found.alternatives)
+
+
+def _as_the_repro(block: Block, old: Repro, project: Identity) -> Block:
+    """Present a block as the repro. Text in no known language is taken to be in that of the file which it replaces."""
+    old_ending = ending_of(old.files[0].name) if old.files else None
+    return replace(block, lead="repro", heading="", ending=block.ending or old_ending or project.only_ending or ".txt")
 
 
 def _quoted_in(title: str, project: Identity) -> Sighting | None:
@@ -128,11 +151,11 @@ def _quoted_in(title: str, project: Identity) -> Sighting | None:
     return found and replace(found, crash=replace(found.crash, format="prose"))
 
 
-def _in_comments(offer: Offer, project: Identity) -> Sighting | None:
+def _in_comments(offer: PostContents, project: Identity) -> Sighting | None:
     """People paste what a script printed into it. Above its end, only a message with a place is surely that."""
     closing: list[str] = []
     every: list[str] = []
-    for snippet in offer.snippets[:MAX_COMMENTED]:
+    for snippet in offer.blocks[:MAX_COMMENTED]:
         lines = snippet.content.rstrip().split("\n")
         closing += list(takewhile(_COMMENT.match, reversed(lines)))[::-1]
         every += filter(_COMMENT.match, lines[:MAX_COMMENTED_LINES])
@@ -170,31 +193,33 @@ def _read_post(text: str, project: Identity) -> _Post:
     log = Log(log_lines(text))
     # A checklist quotes other issues' crashes.
     clues = [clue for clue in find_clues(log) if not log.line(clue.start).lstrip().startswith(("- [", "* ["))]
-    printed = [clue for clue in clues if clue.frames or not QUOTES_A_CRASH.match(log.line(clue.start))]
+    printed = [clue for clue in clues if clue.frames or not quotes_a_crash(log.line(clue.start))]
     crash_lines = {line for clue in printed for line in range(clue.start, clue.end + 1)}
-    offer = read_offer(text, log.lines, crash_lines, project)
+    offer = read_post(text, log.lines, crash_lines, project)
     clues = [clue for clue in clues if clue.start not in offer.source_lines]
     frames = {
         line for clue in clues if clue.frames and clue.format != "macos" for line in range(clue.start + 1, clue.end)
     }
     statements = [
         line
-        for number, (line, raw) in enumerate(zip(log.lines, text.split("\n"), strict=True))
-        if number not in frames
-        and not raw.startswith("> ")
-        and (number not in offer.source_lines or _DESCRIBES_CODE.match(line))
+        for number, line in enumerate(log.lines)
+        if number not in frames and (number not in offer.source_lines or _DESCRIBES_CODE.match(line))
     ]
     return _Post(text, offer, sightings(log, clues, project), statements)
 
 
-def _sort_attachments(files: Sequence[ReproFile], project: Identity) -> tuple[list[ReproFile], list[_Post], Offer]:
+def _sort_attachments(
+    files: Sequence[ReproFile], project: Identity
+) -> tuple[list[ReproFile], list[_Post], PostContents]:
     """Inputs, logs, and the commands in shell scripts."""
-    inputs, scripts = [], Offer()
+    inputs, scripts = [], PostContents()
     logs: list[_Post] = []
     for file in files:
         ending = ending_of(file.name)
         if ending == ".sh":
-            scripts.commands += _read_post(f"```sh\n{file.content[:100_000]}\n```", project).offer.commands
+            script = read_script(file.name, file.content, project)
+            scripts.commands += script.commands
+            scripts.blocks += script.blocks
         is_log = ending not in SOURCES and ending != ".sh" and "\0" not in file.content[:4000] and len(logs) < MAX_LOGS
         if is_log and (post := _read_post(file.content, project)).sightings:
             logs.append(post)

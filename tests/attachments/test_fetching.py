@@ -3,8 +3,9 @@ import json
 
 import pytest
 
-from bot.attachments import fetch_links, fetching
-from bot.attachments.sites import MAX_GIST_DOWNLOADS
+from bot.attachments import LinkFailure, fetch_links, fetching
+from bot.attachments.sites import MAX_GIST_DOWNLOADS, explorer_files
+from bot.model.problems import Problem, ProblemKind
 from bot.report.text.links import MAX_LINKS
 from tests.attachments.archives import link, tarred, zipped
 
@@ -29,6 +30,7 @@ def contents(fetched):
         ("a.mlir.txt", b"module {}", {"a.mlir": b"module {}"}),
         ("a.mlir.gz", gzip.compress(b"module {}"), {"a.mlir": b"module {}"}),
         ("run.log", "Aborted".encode("utf-16"), {"run.log": b"Aborted"}),
+        ("poc.txt", b"a\xff\0", {"poc.txt": b"a\xff\0"}),
         ("..%2F..%2Fup.bin", b"\xff\0", {".._.._up.bin": b"\xff\0"}),
         (
             "bug.zip",
@@ -39,7 +41,17 @@ def contents(fetched):
         ("names.zip", zipped({"-o": b"1", "$(a);b": b"2"}), {"o": b"1", "__a__b": b"2"}),
         ("model.pt", zipped({"weights": b"1"}), {"model.pt": zipped({"weights": b"1"})}),
     ],
-    ids=["renamed", "compressed", "utf-16", "odd name", "zip", "tar", "odd names inside", "zip inside"],
+    ids=[
+        "renamed",
+        "compressed",
+        "utf-16",
+        "bytes in a text",
+        "odd name",
+        "zip",
+        "tar",
+        "odd names inside",
+        "zip inside",
+    ],
 )
 def test_an_attachment_gives_its_files(site, name, data, files):
     assert contents(fetch(site, {ATTACHED + name: data})) == files
@@ -93,6 +105,39 @@ def test_compiler_explorer_gives_the_source_and_the_command(site, panes):
         "https://gcc.godbolt.org/z/abc",
     )
     assert contents(fetched) == {"example.c": b"int a;", "run.sh": b"clang -c -O2 -g example.c\n"}
+
+
+@pytest.mark.parametrize(
+    ("compiler", "command"),
+    [
+        ({"id": "armv8-cclang1810", "options": "-O2"}, "clang -c -target aarch64-linux-gnu -O2 example.c"),
+        ({"id": "cppc64leclang"}, "clang -c -target powerpc64le example.c"),
+        ({"id": "rv64-cclang", "options": "--target=avr"}, "clang -c --target=avr example.c"),
+    ],
+)
+def test_a_cross_compiler_keeps_its_target(compiler, command):
+    answer = {"sessions": [{"language": "c", "source": "int a;", "compilers": [compiler]}]}
+    assert explorer_files(answer)[1].content == command + "\n"
+
+
+@pytest.mark.parametrize(
+    ("url", "status", "is_passing"),
+    [
+        *((f"https://gist.github.com/{GIST}", status, True) for status in (403, 429, 502)),
+        (f"https://gist.github.com/{GIST}", 404, False),
+        (ATTACHED + "a.py", 503, True),
+        (ATTACHED + "a.py", 403, False),
+    ],
+)
+def test_a_passing_fault_is_told_from_a_refusal(site, url, status, is_passing):
+    class Refusing(site.RequestHandlerClass):
+        def do_GET(self):
+            self.send_error(status)
+
+    site.RequestHandlerClass = Refusing
+    fetched = fetch(site, {}, url)
+    fault, failure = Problem(ProblemKind.NETWORK, url), LinkFailure(url, f"the server answered {status}")
+    assert (fetched.faults, fetched.failures) == (((fault,), ()) if is_passing else ((), (failure,)))
 
 
 def test_a_bad_link_is_a_problem_and_the_others_still_come(site, monkeypatch):

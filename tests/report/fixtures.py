@@ -36,6 +36,8 @@ def summary(text, repo):
     found = report_json(read(text, repo))
     if not found["is_crash"]:
         return {"repo": repo, "is_crash": False}
+    del found["candidates"]
+    found["files"] = [file for file in found["files"] if file["name"] != "echo_values.py"]
     found["frames"] = len(found["frames"])
     return {"repo": repo} | {key: value for key, value in found.items() if value}
 

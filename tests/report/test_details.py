@@ -20,6 +20,12 @@ def report(body, repo="acme/numkit"):
         "| numkit | |\n|---|---|\n| 1.4.1 | \u2705 |\n| 1.4.2 | segfault |",
         "thread 'main' panicked at /u/.cargo/registry/src/x/numkit-1.4.2/src/a.rs:7:4:\nno",
         "Affected: 1.4.2",
+        "With numkit 1.4.2 we got a segfault.",
+        "Built release 1.4.2 and ran it.",
+        "> numkit 1.4.2",
+        "| Python | numkit | OS |\n|---|---|---|\n| 3.12.1 | 1.4.2 | Debian 12.1 |",
+        "Package | Source | Version\n--- | --- | ---\nnumpy | pip | 2.1.0\nnumkit | conda | 1.4.2",
+        "numkit-1 is old, and so is numkit 1.4.2.",
         "numkit 1.4.1 is not affected. It happens with numkit 1.4.2.",
         "I can't repro on numkit 1.4.3, but numkit 1.4.2 dies.",
         "It goes down.\n<!-- comment -->\nWhich version is this?\n<!-- comment -->\n1.4.2",
@@ -34,6 +40,10 @@ def test_the_version(body):
     [
         ("iree-org/iree", "candidate-20230307.451", "20230307.451"),
         ("llvm/llvm-project", "clang-format version 19.1.0", "19.1.0"),
+        ("llvm/llvm-project", "I ran clang++-17 on it.", "17"),
+        ("acme/numkit", "Seen with numkit 11 and Python 3.", "11"),
+        ("acme/numkit", "I ran numkit 20 times.", None),
+        ("acme/numkit", "Built release 0.8", "0.8"),
         ("acme/numkit", "2024.04.10 12:00:01 numkit stopped", None),
     ],
 )
@@ -85,6 +95,11 @@ def test_what_is_missing(body, missing):
 )
 def test_a_file_of_the_repro(body, name):
     assert name in [file.name for file in report(body).repro.files]
+
+
+def test_every_other_version_of_the_project_is_a_rival():
+    found = report("numkit 1.3.0 works, but numkit 1.4.2 dies, with numpy 2.1.0.\n<!-- comment -->\nAlso on 1.5.1.")
+    assert (found.version, found.good_version, found.rival_versions) == ("1.4.2", "1.3.0", ("1.5.1", "1.3.0"))
 
 
 def test_a_program_that_the_trace_names_is_the_one_to_run():

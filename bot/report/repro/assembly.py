@@ -1,231 +1,269 @@
-"""Makes one repro of a thread's offers: names the files, fits the command to them, and lists what is missing."""
+"""Makes one candidate of some blocks and a plan: names the files, fits the command to them, lists what is missing."""
 
-import re
 import shlex
-import sys
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from bot.model.crash import Crash
 from bot.model.repro import Repair, Repro, ReproFile
 from bot.report.crash.symbols import base_name
 from bot.report.identity import Identity
-from bot.report.repro.choosing import choose_command, choose_snippets
-from bot.report.repro.indentation import restore_indentation
-from bot.report.repro.languages import SETTINGS, SOURCES, are_kin, ending_of
-from bot.report.repro.model import Offer, Snippet
-from bot.report.repro.needs import data_files, made_files
-from bot.report.repro.steps import Step
-from bot.report.revision.mentions import clause, worked
+from bot.report.repro import python_files, repairs
+from bot.report.repro.commands import Plan, PostedStep, posted_steps, steps_inside
+from bot.report.repro.contents import Block, PostContents
+from bot.report.repro.data_files import files_made, files_read
+from bot.report.repro.file_names import safe_name
+from bot.report.repro.languages import DATABASES, INTERPRETERS, SCRIPTS, SETTINGS, SOURCES, ending_of
+from bot.report.repro.mentioned_commands import flags_in_prose
+from bot.report.repro.naming import is_held, name_blocks
+from bot.report.repro.python_files import Display
+from bot.report.repro.ranking import Selection, has_elision, is_source
+from bot.report.repro.steps import Step, adapt
+from bot.report.rules import Rules
 
-MAX_FILES = 200  # that a command names, and that are searched for them
+RULES = Rules("repro/commands")
 
-_INTERPRETERS = {".py": "python {file}", ".js": "node {file}", ".mjs": "node {file}", ".rb": "ruby {file}"}
-_NOTEBOOK_LINE = re.compile(
-    r"^(?:[!%](?:pip|conda|apt|wget|git|uv)|%(?:matplotlib|load_ext|autoreload)|%%time).*\n", re.M
-)
-_IMPORT = re.compile(r"^[ \t]*(?:import|from) (\w+)", re.MULTILINE)
-_TEST = re.compile(r"^def test_\w*\(", re.MULTILINE)
-_RUNS_ITSELF = re.compile(r"^(?:if __name__|while |for |\w[\w.]*\()", re.MULTILINE)
-_ABOUT_OUTPUT = re.compile(r"(?i)output|error|\blog\b|expect|version|result|trace")
-_ABOUT_INPUT = re.compile(r"(?i)input|\bfile\b|this|following|repro|code|test ?case|here")
-_BINARY = re.compile(r"\.(?:onnx|np[yz]|pth?|pb|bin|bc|o|zip|gz|parquet|vmfb|wasm|png|pdf)$")
-_FLAGS_FIELD = re.compile(r"(?i)(?:command.line (?:flags|options)|compile-flags|flags)\W*: *`?(-[^`\n]+)")
-_WITH_FLAGS = re.compile(r"(?i)\b(?:with|using|flags?|options?|at):? `(--?[a-z][^`]{0,200})`")
-_FLAG = re.compile(
-    r"(?:^|(?<=[\s`]))--?[a-z][\w]*(?:-\w+)+(?:=[\w,.=-]+)?(?=[\s`]|$)|(?<=[\s`])-O[0-3sz]\b|(?<=[\s`])-std=[\w+]+"
-)
+MAX_FILES = 200  # that a command names, and blocks that are searched for them
+_NAME_NO_FILES = {".mlir", ".ll", *SETTINGS, *SCRIPTS}  # strings in these that look like paths are not read
 
 
-def assemble(
-    title: str, offers: Sequence[Offer], attached: Sequence[ReproFile], crash: Crash | None, project: Identity
-) -> tuple[Repro, tuple[str, ...]]:
-    """The repro, and the names of the files that it needs but the thread doesn't hold."""
-    post, snippets = choose_snippets(offers, crash)
-    steps = choose_command(offers, post, snippets, crash, project)
-    made = {name for step in steps for name in step.outputs}
-    inputs = list(dict.fromkeys(name for step in steps for name in step.inputs if name not in made))[:MAX_FILES]
-    held = {base_name(file.name): file for file in attached}
-    if len(inputs) == len(attached) == 1 and not snippets:  # whatever it was called when it was attached
-        attached = [replace(attached[0], name=inputs[0])]
-        held = {inputs[0]: attached[0]}
-    if post == 0 and inputs and all(name in held for name in inputs):
-        snippets = [snippet for snippet in snippets if snippet.name]  # an unnamed one is an excerpt of the attachment
-    files = _named(snippets, inputs, [snippet for offer in offers for snippet in offer.snippets][:MAX_FILES])
-    if not files and not inputs:
-        sources = [file for file in attached if ending_of(file.name) in SOURCES - SETTINGS]
-        files = {file.name: Snippet(file.content, ending_of(file.name)) for file in sources[:1]}
-    repairs = [*_drop_notebook_lines(files), *_restore_indentation(files), *_point_at_attachments(files, held)]
-    main = next((name for name, snippet in files.items() if snippet.ending not in (None, *SETTINGS)), None)
+@dataclass(frozen=True)
+class Material:
+    """All that a thread offers to make candidates of."""
 
-    command, inferred = _command(steps, files, main, project), False
-    if command is None and main:
-        command, inferred, inputs = _infer(main, files[main], title, offers[post], project), True, []
-    scripts = [snippet.content for snippet in files.values() if snippet.ending not in (".mlir", ".ll", *SETTINGS)]
-    scripts += [word[1:-1] for step in steps for word in step.words if " " in word]
-    needed = [name for script in scripts for name in data_files(script)]
-    generated = [
-        name for name in inputs if len(steps) > 1 and any(name in script for script in scripts) and name not in needed
-    ]
-    present = {*map(base_name, files), *held, *made, *generated}
-    if len(scripts) > 1:
-        present.update(*map(made_files, scripts))
-    missing = tuple(name for name in dict.fromkeys([*inputs, *needed]) if name not in present)
+    title: str
+    posts: Sequence[PostContents]
+    attached: Sequence[ReproFile]
+    crash: Crash | None
+    project: Identity
+    in_a_notebook: bool = False
 
-    result = {name: ReproFile(name, snippet.content) for name, snippet in files.items()}
-    for file in attached if command else ():
-        name = base_name(file.name) if base_name(file.name) in (*inputs, *needed) else file.name
-        result.setdefault(name, replace(file, name=name))
-    return Repro(
-        tuple(_without_clashes(result)), command, inferred and command is not None, tuple(map(Repair, repairs))
-    ), missing
+    @cached_property
+    def steps(self) -> list[PostedStep]:
+        """List the steps of all commands."""
+        return posted_steps(self.posts, self.project)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """List the blocks of all posts."""
+        return [block for post in self.posts for block in post.blocks][:MAX_FILES]
 
 
-def _named(snippets: Sequence[Snippet], inputs: Sequence[str], everything: Sequence[Snippet]) -> dict[str, Snippet]:
-    """A snippet without a name takes that of a fitting input of the command."""
-    files: dict[str, Snippet] = {}
-    taken = {base_name(snippet.name) for snippet in snippets if snippet.name}
-    for snippet in snippets:
-        free = [name for name in inputs if name not in taken and are_kin(ending_of(name), snippet.ending or "")]
-        unused = not snippet.name or (len(snippets) == 1 and base_name(snippet.name) not in inputs)
-        foreign = (
-            [name for name in inputs if ending_of(name) not in SOURCES and snippet.ending != ".py"]
-            if len(inputs) == 1
-            else []
+@dataclass(frozen=True)
+class Assembled:
+    """A candidate, and the names of the files that it needs but the thread doesn't hold."""
+
+    repro: Repro
+    missing: tuple[str, ...] = ()
+
+
+def assemble(material: Material, selection: Selection, plan: Plan, display: Display | None = None) -> Assembled:
+    """Make a candidate. `display` runs Python code so that it shows its values, whatever the thread suggests."""
+    return _Assembly(material, selection, plan, display).result()
+
+
+class _Assembly:
+    """The files and the command of one candidate, while they are fitted to each other."""
+
+    def __init__(self, material: Material, selection: Selection, plan: Plan, display: Display | None) -> None:
+        self.material, self.project = material, material.project
+        self.selection, self.plan, self.display = selection, plan, display
+        self.steps = [posted.step for posted in plan.steps]
+        in_scripts = [inner for posted in plan.steps for inner in steps_inside(posted, material.steps)]
+        self.all_steps = self.steps + [inner.step for inner in in_scripts]
+        self.whole_scripts = {inner.command.script for inner in in_scripts}
+        made = {name for step in self.all_steps for name in step.outputs}
+        made |= {base_name(block.name or "") for block in material.blocks if block.script in self.whole_scripts}
+        inputs = (name for step in self.all_steps for name in step.inputs if name not in made)
+        self.made, self.inputs = made, list(dict.fromkeys(inputs))[:MAX_FILES]
+        self.attached = self._attachments()
+        self.files = self._files()
+        self.main = next((name for name, block in self.files.items() if is_source(block)), None)
+        self.repairs: list[Repair] = []
+        self.runner: list[ReproFile] = []
+
+    def result(self) -> Assembled:
+        """Return the candidate."""
+        command = self._posted_command()
+        is_inferred = command is None
+        if command is None:
+            self.plan, self.all_steps, self.inputs = Plan(), [], self.inputs[: 0 if self.main else None]
+            command = self._inferred_command()
+        needed = self._data_files()
+        files = self._repro_files(needed, with_attachments=bool(command or self.main))
+        of_files = [repair for block in self.files.values() for repair in block.repairs]
+        repro = Repro(
+            files=files,
+            command=command,
+            inferred=is_inferred and command is not None,
+            repairs=tuple(dict.fromkeys([*of_files, *self.plan.repairs, *self.repairs])),
+            partial=self._is_partial(),
         )
-        name = (
-            next(iter(free if unused else ()), None)
-            or snippet.name
-            or next(iter(foreign), f"repro{snippet.ending or '.txt'}")
-        )
-        if (
-            not snippet.name
-            and snippet.ending == ".java"
-            and (public := re.search(r"public class (\w+)", snippet.content))
-        ):
-            name = f"{public[1]}.java"
-        taken.add(base_name(name))
-        files[_safe(name)] = snippet
-    for name in (name for name in inputs if name not in taken):  # given in another post, or in no known language
-        fitting = [snippet for snippet in everything if snippet.name and base_name(snippet.name) == name] or [
-            snippet
-            for snippet in everything
-            if not snippet.name and snippet not in snippets and _may_be(snippet, name) and snippet not in files.values()
-        ]
-        if fitting:
-            files[_safe(name)] = replace(fitting[0], ending=ending_of(name))
-    return files
+        return Assembled(repro, self._missing(needed))
 
+    def _attachments(self) -> dict[str, ReproFile]:
+        """Map base names to attached files. A command's one input is the one attachment, whatever that is called."""
+        attached = self.material.attached
+        if len(self.inputs) == len(attached) == 1 and not self.selection.blocks and "*" not in self.inputs[0]:
+            return {self.inputs[0]: replace(attached[0], name=safe_name(self.inputs[0]))}
+        return {base_name(file.name): file for file in attached}
 
-def _may_be(snippet: Snippet, name: str) -> bool:
-    introduction = f"{snippet.heading} {snippet.lead}"
-    if _ABOUT_OUTPUT.search(introduction):
-        return False
-    if snippet.ending:
-        return snippet.ending in SETTINGS and are_kin(snippet.ending, ending_of(name))
-    return not _BINARY.search(name) and bool(_ABOUT_INPUT.search(introduction))
+    def _files(self) -> dict[str, Block]:
+        blocks = [block for block in self.selection.blocks if block.script not in self.whole_scripts]
+        is_all_attached = self.inputs and all(name in self.attached for name in self.inputs)
+        if is_all_attached and self.selection.post == 0:  # a block without a name is an excerpt of the attachment
+            blocks = [block for block in blocks if block.name]
+        wanted = [name for name in self.inputs if blocks or name not in self.attached]
+        files = name_blocks(blocks, wanted, self.material.blocks)
+        if not files and not self.inputs:
+            sources = [file for file in self.attached.values() if ending_of(file.name) in SOURCES - SETTINGS]
+            files = {file.name: Block(file.content, ending_of(file.name)) for file in sources[:1]}
+        held = {*self.attached, *files}
+        return {name: _runnable(name, block, held) for name, block in files.items()}
 
-
-def _safe(name: str) -> str:
-    """A relative path that stays in the folder and can't pass for an option."""
-    name = name.replace("\\", "/").removeprefix("./")
-    if not re.fullmatch(r"(?:\w[\w.+-]*/){0,8}[\w.][\w.+ -]*", name) or name.endswith(".") or len(name) > 200:
-        name = re.sub(r"[^\w.+-]", "_", base_name(name))[-100:].strip("-.")
-    return name or "repro"
-
-
-def _without_clashes(files: dict[str, ReproFile]) -> list[ReproFile]:
-    return [file for name, file in files.items() if not any(other.startswith(f"{name}/") for other in files)]
-
-
-def _drop_notebook_lines(files: dict[str, Snippet]) -> list[str]:
-    repairs = []
-    for name, snippet in files.items():
-        if ending_of(name) == ".py" and _NOTEBOOK_LINE.search(snippet.content):
-            files[name] = replace(snippet, content=_NOTEBOOK_LINE.sub("", snippet.content))
-            repairs.append(f"dropped the notebook commands in `{name}`")
-    return repairs
-
-
-def _restore_indentation(files: dict[str, Snippet]) -> list[str]:
-    repairs = []
-    for name, snippet in files.items():
-        if ending_of(name) == ".py" and (restored := restore_indentation(snippet.content)):
-            files[name] = replace(snippet, content=restored)
-            repairs.append(f"restored the indentation of `{name}`")
-    return repairs
-
-
-def _point_at_attachments(files: dict[str, Snippet], held: dict[str, ReproFile]) -> list[str]:
-    repairs = []
-    for name, snippet in files.items():
-        for wanted, path in data_files(snippet.content).items():
-            if path != wanted and (wanted in held or wanted in files):
-                files[name] = replace(files[name], content=files[name].content.replace(path, wanted))
-                repairs.append(f"made `{name}` read `{wanted}` from its own folder")
-    return repairs
-
-
-def _command(steps: Sequence[Step], files: dict[str, Snippet], main: str | None, project: Identity) -> str | None:
-    """None if the thread has no command, or only one that has nothing to do with its files."""
-    if not steps:
-        return None
-    paths = {base_name(name): name for name in files}
-    texts = [" ".join(paths.get(word, word) for word in _with_trace_flags(step, project)) for step in steps]
-    inputs = [name for step in steps for name in step.inputs]
-    if main and not any(name in paths for name in inputs):
-        last = steps[-1]
-        if _imports(files[main], project) and last.program not in ("pytest", "python"):
+    def _posted_command(self) -> str | None:
+        """Return the thread's command, or None if it has none, or only one that has nothing to do with the files."""
+        if not self.steps:
             return None
-        if not inputs and not any(" " in word for word in last.words):
-            if last.program in ("cargo", "go") and last.words[-1] in ("run", "build", "test", "check"):
-                return None if ending_of(main) in project.config.run else " && ".join(texts)
-            texts[-1] = texts[-1].removesuffix(" .") + (" < " if main.endswith(".sql") else " ") + shlex.quote(main)
-    return " && ".join(texts)
+        folders = [name for step in self.steps if step.program == "mkdir" for name in _folders_made(step)]
+        steps = [adapt(step.statement, self.project, [*self.files, *folders]) for step in self.steps]
+        texts = [self._with_trace_flags(step) for step in steps]
+        if self.main and not self._uses_the_files():
+            last = self._with_main_file(texts[-1], steps[-1], self.main)
+            if last is None:
+                return None
+            texts[-1] = last
+        elif self.main and texts[-1].endswith(f"python {self.main}"):
+            texts[-1] = texts[-1].removesuffix(self.main) + self._python_arguments(self.main)
+        self.repairs += [repair for step in steps for repair in step.repairs]
+        return " && ".join(texts)
+
+    def _uses_the_files(self) -> bool:
+        if self.files[self.main or ""].is_session and not is_held(self.main or "", self.inputs):
+            return False
+        words = [*self.inputs, *(base_name(word) for step in self.all_steps for word in step.arguments)]
+        return bool(self.whole_scripts) or any(is_held(word, list(self.files)) for word in words)
+
+    def _with_main_file(self, text: str, step: Step, main: str) -> str | None:
+        """Give the main file to a command that does not name it. Return None if the command is not meant for it."""
+        block = self.files[main]
+        if block.ending == ".py" and step.program == "python" and not self.inputs:
+            if not RULES["inline_program"].match(" ".join(["python", *step.arguments])):
+                return f"{text} {self._python_arguments(main)}"
+        elif python_files.imports_the_project(block, self.project) and step.program not in ("pytest", "python"):
+            return None
+        if RULES["builds_its_folder"].search(text):
+            return None if ending_of(main) in self.project.config.run else text
+        has_its_input = any(ending_of(name) not in DATABASES for name in self.inputs) and not block.is_session
+        if has_its_input or step.statement.is_compound or any(" " in word for word in step.arguments):
+            return text
+        self.repairs.append(repairs.PassedFile(main))
+        if block.is_session or block.ending == ".sql":
+            return f"{text} < {shlex.quote(main)}"
+        return f"{text.removesuffix(' .')} {shlex.quote(main)}"
+
+    def _with_trace_flags(self, step: Step) -> str:
+        """Add the option without which the project's program prints no trace."""
+        words = step.text.split(" ")
+        for program, flag in self.project.config.trace_flags.items():
+            if program in words and flag not in words:
+                words.insert(words.index(program) + 1, flag)
+                self.repairs.append(repairs.AskedForTrace(flag))
+        return " ".join(words)
+
+    def _inferred_command(self) -> str | None:
+        """Return the config's `run` with the flags that the reporter names, or else the language's interpreter."""
+        if self.main is None:
+            return None
+        block, ending, file = self.files[self.main], ending_of(self.main), shlex.quote(self.main)
+        template = self.project.config.run.get(ending)
+        if ending == ".py" and (template is None or block.is_session or template == "python {file}"):
+            return self._python_command(self.main)
+        if template is None:
+            return f"{INTERPRETERS[ending]} {file}" if ending in INTERPRETERS else None
+        if self.project.is_program(template.partition(" ")[0]) and not set(template) & set("|&;<"):
+            named = flags_in_prose(self.material.title, block, self.material.posts[self.selection.post].prose)
+            flags = [shlex.quote(flag) for flag in dict.fromkeys(named) if flag not in template.split()]
+            template = template.replace("{file}", " ".join([*flags, "{file}"]), 1)
+        return template.replace("{file}", file)
+
+    def _python_command(self, main: str) -> str | None:
+        block = self.files[main]
+        if ".py" not in self.project.config.run and python_files.is_a_tools_input(block, self.project):
+            return None
+        if python_files.is_only_tests(block.content):
+            return f"python -m pytest {shlex.quote(main)}"
+        return f"python {self._python_arguments(main)}"
+
+    def _python_arguments(self, main: str) -> str:
+        """Return what Python is given: the file, after the runner if the reporter saw its values displayed."""
+        block = self.files[main]
+        display = self.display
+        if block.is_session:
+            display = display or "session"
+        elif self.material.in_a_notebook:
+            display = display or "cell"
+        if display is None or not python_files.has_values(block.content, display):
+            return shlex.quote(main)
+        self.runner = [python_files.echo_runner()]
+        self.repairs.append(repairs.DisplayedValues(main, python_files.DISPLAYED_BY[display]))
+        return f"{self.runner[0].name} {display} {shlex.quote(main)}"
+
+    @cached_property
+    def _programs_text(self) -> list[str]:
+        """List the code of the files, and the programs that stand in a command's quotes."""
+        in_files = [block.content for block in self.files.values() if block.ending not in _NAME_NO_FILES]
+        in_quotes = [word[1:-1] for step in self.all_steps for word in step.arguments if " " in word]
+        return in_files + in_quotes
+
+    def _data_files(self) -> list[str]:
+        return [name for code in self._programs_text for name in files_read(code)]
+
+    def _missing(self, needed: Sequence[str]) -> tuple[str, ...]:
+        present = [*self.files, *self.attached, *self.made]
+        code = "\n".join(self._programs_text)
+        if len(self._programs_text) > 1:
+            present += [name for text in self._programs_text for name in files_made(text)]
+        if len(self.all_steps) > 1:  # an earlier step may generate an input that its code names
+            present += [name for name in self.inputs if name in code and name not in needed]
+        if RULES["creates_tables"].search(code):
+            present += [name for name in self.inputs if ending_of(name) in DATABASES]
+        return tuple(name for name in dict.fromkeys([*self.inputs, *needed]) if not is_held(name, present))
+
+    def _repro_files(self, needed: Sequence[str], *, with_attachments: bool) -> tuple[ReproFile, ...]:
+        in_order = sorted(self.files, key=lambda name: name not in self.whole_scripts and name != self.main)
+        files = {name: ReproFile(name, self.files[name].content) for name in in_order}
+        for name, file in self.attached.items() if with_attachments else ():
+            is_wanted = name in self.inputs or name in needed
+            file = replace(file, name=safe_name(name)) if is_wanted else file
+            files.setdefault(file.name, file)
+        if with_attachments and len(self.attached) < len(self.material.attached):  # those that share a base name
+            files = files | {file.name: file for file in self.material.attached if file.name not in files}
+        folders = {name.rpartition("/")[0].partition("/")[0] for name in files}
+        return (*(file for name, file in files.items() if name not in folders), *self.runner)
+
+    def _is_partial(self) -> bool:
+        is_given_nothing = not self.files and not any(step.arguments for step in self.all_steps)
+        if is_given_nothing:
+            return bool(self.all_steps)
+        is_elided = any(has_elision(block) for block in self.files.values() if is_source(block))
+        return self.selection.is_partial or self.plan.is_partial or is_elided
 
 
-def _with_trace_flags(step: Step, project: Identity) -> list[str]:
-    words = list(step.words)
-    for program, flag in project.config.trace_flags.items():
-        if program in words and flag not in words:
-            words.insert(words.index(program) + 1, flag)
-    return words
+def _folders_made(step: Step) -> list[str]:
+    relative = [word for word in step.arguments if not word.startswith(("-", "/", "~", "$", "."))]
+    return [path.partition("/")[0] for path in relative]
 
 
-def _imports(snippet: Snippet, project: Identity) -> bool:
-    modules = _IMPORT.findall(snippet.content)
-    return snippet.ending == ".py" and any(map(project.is_name, modules))
-
-
-def _is_a_tools_input(snippet: Snippet, project: Identity) -> bool:
-    """Python code that can't reach the project is meant for it to check or format. Running it would prove nothing."""
-    modules = set(_IMPORT.findall(snippet.content))
-    reaches = modules - sys.stdlib_module_names or any(name in snippet.content.lower() for name in project.names)
-    return bool(project.names) and not reaches and not project.is_name("python")
-
-
-def _flags_in_prose(prose: Sequence[str]) -> list[str]:
-    """As in "compile with `-O2 -g`"."""
-    for line in prose[:200]:
-        for found in _WITH_FLAGS.finditer(line):
-            if not worked(*clause(line, found.start(), found.end())):
-                return found[1].split()
-    return []
-
-
-def _infer(name: str, snippet: Snippet, title: str, offer: Offer, project: Identity) -> str | None:
-    """From the config's `run`, with the flags that the reporter names, or else from the file's ending."""
-    ending = ending_of(name)
-    template = project.config.run.get(ending)
-    if template is None and ending == ".py" and _is_a_tools_input(snippet, project):
-        return None
-    if template is None:
-        is_test = _TEST.search(snippet.content) and not _RUNS_ITSELF.search(snippet.content)
-        template = "python -m pytest {file}" if is_test else _INTERPRETERS.get(ending)
-    elif project.is_program(template.partition(" ")[0]) and not re.search(r"[|&;<]", template):
-        field = _FLAGS_FIELD.search("\n".join([*offer.prose, snippet.content[:500]]))
-        flags = field[1].split() if field else _FLAG.findall(f"{title}\n{snippet.lead}")
-        flags = flags or _flags_in_prose(offer.prose)
-        added = [shlex.quote(flag) for flag in dict.fromkeys(flags) if flag not in template.split()]
-        template = template.replace("{file}", " ".join([*added, "{file}"]), 1)
-    return template and template.replace("{file}", shlex.quote(name))
+def _runnable(name: str, block: Block, held: set[str]) -> Block:
+    """Mend what keeps a file from running in the sandbox's folder. A shell script stays as it was posted."""
+    if ending_of(name) == ".py":
+        block = python_files.as_script(name, block)
+    if block.ending in _NAME_NO_FILES:
+        return block
+    for wanted, path in files_read(block.content).items():
+        if path != wanted and wanted in held:
+            repair = repairs.PointedAtLocalFile(name, wanted)
+            block = replace(block, content=block.content.replace(path, wanted), repairs=(*block.repairs, repair))
+    return block

@@ -1,14 +1,19 @@
 """Gives Python code back the indentation that a mail program or a web page took away."""
 
 import ast
-import re
-import warnings
 from dataclasses import dataclass, field
 
-MAX_CHARACTERS = 50_000
+from bot.report.repro.source_code import open_brackets, parse_python, toggles_long_string, without_strings
+from bot.report.rules import Rules
 
-_STRINGS = re.compile(r"""\"\"\"|'''|"(?>(?:[^"\\\n]|\\.)*)"|'(?>(?:[^'\\\n]|\\.)*)'|#.*""")
-_OPENERS = {
+RULES = Rules("repro/python_files")
+
+MAX_DEPTH = 20
+INDENT = "    "
+
+_ENDED = "ended"  # stands for a keyword after `return` and the like, which no statement can follow
+_JUMPS = ("return", "raise", "pass", "break", "continue")
+_CONTINUES = {
     "elif": ("if", "elif"),
     "else": ("if", "elif", "for", "while", "except"),
     "except": ("try", "except"),
@@ -18,104 +23,122 @@ _OPENERS = {
 
 
 @dataclass
-class _Block:
+class _Suite:
+    """The body of a compound statement that is still open."""
+
     keyword: str
     name: str = ""  # of a class or function
-    names: set[str] = field(default_factory=set)  # those that it binds
-    empty: bool = True
+    bound: set[str] = field(default_factory=set)  # the names that it binds
+    is_empty: bool = True
 
 
-def syntax_error(code: str) -> SyntaxError | None:
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            ast.parse(code if len(code) <= MAX_CHARACTERS else "")
-        except SyntaxError as error:
-            return error
-        except (ValueError, RecursionError, MemoryError):
-            pass  # too deep for this parser, which may be the very bug
-    return None
+@dataclass(frozen=True)
+class _LogicalLine:
+    lines: list[str]
+    bare: str  # without strings and comments
+
+    @property
+    def keyword(self) -> str:
+        """Return the statement's first word."""
+        return "".join(RULES["name"].findall(self.bare.removeprefix("async "))[:1])
+
+    @property
+    def names(self) -> set[str]:
+        """Return the names that the statement uses, apart from attributes."""
+        return set(RULES["name"].findall(self.bare))
 
 
 def restore_indentation(code: str) -> str | None:
-    """None unless the code has no indented line, needs some, and compiles once it has them."""
-    if re.search(r"^[ \t]+\S", code, re.MULTILINE) or not isinstance(syntax_error(code), IndentationError):
+    """Return the code indented, or None unless it has no indented line, needs some, and compiles once it has them."""
+    if ":" not in code or RULES["indented_line"].search(code) or not isinstance(parse_python(code), IndentationError):
         return None
-    blocks: list[_Block] = []
+    suites: list[_Suite] = []
     result: list[str] = []
     waiting: list[str] = []  # blank lines, comments and decorators go with the statement after them
-    for statement, bare in _statements(code):
-        if not bare or bare.startswith("@"):
-            waiting += statement
+    for statement in _logical_lines(code):
+        if not statement.bare or statement.bare.startswith("@"):
+            waiting += statement.lines
             continue
-        _close_blocks(blocks, bare, after_blank="" in waiting, decorated=any(line.startswith("@") for line in waiting))
-        indent = "    " * len(blocks)
-        result += [indent + line if line else "" for line in (*waiting, statement[0])]
-        result += [indent + "    " + line for line in statement[1:]]
+        _close_suites(suites, statement, waiting)
+        indent = INDENT * len(suites)
+        result += [(indent + line).rstrip() for line in (*waiting, statement.lines[0])]
+        result += [indent + INDENT + line for line in statement.lines[1:]]
         waiting = []
-        _note(blocks, bare)
-        if len(blocks) > 20:
+        _record(suites, statement)
+        if len(suites) > MAX_DEPTH:
             return None
     restored = "\n".join(result + waiting)
-    return None if syntax_error(restored) else restored
+    return restored if isinstance(parse_python(restored), ast.Module) else None
 
 
-def _statements(code: str) -> list[tuple[list[str], str]]:
-    """Each statement's lines, and its text without strings and comments."""
-    statements: list[tuple[list[str], str]] = []
+def _logical_lines(code: str) -> list[_LogicalLine]:
+    statements = []
     lines: list[str] = []
     bare, depth, in_string = "", 0, False
     for line in code.split("\n"):
-        was_in_string = in_string
-        in_string ^= (line.count('"""') + line.count("'''")) % 2 == 1
-        text = (
-            "" if was_in_string or in_string else _STRINGS.sub(lambda found: "" if found[0][0] == "#" else "''", line)
-        )
-        depth += sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
         lines.append(line)
-        bare += text or "''" * in_string
+        toggles = toggles_long_string(line)
+        if in_string or toggles:
+            bare += "''"
+        else:
+            bare += without_strings(line)
+            depth += open_brackets(line)
+        in_string ^= toggles
         if depth <= 0 and not in_string and not line.endswith("\\"):
-            statements.append((lines, bare.strip()))
+            statements.append(_LogicalLine(lines, bare.strip()))
             lines, bare, depth = [], "", 0
-    return [*statements, (lines, bare)] if lines else statements
+    if lines:
+        statements.append(_LogicalLine(lines, bare))
+    return statements
 
 
-def _close_blocks(blocks: list[_Block], bare: str, *, after_blank: bool, decorated: bool) -> None:
-    if not blocks or blocks[-1].empty:
+def _close_suites(suites: list[_Suite], statement: _LogicalLine, above: list[str]) -> None:
+    """Close the suites that the statement does not belong to. `above` are the blank lines and decorators before it."""
+    if not suites or suites[-1].is_empty:
         return
-    words = set(re.findall(r"(?<![\w.])[A-Za-z_]\w*", bare))
-    keyword = re.split(r"\W", bare.removeprefix("async "), maxsplit=1)[0]
-    keep = len(blocks)
-    if keyword in _OPENERS and bare.endswith(":"):
-        keep = max((at for at, block in enumerate(blocks) if block.keyword in _OPENERS[keyword]), default=keep)
-    elif keyword == "def" and (words & {"self", "cls"} or (decorated and not after_blank)):
-        keep = max((at + 1 for at, block in enumerate(blocks) if block.keyword == "class"), default=0)
-    elif keyword in ("def", "class") or "__name__" in words:
-        keep = 0
-    else:
-        outer = blocks[0]
-        uses_locals = any(words & block.names for block in blocks if block.keyword != "class")
-        if (outer.name in words and keyword != "return" and not uses_locals) or (
-            after_blank and not uses_locals and keyword != "return"
-        ):
-            keep = 0
-        elif blocks[-1].keyword == "ended":
-            keep -= 2
-            keep = 0 if keep > 0 and blocks[keep - 1].keyword == "class" else keep
-        elif blocks[-1].keyword in ("for", "while") and not words & blocks[-1].names:
-            keep -= 1
-    del blocks[keep:]
-    if blocks and blocks[-1].keyword == "ended":
-        blocks.pop()
+    del suites[_depth_of(statement, suites, above) :]
+    if suites and suites[-1].keyword == _ENDED:
+        suites.pop()
 
 
-def _note(blocks: list[_Block], bare: str) -> None:
-    keyword = re.split(r"\W", bare.removeprefix("async "), maxsplit=1)[0]
-    if blocks:
-        blocks[-1].empty = False
-        blocks[-1].names.update(re.findall(r"\w+", bare.partition(" = ")[0]) if " = " in bare else ())
-    if bare.endswith(":"):
-        words = re.findall(r"\w+", bare.removeprefix("async ").partition(" in ")[0])[1:]
-        defines = keyword in ("def", "class")
-        blocks.append(_Block(keyword, words[0] if defines and words else "", set(words[defines:])))
-    elif blocks and keyword in ("return", "raise", "pass", "break", "continue"):
-        blocks.append(_Block("ended", empty=False))
+def _depth_of(statement: _LogicalLine, suites: list[_Suite], above: list[str]) -> int:
+    keyword, after_blank = statement.keyword, "" in above
+    if keyword in _CONTINUES and statement.bare.endswith(":"):
+        continued = [depth for depth, suite in enumerate(suites) if suite.keyword in _CONTINUES[keyword]]
+        return max(continued, default=len(suites))
+    is_decorated = not after_blank and any(line.startswith("@") for line in above)
+    if keyword == "def" and (statement.names & {"self", "cls"} or is_decorated):
+        return max((depth for depth, suite in enumerate(suites, 1) if suite.keyword == "class"), default=0)
+    if keyword in ("def", "class") or "__name__" in statement.names:
+        return 0
+    return _depth_of_simple(statement, suites, after_blank=after_blank)
+
+
+def _depth_of_simple(statement: _LogicalLine, suites: list[_Suite], *, after_blank: bool) -> int:
+    """Guess by the names that a statement uses: it stays inside whatever binds them."""
+    names, innermost = statement.names, suites[-1]
+    uses_locals = any(names & suite.bound for suite in suites if suite.keyword != "class")
+    may_leave = statement.keyword != "return" and not uses_locals
+    if may_leave and (after_blank or suites[0].name in names):
+        return 0
+    if innermost.keyword == _ENDED:
+        depth = len(suites) - 2
+        is_in_a_class = depth > 0 and suites[depth - 1].keyword == "class"
+        return 0 if is_in_a_class else depth
+    leaves_the_loop = innermost.keyword in ("for", "while") and not names & innermost.bound
+    return len(suites) - leaves_the_loop
+
+
+def _record(suites: list[_Suite], statement: _LogicalLine) -> None:
+    """Note the names that a statement binds, and the suite that it opens or ends."""
+    if suites:
+        suites[-1].is_empty = False
+        targets, equals, _ = statement.bare.partition(" = ")
+        if equals:
+            suites[-1].bound.update(RULES["word"].findall(targets))
+    if statement.bare.endswith(":"):
+        names = RULES["word"].findall(statement.bare.removeprefix("async ").partition(" in ")[0])[1:]
+        defined = names.pop(0) if names and statement.keyword in ("def", "class") else ""
+        suites.append(_Suite(statement.keyword, defined, set(names)))
+    elif suites and statement.keyword in _JUMPS:
+        suites.append(_Suite(_ENDED, is_empty=False))

@@ -1,109 +1,107 @@
-"""What one line of a post is: a prompt with a command, a program's output, or prose."""
+"""What one line of a post is: a command, a program's output, or prose."""
 
-import re
 from collections.abc import Sequence
 
+from bot.report.crash.symbols import base_name
 from bot.report.identity import Identity
-from bot.report.repro.languages import DATA, SOURCES, ending_of
+from bot.report.repro.languages import is_known_file
+from bot.report.repro.source_code import without_strings
+from bot.report.rules import Rules
 
-PROMPT = re.compile(
-    r"""^[ \t]*+(?:\([\w .:/-]{1,40}\)[ ]?){0,2}(?:
-        \[?[\w.-]{1,40}@[\w.-]{1,60}(?:[: ][^$#%\n]{0,160})?[$#%]       # user@host:~/src$
-      | [\w.-]{1,40}@[\w.-]{1,60}[ ][~/][^>\n]{0,160}>                   # fish
-      | \[[^\]\n]{1,100}\][ ]?[$%#]
-      | (?:ba|z)?sh-[\d.]+[$#] | [~/][^\s$#]{0,160}[ ]?[$#] | [\w.-]{1,40}:[^\s$]{0,100}(?:[ ]\w+)?\$
-      | (?:PS[ ])?[A-Z]:\\[^>\n]{0,200}>[ ]?(?=\S) | PS[ ]?>
-      | [╰└]─+[$\#>➤]
-      | ➜[ ]+\S+(?:[ ]git:\(\S+\))?(?:[ ]✗)? | [$\u276f»λ] | %(?=[ ][a-zA-Z./~][^=\n]*$|[ ][\w./~+-]+[ ][^=])
-    )(?:(?<=[> ])|[ ]+|$|(?<=\$)(?=\./))""",
-    re.VERBOSE,
-)
-OUTPUT = re.compile(
-    r"""[ \t]*+(?:
-        (?:[A-Za-z]:)?[^\s:]{1,300}+[:(]\d+(?:[:,]\d+)?\)?:[ ](?:fatal[ ])?(?:error|warning|note|remark)\b
-      | (?:error|warning|ERROR|WARNING)(?:\[\w+\])?:[ ] | Traceback[ ]\(most | \((?:gdb|lldb)\) | ={5,}
-      | \[(?:New[ ]Thread|Thread[ ]debugging) | \#\d+[ ]+0x | File[ ]"[^"\n]+",[ ]line[ ]\d
-      | [\w.]+(?:Error|Exception):[ ]
-      | PLEASE[ ](?:submit|ATTACH) | [~^]*\^[~^]*$ | \S+\.[cm]?js:\d+$ | [\w+-]+:[ ](?:note|error|warning):[ ]
-      | (?:[A-Za-z]:)?[^\s:]{1,300}+(?<=[a-z]):\d+(?::\d+)?:[ ](?=[A-Z]) | \[?\d{4}-\d\d-\d\d[ T][\d:.,]+\]?:?[ ]
-      | (?<![ \t])(?:Output|Result|Error):$ | Error[ ]compiling | Target:[ ]\w+-\w+-
-      | \d+\.\s+Program[ ]arguments | -{20,}$ | \[\d\d:\d\d:\d\d\]
-    )""",
-    re.VERBOSE,
-)
-# A comment or a string in source code.
-QUOTES_A_CRASH = re.compile(r"\s*(?://|# (?! |\|)|; |/?\* |assert\b|raise\b|print)|.*(?:[\"']\)?;|\S  ?(?:#|//) .*)$")
+RULES = Rules("repro/lines")
+
 MIN_WORDS = 6  # of a line that is prose by its length alone
-_PUNCTUATION_OF_CODE = re.compile(r"[(\[=%@]")
-_STRING_OR_COMMENT = re.compile(r"\"[^\"]*\"|(?:#|//).*")
-_WORDS = re.compile(r"(?<![A-Za-z'])[A-Za-z][a-z']*+[,.:;?!]? ")
-_SENTENCE = re.compile(
-    r"(?:[A-Za-z][a-z']*,? ){3}[A-Za-z]|[A-Z][a-z]+(?: [A-Za-z][a-z]*){0,3}[:.?!]?$|\*\*\w|#{2,6} \w|</?\w+>"
-    r"|[-*] \[?\w|\[[^\]\n]+\]\(|https?://"
-)
-_KEYWORD = re.compile(
-    r"(?:for|if|elif|else|while|with|assert|return|raise|from|import|del|try|except|finally|pass|break|continue|yield"
-    r"|await|global"
-    r"|define|declare|static|const|unsigned|extern|pub|ret|br|store|call|unreachable)\b"
-)
-
-TOOLS = re.compile(
-    r"(?:python[\d.]*t?|py|pypy3?|pytest|node|deno|bun|ruby|perl|php|lua|luajit|julia|Rscript|java|javac|go|cargo"
-    r"|rustc|swiftc?|zig"
-    r"|gcc|g\+\+|cc|c\+\+|clang(?:\+\+|-cl|-tidy|-format)?|gfortran|nvcc|opt|llc|lli|[\w-]+-(?:opt|translate)|cython"
-    r"|cythonize|tsc"
-    r"|gdb|lldb|valgrind|uvx?|poetry|pipenv|pixi|npx|bazel|torchrun)(?:-\d+(?:\.\d+)?)?"
-)
-_COMMAND = re.compile(
-    r"(?:[A-Z_][A-Z0-9_]*=\S* +){0,10}(?:sudo |time )?\"?((?:[A-Za-z]:)?[\w./\\~${}+-]{1,300}+)\"?(?: +(\S.*))?$"
-)
-_BUILDS_FIRST = re.compile(r"^(?:(?:cd|make|ninja|cmake) [^&\n]{0,300}&& ){1,5}")
-_NO_ARGUMENTS = re.compile(r"[=:(+*]|- (?!<)|version\b|v?\d+\.\d|(?:[a-z']+,? ){4}")  # code, a version or a sentence
-_NUMBERED = re.compile(r"\s*(\d{1,5})(?:\t| \| ?| |$)")
-_OPTION = re.compile(r"(?:^| )-")
-_ARGUMENT = re.compile(r"(?:^| )(?:--?[A-Za-z]|[\w./\\~:-]*\w\.[a-z]\w{0,6}(?: |$)|<<?-? ?['\"]?\w)")
+MAX_LOOKED_AT = 2_000  # characters at a line's start that tell what it is
 
 
 def program_of(word: str) -> str:
-    """`C:\\bin\\clang-17.exe` gives `clang`."""
-    name = re.split(r"[\\/]", word.strip("\"'"))[-1].removesuffix(".exe").removesuffix(".EXE")
-    return "python" if re.fullmatch(r"python[\d.]*[dt]?|py", name) else re.sub(r"(?<=[a-z+])-\d+(?:\.\d+)?$", "", name)
+    """Return the program that a command's first word names: `C:\\bin\\clang-17.exe` gives `clang`."""
+    name = base_name(word.strip("\"'")).removesuffix(".exe").removesuffix(".EXE")
+    if RULES["python"].match(name):
+        return "python"
+    return RULES["version_suffix"].sub("", name)
+
+
+def is_known_program(program: str, project: Identity) -> bool:
+    """Tell whether a program is the project's own, or a well-known compiler, interpreter or debugger."""
+    return project.is_program(program) or bool(RULES["tool"].match(program))
+
+
+def after_prompt(line: str, project: Identity) -> str | None:
+    """Return what was typed after a shell's prompt, or None if the line has no prompt."""
+    start = line[:MAX_LOOKED_AT]
+    if prompt := RULES["prompt"].match(start):
+        return line[prompt.end() :]
+    # People style their prompts freely, so anything counts as one if a known program follows it.
+    prompt = RULES["any_prompt"].match(start)
+    if prompt and is_command(start[prompt.end() :], project):
+        return line[prompt.end() :]
+    return None
+
+
+def is_output(line: str) -> bool:
+    """Tell whether a line is a diagnostic, or another that only a program would print."""
+    return bool(RULES["output"].match(line[:MAX_LOOKED_AT].rstrip()))
+
+
+def quotes_a_crash(line: str) -> bool:
+    """Tell whether a crash's words in this line stand in a comment or a string of source code."""
+    return bool(RULES["comment_or_string"].match(line))
+
+
+def is_shell_statement(line: str) -> bool:
+    """Tell whether a line begins with the shell's own syntax or an everyday utility, as a script's lines do."""
+    return bool(RULES["shell_statement"].match(line[:MAX_LOOKED_AT]))
 
 
 def is_command(line: str, project: Identity, *, any_program: bool = False) -> bool:
-    """Whether a line without a prompt is a command. `any_program` where it stands in a code block."""
-    found = _COMMAND.match(_BUILDS_FIRST.sub("", line.strip()))
-    if not found or not re.search(r"[a-z]", found[1]):
+    """Tell whether a line without a prompt is a command. Pass `any_program` where it stands in a code block."""
+    line = line[:MAX_LOOKED_AT]
+    found = RULES["command"].match(RULES["preparation"].sub("", line.strip()))
+    if not found or found["path"] == found["path"].upper():
         return False
-    path, program, arguments = found[1], program_of(found[1]), found[2] or ""
-    known = bool(project.is_program(program) or TOOLS.fullmatch(program))
-    if _NO_ARGUMENTS.match(arguments):
+    program, arguments = program_of(found["path"]), found["arguments"] or ""
+    if RULES["no_arguments"].match(arguments):
         return False
+    is_local = found["path"].startswith(("./", "../"))
     if not arguments:
-        return any_program and path.startswith("./")
-    if not _ARGUMENT.search(arguments):
-        return (path.startswith("./") or (any_program and known)) and not is_prose(line)
-    if known or path.startswith(("./", "../")):
+        return any_program and (is_local or project.is_program(program))
+    is_known = is_known_program(program, project)
+    if not RULES["typical_argument"].search(arguments):
+        may_be_one = is_local or (any_program and is_known)
+        return may_be_one and not is_prose(line)
+    if is_known or is_local:
         return True
-    is_statement = _KEYWORD.fullmatch(program) or line.endswith((";", "{"))
-    is_typical = _OPTION.search(arguments) or ending_of(arguments) in SOURCES or DATA.search(arguments)
-    return any_program and program.islower() and bool(is_typical) and not is_statement
+    return any_program and _is_unknown_programs_command(program, arguments)
 
 
-def without_numbers(lines: Sequence[str]) -> Sequence[str]:
-    """A listing as `cat -n` or an editor shows it, without the number before each line."""
+def _is_unknown_programs_command(program: str, arguments: str) -> bool:
+    is_statement = RULES["keyword"].fullmatch(program) or arguments.endswith((";", "{"))
+    if is_statement or not program.islower():
+        return False
+    return " -" in f" {arguments}" or is_known_file(arguments)
+
+
+def without_numbers(lines: Sequence[str]) -> list[str] | None:
+    """Return a listing without the number that an editor or `cat -n` put before each line, or None if it has none."""
     bare = []
     for number, line in enumerate(lines, 1):
-        numbered = _NUMBERED.match(line)
+        numbered = RULES["line_number"].match(line)
         if not numbered or int(numbered[1]) != number:
-            return lines
+            return None
         bare.append(line[numbered.end() :])
-    return bare if len(bare) > 1 else lines
+    return bare if len(bare) > 1 else None
 
 
 def is_prose(line: str) -> bool:
-    text = line.strip()
-    is_statement = _KEYWORD.match(text) and (_PUNCTUATION_OF_CODE.search(text) or len(text.split()) <= MIN_WORDS)
-    if is_statement or text.endswith((";", "{", "}", "(")) or text.startswith(("//", "# ", ";", "/*")):
+    """Tell whether a line is a person's words rather than code."""
+    text = line[:MAX_LOOKED_AT].strip()
+    if text.endswith((";", "{", "}", "(")) or text.startswith(("//", "# ", ";", "/*")):
         return False
-    return bool(_SENTENCE.match(text)) or len(_WORDS.findall(_STRING_OR_COMMENT.sub("", text))) >= MIN_WORDS
+    if RULES["keyword"].match(text) and _is_terse_or_punctuated(text):
+        return False
+    return bool(RULES["sentence"].match(text)) or len(RULES["word"].findall(without_strings(text))) >= MIN_WORDS
+
+
+def _is_terse_or_punctuated(text: str) -> bool:
+    return len(text.split()) <= MIN_WORDS or any(sign in text for sign in "([=%@")

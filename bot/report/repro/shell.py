@@ -1,99 +1,125 @@
-"""Shell transcripts and scripts: the commands, and the files that they write or show."""
+"""Splits shell text into statements, commands and words, with tree-sitter's grammar for Bash."""
 
-import re
-from collections.abc import Container, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field
+from functools import cache
 
-from bot.report.identity import Identity
-from bot.report.repro.languages import ending_of, looks_like
-from bot.report.repro.lines import OUTPUT, PROMPT, is_command, without_numbers
-from bot.report.repro.model import Command, Offer, Snippet
+import tree_sitter_bash
+from tree_sitter import Language, Node, Parser
 
-MAX_COMMAND_LINES = 200
+MAX_SHELL = 50_000  # characters; longer text is not parsed
 
-_HEREDOC = re.compile(r"(?<!<)<<-? ?(['\"]?)([A-Za-z_]\w*)\1")
-_WRITTEN = re.compile(r"^cat\b[^|]*?> ?([^\s<>|&]+)|\btee ([^\s<>|&-][^\s<>|&]*)")
-_ECHOED = re.compile(r"""echo (?:'([^'\\]+)'|"([^"\\$`]+)") ?> ?([\w./-]+\.\w+)""")
-_REMARK = re.compile(r" # ([^\n]{1,80})$")  # says more of this command than the words above them all
-_SHOWN = re.compile(r"(?:cat|bat|type|more|less|Get-Content) +(-n )?([^\s<>|&-][^\s<>|&]*)$")
-_QUOTED = re.compile(r"""'[^']*'|"(?>(?:[^"\\]|\\.)*)"|\\.|(?<!\S)#.*""")
-_WRITES = re.compile(r"(?:export|echo|printf|cat|set) ")
+_SEQUENCES = {"program", "list", "redirected_statement", "negated_command", "ERROR"}
+_COMMANDS = {"command", "declaration_command", "unset_command", "variable_assignment", "variable_assignments"}
+_REDIRECTS = {"file_redirect", "herestring_redirect"}
 
 
-def read_shell(
-    lines: Sequence[str], start: int, crash_lines: Container[int], project: Identity, offer: Offer, lead: str
-) -> None:
-    """Adds to `offer`. Where some lines have a prompt, the others are output."""
-    prompted = any(PROMPT.match(line) for line in lines)
-    number, last = 0, None
-    while number < len(lines):
-        line, first = lines[number], number
-        prompt = PROMPT.match(line)
-        text = line[prompt.end() :] if prompt else re.sub(r"^\s*(?:[>+!] ?|# (?=\./))?", "", line)
-        number += 1
-        unprompted = not prompted and start + first not in crash_lines and not OUTPUT.match(line)
-        if not (prompt or (unprompted and (_WRITES.match(text) or is_command(text, project, any_program=True)))):
-            if last is not None and start + first in crash_lines:
-                offer.commands[last] = replace(offer.commands[last], crashed=True)
-            continue
-        text, number = _continued(text.strip(), lines, number)
-        if heredoc := _HEREDOC.search(text.partition("\n")[0]):
-            end = next(
-                (at for at in range(number, len(lines)) if lines[at].lstrip("> \t").rstrip() == heredoc[2]), len(lines)
-            )
-            text = _heredoc(text, heredoc, lines[number:end], start + number, offer)
-            number = end + 1
-        elif echoed := _ECHOED.fullmatch(text):
-            _add_file(echoed[3], [echoed[1] or echoed[2]], start + first, offer)
-            text = ""
-        elif prompt and (shown := _SHOWN.match(text)):
-            end = next((at for at in range(number, len(lines)) if PROMPT.match(lines[at])), len(lines))
-            if not any(start + at in crash_lines and OUTPUT.match(lines[at]) for at in range(number, end)):
-                content = without_numbers(lines[number:end]) if shown[1] else lines[number:end]
-                _add_file(shown[2], content, start + number, offer)
-            text, number = "", end
-        if text.startswith("echo $") and last is not None and start + first in crash_lines:
-            offer.commands[last] = replace(offer.commands[last], crashed=True)
-        elif text:
-            last = len(offer.commands)
-            remark = _REMARK.search(text)
-            offer.commands.append(Command(text, start + first, lead=remark[1] if remark else lead))
+@dataclass(frozen=True)
+class Word:
+    """A word with its quotes, or a redirection's operator, and where it stands in the source's bytes."""
+
+    text: str
+    start: int
+    end: int
 
 
-def _continued(text: str, lines: Sequence[str], number: int) -> tuple[str, int]:
-    """Joins the lines that a backslash, a caret, a backtick, an operator or an open quotation carries on."""
-    limit = min(len(lines), number + MAX_COMMAND_LINES)
-    while number < limit and len(text) < 20_000:
-        following = lines[number]
-        if quote := re.search(r"""(?<![A-Za-z])['"]""", _QUOTED.sub("", text)):
-            if not any(quote[0] in line for line in lines[number:limit]):
-                break
-            text += "\n" + following
-        elif re.search(r"(?:\\| \^| `|&&|\|)$", text[-3:]) or re.match(r"\s+--?[a-z]|--[a-z]", following):
-            text = text.rstrip("\\^` ") + " " + re.sub(r"^\s*>>? ", "", following).strip()
+@dataclass
+class Statement:
+    """A command, a pipeline or a compound such as a loop. `&&`, `||`, `;` and a line break each end one."""
+
+    source: bytes
+    start: int
+    end: int
+    is_compound: bool
+    commands: list[list[Word]] = field(default_factory=list)
+
+    def edited(self, edits: dict[Word, str], end: int | None = None) -> str:
+        """Return the text up to `end` with some words replaced. An empty replacement removes its word."""
+        pieces, position = [], self.start
+        for word in sorted(edits, key=lambda word: word.start):
+            gap = self.source[position : word.start]
+            if not edits[word]:
+                gap = gap.rstrip(b" ")
+            pieces += [_decode(gap), edits[word]]
+            position = word.end
+        pieces.append(_decode(self.source[position : end or self.end]))
+        return "".join(pieces).strip()
+
+
+def parse_statements(text: str) -> list[Statement]:
+    """Return the statements in shell text, in order. Text with a syntax error gives those that can be made out."""
+    if len(text) > MAX_SHELL:
+        return []
+    source = _encode(text)
+    statements: list[Statement] = []
+    waiting = [_parser().parse(source).root_node]
+    while waiting:
+        node = waiting.pop()
+        if node.type in _SEQUENCES:
+            waiting += reversed(node.named_children)
+        elif node.type in _REDIRECTS and statements:
+            statements[-1].end = node.end_byte
+            statements[-1].commands[-1] += _words(node, source)
+        elif commands := _commands_in(node, source):
+            is_compound = node.type not in (*_COMMANDS, "pipeline")
+            statements.append(Statement(source, node.start_byte, node.end_byte, is_compound, commands))
+    return statements
+
+
+def is_complete(text: str) -> bool:
+    """Tell whether shell text is whole, with no quotation, loop or condition left open."""
+    return len(text) <= MAX_SHELL and not _parser().parse(_encode(text)).root_node.has_error
+
+
+def _commands_in(statement: Node, source: bytes) -> list[list[Word]]:
+    commands: list[list[Word]] = []
+    waiting = [statement]
+    while waiting:
+        node = waiting.pop()
+        if node.type in _COMMANDS:
+            commands.append(_words(node, source))
+        elif node.type in _REDIRECTS and commands:
+            commands[-1] += _words(node, source)
         else:
-            break
-        number += 1
-    return text, number
+            waiting += reversed(node.named_children)
+    return [words for words in commands if words]
 
 
-def _heredoc(text: str, heredoc: re.Match[str], body: Sequence[str], start: int, offer: Offer) -> str:
-    """Saves the body as a file, and gives the command that is left."""
-    if body and all(line.startswith(">") for line in body):
-        body = [line[2:] for line in body]
-    if written := _WRITTEN.search(text):
-        _add_file(written[1] or written[2], body, start, offer)
-        return ""
-    name = "repro" + (".py" if re.search(r"\bpython", text) else looks_like("\n".join(body)) or ".txt")
-    _add_file(name, body, start, offer)
-    if re.search(r"\bpython[\d.]* +(?:- +)?<<", text):
-        return re.sub(r"(?:- +)?" + re.escape(heredoc[0]), name, text, count=1)
-    return text.replace(heredoc[0], f"< {name}", 1)
+def _words(node: Node, source: bytes) -> list[Word]:
+    """Return a command's or a redirection's words. `2>` is one word, and so is `2>&1`."""
+    if node.type == "variable_assignment":
+        return [_word(source, node.start_byte, node.end_byte)]
+    words: list[Word] = []
+    for child in node.children:
+        if child.type in _REDIRECTS:
+            words += _words(child, source)
+        elif words and _goes_on(words[-1], child):
+            words[-1] = _word(source, words[-1].start, child.end_byte)
+        elif child.end_byte > child.start_byte:
+            words.append(_word(source, child.start_byte, child.end_byte))
+    return words
 
 
-def _add_file(name: str, lines: Sequence[str], start: int, offer: Offer) -> None:
-    name = name.strip("'\"")
-    content = "\n".join(lines).strip("\n")
-    if content and not name.startswith(("/etc/", "/proc/", "/sys/")) and not name.endswith(".log"):
-        offer.snippets.append(Snippet(content + "\n", ending_of(name), name, line=start, certain=True))
-        offer.source_lines.update(range(start, start + len(lines)))
+def _goes_on(word: Word, node: Node) -> bool:
+    return word.end == node.start_byte and not word.text.endswith(("<", ">"))
+
+
+def _word(source: bytes, start: int, end: int) -> Word:
+    return Word(_decode(source[start:end]), start, end)
+
+
+def _parser() -> Parser:
+    """Make a parser for one use, since threads can't share one."""
+    return Parser(_bash())
+
+
+@cache
+def _bash() -> Language:
+    return Language(tree_sitter_bash.language())
+
+
+def _encode(text: str) -> bytes:
+    return text.encode("utf-8", "replace")
+
+
+def _decode(data: bytes) -> str:
+    return data.decode("utf-8", "replace")

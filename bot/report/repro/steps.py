@@ -1,177 +1,255 @@
-"""Rewrites a reporter's command so that it runs in the sandbox, in a folder that holds the files."""
+"""Adapts one of the reporter's shell statements to the sandbox, where all files are in one folder."""
 
-import re
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from enum import IntEnum
 
+from bot.model.repro import Repair
 from bot.report.crash.symbols import base_name
 from bot.report.identity import Identity
-from bot.report.repro.languages import DATA, SOURCES, ending_of
-from bot.report.repro.lines import TOOLS, program_of
+from bot.report.repro import repairs
+from bot.report.repro.languages import DATA, SCRIPTS, ending_of, is_known_file
+from bot.report.repro.lines import is_known_program, program_of
+from bot.report.repro.shell import Statement, Word, parse_statements
+from bot.report.rules import Rules
 
-MAX_COMMAND = 50_000  # characters
-PLACEHOLDER = "poc"  # for an input that the command only hints at
+RULES = Rules("repro/steps")
 
-_WHICH = re.compile(r"(?:\$\(|`)(?:\w+ )?which ([\w.-]+)[)`]")
-_HINT = re.compile(r"(?i)@@|\$\{?(?:poc|file|input|crash|testcase)\w*\}?")
-_WORD = re.compile(
-    r"""&&|\|\||\|&?|;|[12&]?>>?(?:&[12])?|<(?![<(])|(?>(?:'[^']*'|"(?>(?:[^"\\]|\\.)*)"|\$\([^)]*\)|[^\s|;<>&]|<[<(]+)+)""",
-    re.DOTALL,
-)
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
-_LOCAL_VARIABLE = re.compile(r"(?:\w*PATH|LD_PRELOAD|DYLD_\w+|\w*HOME|PYTHONFAULTHANDLER)$")
-_SET_UP = re.compile(
-    r"cd|ls|ll|dir|pwd|git|gh|pip[\d.x]*|conda|mamba|micromamba|apt(?:-get)?|brew|dnf|yum|pacman|npm|yarn|pnpm|rustup"
-    r"|source|\.|mkdir|rm|cp|mv"
-    r"|wget|curl|unzip|tar|gunzip|cmake|make|ninja|meson|configure|docker|podman|which|uname|ulimit|lsb_release"
-    r"|sw_vers|nvidia-smi|ldd"
-    r"|FileCheck|tee|head|tail|grep|less|wc|file|chmod|exit|for|done|while|if|fi|then|vim?|nano|virtualenv|activate"
-    r"|coredumpctl|set|diff|(?:autogen|bootstrap|build|install)\.sh"
-)
-_NOT_A_RUN = re.compile(
-    r"(?:^| )(?:--version|-V|-vV|--help|version|env)(?: --?\w+)?$|^\S+ -v$|-m (?:pip|venv)\b|__version__"
-    r"|show_versions|collect_env"
-    r"|^(?:uv|poetry|pixi|cargo|go) (?:add|pip|sync|venv|init|install|new|get|mod|python|tool)\b|setup\.py"
-)
-_WRAPPER = re.compile(
-    r"(?:sudo|time|env|exec|nohup|not(?: --crash)?|do|xvfb-run|catchsegv|rr record|compute-sanitizer|timeout \S+|uvx"
-    r"|npx|bundle exec"
-    r"|(?:uv|poetry|pipenv|pixi|pdm|hatch|conda|pipx) run|valgrind|strace)"
-    r"(?: (?:(?:--with|--python|-p|-n|--from|--extra|--group) \S+|-\S+))* "
-    r"|\S*(?:gdb|lldb)\b.*? (?:--args|--) |\S*(?:gdb|lldb)(?: -q)? (?!-)"
-)
-_OUTPUT_FLAG = re.compile(
-    r"-o|-M[FT]|>>?|1>|/Fo|--?[\w-]*(?:out(?:put)?|dump|save|log|reproducer|report|emit|export"
-    r"|-to)(?:[-_](?:file|path|dir|name))?"
-)
-_FUZZED = re.compile(r"(?i)(?:\S*/)?(?:poc|crash-|id[:_]\d|testcase|clusterfuzz-)[\w:,+-]*")
-_FILE = re.compile(r"[\w./\\~:$%{}+@ -]*\w\.[A-Za-z][A-Za-z0-9]{0,10}")
+PLACEHOLDER = "poc"  # the name for an input that the command only hints at
+MAX_STATEMENTS = 50  # of one command
+MAX_LAUNCHER_WORDS = 60  # variables, launchers and their options before a program
+
+
+class Purpose(IntEnum):
+    """What a statement is for. One that holds several commands has the highest of their purposes."""
+
+    SET_UP = 0  # it fetches, builds or looks around, which the sandbox's own build replaces
+    ENVIRONMENT = 1  # it sets a variable or a limit for all that follows
+    FILES = 2  # it makes or moves files
+    RUN = 3
 
 
 @dataclass(frozen=True)
 class Step:
-    """One command or pipeline."""
+    """A statement as it runs in the sandbox."""
 
-    words: tuple[str, ...]  # as the shell is to see them, with their quotes
-    program: str
-    inputs: tuple[str, ...] = ()
-    outputs: tuple[str, ...] = ()
-    runs: bool = True  # false for one that only prepares: `export`, `echo ... > file`
+    statement: Statement
+    text: str
+    purpose: Purpose
+    programs: tuple[str, ...]
+    arguments: tuple[str, ...]  # of all its programs, with their quotes
+    inputs: tuple[str, ...]  # the base names, or globs, of the files that it reads
+    outputs: tuple[str, ...]
+    repairs: tuple[Repair, ...]
 
     @property
-    def text(self) -> str:
-        return " ".join(self.words)
+    def program(self) -> str:
+        """Return the program that runs last."""
+        return self.programs[-1]
 
 
 def steps_of(command: str, project: Identity) -> list[Step]:
-    """Without the steps that fetch, build or look around."""
-    if len(command) > MAX_COMMAND:
-        return []
-    sequences: list[list[list[str]]] = [[[]]]
-    for word in _WORD.findall(_WHICH.sub(r"\1", command)):
-        if word.startswith("#"):
-            break
-        if word in ("&&", "||", ";"):
-            sequences.append([[]])
-        elif word in ("|", "|&"):
-            sequences[-1].append([])
-        else:
-            sequences[-1][-1].append(word)
-    pipelines = ([step for words in pipeline if (step := _simple(words, project))] for pipeline in sequences[:50])
-    return [_piped(steps) for steps in pipelines if steps]
+    """Split a command into its statements, and adapt each."""
+    text = RULES["input_hint"].sub(PLACEHOLDER, RULES["which"].sub(r"\1", command))
+    return [adapt(statement, project) for statement in parse_statements(text)[:MAX_STATEMENTS]]
 
 
-def _piped(steps: list[Step]) -> Step:
-    words = [word for step in steps for word in ("|", *step.words)][1:]
-    inputs = tuple(name for step in steps for name in step.inputs)
-    outputs = tuple(name for step in steps for name in step.outputs)
-    return Step(tuple(words), steps[-1].program, inputs, outputs, any(step.runs for step in steps))
-
-
-def _simple(words: list[str], project: Identity) -> Step | None:
-    exported = words[:1] in (["export"], ["set"])
-    variables, words = _unwrapped(words[exported:], project)
-    if not words:
-        return Step(("export", *variables), "export", runs=False) if variables and exported else None
-    program = program_of(words[0])
-    if words[1:] and base_name(words[1]) != words[1] and program_of(words[1]) == program:
-        # A launcher logs the name, then the path.
-        words = words[1:]
-    if _SET_UP.fullmatch(program) and not project.is_program(program):
-        return None
-    if _NOT_A_RUN.search(" ".join([program, *words[1:]])) or not re.fullmatch(r"[\w.+-]+", program):
-        return None
-    local = re.match(r"\.[\\/][^\\/]+$", words[0]) and not (project.is_program(program) or TOOLS.fullmatch(program))
-    is_script = ending_of(program) in (".py", ".sh")
-    kept = [
-        *(["python" if program.endswith(".py") else "sh"] if is_script else []),
-        f"./{program}" if local and not is_script else program,
-    ]
-    inputs = [program] if is_script else []
-    outputs: list[str] = []
-    arguments = iter(words[1:])
-    for word in arguments:
-        if re.match(r"[2&]>", word):  # the crash is wanted on standard error
-            if "&1" not in word:
-                next(arguments, None)
-            continue
-        if _HINT.fullmatch(word):
-            word = f"./{PLACEHOLDER}"
-        flag, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
-        path = value.strip("\"'").lstrip("@").split("=")[-1].lstrip("@").partition("::")[0]
-        if flag and (
-            path.lower().endswith((".exe", ".dll")) or (flag.endswith("linker-path") and path.startswith("/"))
-        ):
-            continue  # one of the reporter's own programs
-        is_output = _OUTPUT_FLAG.fullmatch(flag or kept[-1]) and not path.startswith("/dev/")
-        if path and (is_output or _is_input(path, flag, kept[-1], program)):
-            (outputs if is_output else inputs).append(base_name(path) or "out")
-            word = flag + equals + value.replace(path, base_name(path) or "out")
-        kept.append(word)
-    if not outputs and program in ("gcc", "g++", "cc", "c++", "clang", "clang++", "gfortran", "rustc", "javac"):
-        outputs = ["a.out", *(name.rpartition(".")[0] + ending for name in inputs for ending in ("", ".o"))]
+def adapt(statement: Statement, project: Identity, paths: Collection[str] = ()) -> Step:
+    """Adapt a statement. `paths` are the files and the subfolders that the sandbox's folder is known to have."""
+    commands = [_AdaptedCommand(words, project, paths) for words in statement.commands]
+    end, made = None, []
+    while not statement.is_compound and _ends_in_a_filter(commands):
+        commands.pop()
+        end, made = commands[-1].words[-1].end, [repairs.KeptOutput()]
+    edits = {word: text for command in commands for word, text in command.edits.items()}
+    purpose = max(command.purpose for command in commands)
+    in_order = sorted(commands, key=lambda command: command.purpose == purpose)
     return Step(
-        (*variables, *kept),
-        "python" if program.endswith(".py") else program,
-        tuple(inputs),
-        tuple(outputs),
-        program not in ("echo", "printf", "cat", "touch"),
+        statement=statement,
+        text=statement.edited(edits, end),
+        purpose=purpose,
+        programs=tuple(command.program for command in in_order),
+        arguments=tuple(argument for command in in_order for argument in command.arguments),
+        inputs=tuple(name for command in commands for name in command.inputs),
+        outputs=tuple(name for command in commands for name in command.outputs),
+        repairs=(*(repair for command in commands for repair in command.repairs), *made),
     )
 
 
-def _is_input(path: str, flag: str, previous: str, program: str) -> bool:
-    if (
-        not (_FILE.fullmatch(path) or (not flag and _FUZZED.fullmatch(path)))
-        or "://" in path
-        or (previous == "-m" and not DATA.search(path))
-        or previous in ("-I", "-L", "-isystem", "-include-pch", "-main-file-name", "-e")
-    ):
-        return False
-    if program in ("echo", "printf") or (" " in path and not re.match(r"/|[A-Z]:", path)):
-        return False
-    known = ending_of(path) in SOURCES or bool(DATA.search(path))
-    return known or not (
-        flag or previous == "-c" or program == "java" or path.endswith((".so", ".a", ".dylib", ".lib"))
-    )
+def _ends_in_a_filter(commands: list["_AdaptedCommand"]) -> bool:
+    """Tell whether a pipeline's last command only sifts a run's output, and so hides its status."""
+    *earlier, last = commands
+    is_filter = last.purpose < Purpose.RUN and RULES["filter"].match(last.program)
+    return bool(is_filter) and any(command.purpose == Purpose.RUN for command in earlier)
 
 
-def _unwrapped(words: list[str], project: Identity) -> tuple[list[str], list[str]]:
-    """The variables that the command sets, and the command without debuggers and launchers in front."""
-    variables = []
-    for _ in range(40):
-        if words and (assignment := _ASSIGNMENT.fullmatch(words[0])):
-            if not _LOCAL_VARIABLE.match(assignment[1]) and not re.match(r"[\"']?(?:[/~$]|[A-Z]:\\)", assignment[2]):
-                variables.append(words[0])
-            words = words[1:]
-            continue
-        masked = " ".join(re.sub(r"\s", "_", word) for word in words[:60]) + " "
-        if built := re.match(r"(?:cargo(?: \+\S+)? run|bazel run)\b(.*?) -- ", masked):
-            target = re.search(r"(?:--bin|-p) (\S+)|:([\w-]+)", built[1])
-            program = (target[1] or target[2]) if target else project.names[0] if project.names else "cargo"
-            words = [program, *words[built[0].count(" ") :]]
-        elif wrapper := _WRAPPER.match(masked):
-            launcher, words = words[0], words[wrapper[0].count(" ") :]
-            if launcher in ("uvx", "npx") and words:
-                words[0] = re.split(r"@|==", words[0])[0] or words[0]
+@dataclass
+class _AdaptedCommand:
+    """One program's call: the edits that its words need, and the files that it reads and writes."""
+
+    words: list[Word]
+    project: Identity
+    paths: Collection[str]
+    program: str = ""
+    purpose: Purpose = Purpose.SET_UP
+    arguments: list[str] = field(default_factory=list)
+    inputs: list[str] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)
+    edits: dict[Word, str] = field(default_factory=dict)
+    repairs: list[Repair] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        words = self._after_launchers(self.words)
+        if not words:
+            return
+        self._adapt_program(words[0])
+        if len(words) > 1 and self._repeats_the_program(words[1].text):
+            self._edit(words.pop(1), "", repairs.ShortenedPaths())
+        self._adapt_arguments(words[1:])
+        self._add_implied_files()
+        self.purpose = self._purpose()
+
+    def _edit(self, word: Word, text: str, repair: Repair) -> None:
+        if text != word.text:
+            self.edits[word] = text
+            self.repairs.append(repair)
+
+    def _after_launchers(self, words: list[Word]) -> list[Word]:
+        """Adapt the variables, and remove the launchers, that stand before the program. Return the rest."""
+        position = 0
+        if words[0].text in ("export", "set"):  # `set` is Windows' spelling
+            self.edits[words[0]], position = "export", 1
+        while position < min(len(words), MAX_LAUNCHER_WORDS):
+            if RULES["assignment"].match(words[position].text):
+                self._adapt_variable(words[position])
+                position += 1
+            elif length := self._remove_launcher(words[position : position + MAX_LAUNCHER_WORDS]):
+                position += length
+            else:
+                break
+        if words[0].text in ("export", "set"):
+            return []
+        return words[position:]
+
+    def _adapt_variable(self, word: Word) -> None:
+        if RULES["local_variable"].match(word.text):
+            self._edit(word, "", repairs.ShortenedPaths())
         else:
-            break
-    return variables, words
+            self.purpose = Purpose.ENVIRONMENT
+
+    def _remove_launcher(self, words: list[Word]) -> int:
+        """Remove a launcher and its options from the start of the words. Return how many words those were."""
+        if self.project.is_program(program_of(words[0].text)):
+            return 0
+        line = "".join("_".join(word.text.split()) + " " for word in words)
+        builder = RULES["builds_and_runs"].match(line)
+        launcher = builder or RULES["launcher"].match(line)
+        if not launcher:
+            return 0
+        length = launcher[0].count(" ")
+        name = RULES["odd_character"].sub("", base_name(words[0].text))
+        for word in words[:length]:
+            self._edit(word, "", repairs.DroppedLauncher(name))
+        if not builder:
+            return length
+        self.program = self._built_program(builder[0])
+        return length - 1  # the program takes the place of the `--`
+
+    def _built_program(self, launcher: str) -> str:
+        if target := RULES["built_program"].search(launcher):
+            return target[1] or target[2]
+        return next(iter(self.project.names), "cargo")
+
+    def _adapt_program(self, word: Word) -> None:
+        if self.program:
+            self.edits[word] = self.program
+            return
+        self.program = program_of(RULES["pinned_version"].sub("", word.text))
+        text = self.program
+        if ending_of(text) in (".py", *SCRIPTS):
+            self.inputs.append(text)
+            self.program = "python" if ending_of(text) == ".py" else "bash"
+            text = f"{self.program} {self._local(word.text)}"
+        elif RULES["in_this_folder"].match(word.text) and not is_known_program(text, self.project):
+            text = f"./{text}"
+        if word.text == "python3":  # the same program, which is not worth a word in the comment
+            self.edits[word] = text
+        else:
+            self._edit(word, text, repairs.ShortenedPaths())
+
+    def _repeats_the_program(self, argument: str) -> bool:
+        """Tell whether a launcher logged the program's name, and then its path."""
+        return base_name(argument) != argument and program_of(argument) == self.program
+
+    def _adapt_arguments(self, words: list[Word]) -> None:
+        previous = ""
+        for word in words:
+            hides_errors = RULES["error_redirection"].match(word.text)
+            if hides_errors or previous in ("2>", "2>>", "&>", "&>>"):
+                self._edit(word, "", repairs.KeptOutput())
+            else:
+                self._edit(word, self._adapted_argument(word.text, previous), repairs.ShortenedPaths())
+                self.arguments.append(self.edits.get(word, word.text))
+            previous = word.text
+
+    def _adapted_argument(self, argument: str, previous: str) -> str:
+        flag, value = "", argument
+        if argument.startswith("-"):
+            flag, _, value = argument.partition("=")
+        path = value.strip("\"'").rpartition("=")[2].lstrip("@").partition("::")[0]  # as in `--input=2xf32=@a.bin`
+        if not path or path.startswith("/dev/"):
+            return argument
+        if flag and RULES["reporters_program"].search(argument):
+            return ""
+        if RULES["output_flag"].fullmatch(flag or previous):
+            self.outputs.append(base_name(path) or "out")
+        elif self._is_input(path, flag, previous):
+            self.inputs.append(base_name(path))
+        else:
+            return argument
+        return argument.removesuffix(value) + value.replace(path, self._local(path))
+
+    def _is_input(self, path: str, flag: str, previous: str) -> bool:
+        if self.program in ("echo", "printf") or RULES["takes_no_file"].match(previous):
+            return False
+        if previous == "<" or (not flag and RULES["fuzzer_input"].fullmatch(path)):
+            return "$" not in base_name(path)
+        if not RULES["file"].fullmatch(path) or RULES["no_file"].search(path):
+            return False
+        if previous == "-m":  # a model, or else a module
+            return ending_of(path) in DATA
+        may_be_a_name = flag or previous == "-c" or self.program == "java"
+        return is_known_file(path) or not may_be_a_name
+
+    def _local(self, path: str) -> str:
+        """Return what a file of the reporter's is called in the sandbox."""
+        relative = path.removeprefix("./")
+        if relative in self.paths or relative.partition("/")[0] in self.paths:
+            return path
+        name = base_name(path) or "out"
+        held = next((other for other in self.paths if base_name(other) == name), name)
+        return path if held == relative else held
+
+    def _add_implied_files(self) -> None:
+        operands = [base_name(argument.rstrip("/")) for argument in self.arguments if not argument.startswith("-")]
+        if self.program in ("cp", "mv", "ln"):
+            self.outputs += operands[-1:]
+        elif self.program in ("touch", "mkdir", "mkfifo", "truncate", "tee"):
+            self.outputs += operands
+        elif not self.outputs and RULES["compiler"].match(self.program):
+            stems = [name.rpartition(".")[0] for name in self.inputs]
+            self.outputs += ["a.out", *stems, *(f"{stem}.o" for stem in stems)]
+
+    def _purpose(self) -> Purpose:
+        line = " ".join([self.program, *self.arguments])
+        if RULES["no_run"].search(line) or RULES["odd_character"].search(self.program):
+            return Purpose.SET_UP
+        if self.project.is_program(self.program):
+            return Purpose.RUN
+        if RULES["set_up"].match(self.program) or any(map(RULES["set_up_script"].match, self.inputs[:1])):
+            return Purpose.SET_UP
+        if self.program in ("ulimit", "unset", "umask"):
+            return Purpose.ENVIRONMENT
+        if not (RULES["utility"].match(self.program) or RULES["filter"].match(self.program)):
+            return Purpose.RUN
+        return Purpose.FILES if self.outputs else Purpose.SET_UP

@@ -5,127 +5,125 @@ from collections.abc import Sequence
 
 from bot.report.identity import Identity
 from bot.report.revision.mentions import Line, clause, heads_a_crash, is_history, mentions, worked
-from bot.report.revision.versions import is_own
+from bot.report.rules import Rules
+
+RULES = Rules("revision/commits")
 
 # How sure it is that a hash is the commit that crashed.
 FOREIGN, UNKNOWN, SPOKEN, STATED, PRINTED = -1, 0, 3, 5, 7
 LATER_POST = 2.5  # less for a comment, whose writer may run another
 
-_HEX = re.compile(r"[0-9a-f][0-9a-f]{6}")
-_HASH = re.compile(
-    r"(?:(?<![0-9A-Za-z_])|(?<=[+.-]g)|(?<=[+.-]git))([0-9a-f]{7,40})(?![0-9A-Za-z_]|-[0-9a-f]{4}|\.[a-z]{1,4}\b)"
-)
-_REPOSITORY = re.compile(
-    r"github\.com[/:]([\w.-]+/[\w.-]+?)(?:\.git)?(?:/(commits?|tree|blob|compare|pull/\d+/commits)/|[ @#])$"
-    r"|(?<![\w/.])([\w.-]+/[\w.-]+)@$"
-)
-_IN_A_VERSION = re.compile(
-    r"(?<![\d.])\d+\.\d+[\w.+-]*?(?:[+.-]g|[+.-]git\.?|[+.-]| ?\(| @ | | *[|│] *"
-    r"|\+?[a-z -]{0,50} \((?:heads|tags|remotes)/[^\s:]+:"
-    r"| \(\w+\) )$"
-)
-_CUE = re.compile(
-    r"(?i)(?:commit|revision|\brev\b|\bsha1?\b|\bhash\b|\bgit\b|\bHEAD\b|\bmain\b|\bmaster\b|\btrunk\b|\bToT\b"
-    r"|\btip\b|top of tree"
-    r"|\bupstream\b|\bpull(?:ed)?\b|\bbad\b|(?:switching|pinned|\bfrom [0-9a-f]{7,40}) to\b"
-    r"|\blatest\b|\bdevelop\b|\bnightly\b|check(?:ed)? ?out|buil[dt]\b|version\b|source_?id|--hard)"
-    r"(?>(?:[\W_]|(?<![a-z])(?:id|hash|sha|is|was|at|now|from|on|of|as|today|branch|source|it|myself|used"
-    r"|this morning|b?\d{1,6}(?= \())\b)*)$"
-)
-_SPOKEN = re.compile(r"(?i)\b(?:on|at|using|with|as of|against)\W*$")
-_NO_COMMIT = re.compile(
-    r"(?i)build ?id|sha256|sha512|md5|digest|uuid|checksum|^index |\bimage\b|container|\bactions?\b|address|\bpid\b"
-    r"|\bseed\b|\b(?:run|job)\W*$"
-)
-_CLONED = re.compile(r"[/:]([\w.-]+/[\w.-]+)(?:\s|$)")
-_PATH = re.compile(r"[%#]$|[/\\]\S*$")
-_FIELD_OWNER = re.compile(r"\W*((?:[a-z]+-)?[A-Za-z][A-Za-z0-9]+)[ _-](?i:commit|revision|sha|hash|version)")
-_PLAIN_WORDS = re.compile(
-    r"(?i)git|on|at|the|with|using|from|build|source|latest|current|tested|my|this|head|main|master|commit|full|built"
-    r"|exact|affected|repo|failing|bad"
-)
-_DEPENDENCIES = re.compile(
-    r"(?i)llvm(?:-project)?|mlir|clang|stablehlo|(?:py)?torch(?:vision|-mlir)?|triton|tensorflow|jax|xla|onnx|numpy"
-    r"|c?python|rustc|cargo|gcc|v8|cuda|rocm|submodule|downstream|third_party|externals"
-)
-_FILLERS = ("version", "v", "devel", "used", "is", "on", "compiler", "runtime", "git", "describe", "says")
-_ASKS_FOR_ONE = re.compile(r"(?i)version|commit|revision|\bgit (?:rev-parse|describe|log)")
-_NO_MORE_THAN_AN_ANSWER = re.compile(r"(?i)[`*(: -]*(?:it(?:'s| is) `?)?")
-_THEIRS = re.compile(r"(?i)\b(?:my|our|that|their) (?:\w+ )?(?:project|repo\w*|fork|app\w*|code ?base)\b")
+SHORT_HASH = 7
+MAX_URL = 200  # characters before a hash that may hold its repository,
+MAX_VERSION = 80  # its version,
+MAX_OWNER = 70  # the name of the project whose it is,
+MAX_LABEL = 40  # or a label such as "build id"
+_DATE_LENGTHS = (8, 12, 14)
+_DIGEST_LENGTHS = (16, 32)
 
 
 def find_commit(lines: Sequence[Line], project: Identity) -> str | None:
+    """Return the likeliest commit, in the longest form that the thread gives."""
     scores: dict[str, float] = {}
     rejected: set[str] = set()
-    clones = [found[1] for line in lines if "git clone" in line.text and (found := _CLONED.search(line.text))]
-    in_other_clone = bool(clones) and not any(map(project.is_repo, clones))
-    for line, found in mentions(lines, _HASH, _HEX):
+    in_another_clone = _clones_another_project(lines, project)
+    for line, found in mentions(lines, RULES["hash"], RULES["hex_digits"]):
+        commit = found[1]
         before, after = clause(line.text, found.start(), found.end())
-        elsewhere = in_other_clone and re.search(r"git (?:checkout|reset)", before)
-        score = FOREIGN if elsewhere else _score(line, found, before, project)
-        before = re.sub(r"https?://\S*", "", before)
-        if score == FOREIGN or (score and (worked(before, after) or is_history(before, after))):
-            rejected.add(found[1][:7])
+        score = _score(line, found, before, project)
+        if (
+            score == FOREIGN
+            or (in_another_clone and RULES["checks_out"].search(before))
+            or (score and _did_not_crash(before, after))
+        ):
+            rejected.add(commit[:SHORT_HASH])
         elif score:
-            scores[found[1]] = max(scores.get(found[1], 0), score - LATER_POST * (line.post > 0))
-    ranked = [commit for commit in scores if commit[:7] not in rejected or scores[commit] > STATED]
-    best = max(ranked, key=lambda commit: scores[commit], default=None)
-    return best and max((commit for commit in scores if commit.startswith(best)), key=len)
+            scores[commit] = max(scores.get(commit, 0), score - LATER_POST * (line.post > 0))
+    likely = [commit for commit in scores if commit[:SHORT_HASH] not in rejected or scores[commit] > STATED]
+    if not likely:
+        return None
+    best = max(likely, key=scores.__getitem__)
+    return max((commit for commit in scores if commit.startswith(best)), key=len)
+
+
+def _clones_another_project(lines: Sequence[Line], project: Identity) -> bool:
+    commands = [line.text for line in lines if "git clone" in line.text]
+    clones = [found[1] for found in map(RULES["cloned"].search, commands) if found]
+    return bool(clones) and not any(map(project.is_repo, clones))
+
+
+def _did_not_crash(before: str, after: str) -> bool:
+    before = RULES["url"].sub("", before)
+    return worked(before, after) or is_history(before, after)
 
 
 def _score(line: Line, found: re.Match[str], before: str, project: Identity) -> int:
-    text, commit = line.text[max(found.start() - 200, 0) : found.start()], found[1]
-    if repository := _REPOSITORY.search(text):
-        if project.names and not project.is_repo(repository[1] or repository[3]):
-            return FOREIGN
-        if repository[1] and not repository[2]:  # a URL and a hash, as `--version` prints them
-            return PRINTED
-        if repository[2] and not repository[2].startswith(("commit", "tree")):
-            return UNKNOWN
-        before = re.sub(r"(?:\[`?[0-9a-f]*`?)?\]?\(?<?(?:https?://|[\w.-]+/[\w.-]+@)\S*$", "", before)
-        return _in_words(line, before, project)
-    if _NO_COMMIT.search(before[-40:]) or commit.isalpha():
+    text, commit = line.text[max(found.start() - MAX_URL, 0) : found.start()], found[1]
+    if repository := RULES["repository"].search(text):
+        return _in_a_link(line, repository, before, project)
+    if commit.isalpha() or RULES["no_commit"].search(before[-MAX_LABEL:]):
         return UNKNOWN
-    if (version := _IN_A_VERSION.search(text[-80:])) and not commit.isdigit():
-        return _of_version(line, text.removesuffix(version[0]), project)
-    is_date = commit.isdigit() and commit.startswith("20") and len(commit) in (8, 12, 14)
-    score = UNKNOWN if is_date or _PATH.search(text) else _in_words(line, before, project)
+    version = RULES["in_a_version"].search(text[-MAX_VERSION:])
+    if version and not commit.isdigit():
+        return _of_a_version(line, text.removesuffix(version[0]), project)
+    score = UNKNOWN
+    if not (_is_a_date(commit) or RULES["in_a_path"].search(text)):
+        score = _in_words(line, before, project)
     if score == UNKNOWN and heads_a_crash(line.text, found.start(), found.end()):
         score = SPOKEN
-    return UNKNOWN if score == SPOKEN and (commit.isdigit() or len(commit) in (16, 32)) else score
+    may_be_another_number = commit.isdigit() or len(commit) in _DIGEST_LENGTHS
+    return UNKNOWN if score == SPOKEN and may_be_another_number else score
 
 
-def _of_version(line: Line, before: str, project: Identity) -> int:
-    """A hash in or after a version belongs to whatever has that version."""
-    words = re.findall(r"[A-Za-z][\w+-]*", re.sub(r"\.__version__|_version", "", before))
-    words = [word for word in words if word.lower() not in _FILLERS]
-    if words:
-        return PRINTED if is_own(words[-1].removesuffix("-v"), project) else UNKNOWN
-    foreign = line.previous.startswith("Name: ") and not project.is_name(line.previous[6:].strip())
-    return UNKNOWN if foreign or _last_named(line.heading, project) == FOREIGN else PRINTED
+def _is_a_date(digits: str) -> bool:
+    return digits.isdigit() and digits.startswith("20") and len(digits) in _DATE_LENGTHS
+
+
+def _in_a_link(line: Line, link: re.Match[str], before: str, project: Identity) -> int:
+    repository, page, abbreviated = link.groups()
+    if project.names and not project.is_repo(repository or abbreviated):
+        return FOREIGN
+    if repository and not page:  # a URL and a hash, as `--version` prints them
+        return PRINTED
+    if page and not page.startswith(("commit", "tree")):
+        return UNKNOWN
+    return _in_words(line, RULES["link_start"].sub("", before), project)
+
+
+def _of_a_version(line: Line, before: str, project: Identity) -> int:
+    """Judge a hash in or after a version, which belongs to whatever has that version."""
+    words = RULES["name"].findall(before.replace(".__version__", "").replace("_version", ""))
+    names = [word for word in words if not RULES["filler"].match(word)]
+    if names:
+        return PRINTED * project.is_own(names[-1].removesuffix("-v"))
+    package = line.previous.removeprefix("Name: ")  # pip show
+    is_another_package = package != line.previous and not project.is_name(package.strip())
+    if is_another_package or _last_named(line.heading, project) == FOREIGN:
+        return UNKNOWN
+    return PRINTED
 
 
 def _in_words(line: Line, before: str, project: Identity) -> int:
-    named = _last_named(before[-70:], project)
-    if named == FOREIGN or _THEIRS.search(before):
+    named = _last_named(before[-MAX_OWNER:], project)
+    if named == FOREIGN or RULES["reporters_own"].search(before):
         return FOREIGN
-    if _NO_MORE_THAN_AN_ANSWER.fullmatch(before):
-        answers = _ASKS_FOR_ONE.search(line.heading)
-        return STATED if answers and _last_named(line.heading, project) != FOREIGN else UNKNOWN
-    owner = _FIELD_OWNER.match(before)
-    if owner and not named and not _PLAIN_WORDS.fullmatch(owner[1]):  # "Zlib commit: ..."
+    if RULES["bare_answer"].fullmatch(before):
+        is_asked_for = RULES["asks_for_one"].search(line.heading) and _last_named(line.heading, project) != FOREIGN
+        return STATED if is_asked_for else UNKNOWN
+    owner = RULES["field_owner"].match(before)
+    if owner and not named and not RULES["plain_word"].fullmatch(owner[1]):  # "Zlib commit: ..."
         return UNKNOWN
-    last_word = re.findall(r"[A-Za-z][\w-]*", re.sub(r"\b(?:at|is|on|from)\W*$", "", before))[-1:]
-    if _CUE.search(before) or any(is_own(word, project) for word in last_word):
+    last_word = RULES["name"].findall(RULES["trailing_preposition"].sub("", before))[-1:]
+    if RULES["calls_it_a_commit"].search(before) or any(map(project.is_own, last_word)):
         return STATED + bool(named)
-    return SPOKEN if _SPOKEN.search(before) else UNKNOWN
+    return SPOKEN if RULES["spoken"].search(before) else UNKNOWN
 
 
 def _last_named(text: str, project: Identity) -> int:
-    """STATED if the last project that the text names is this one, FOREIGN if it is another."""
-    for word in reversed(re.findall(r"[A-Za-z][\w-]*", re.sub(r"(?i)_(?=commit|version|rev|git)", " ", text))):
-        if is_own(word, project):
+    """Return STATED if the last project that the text names is this one, and FOREIGN if it is another."""
+    for word in reversed(RULES["name"].findall(RULES["joining_underscore"].sub(" ", text))):
+        if project.is_own(word):
             return STATED
-        if _DEPENDENCIES.fullmatch(word):
+        if RULES["dependency"].fullmatch(word):
             return FOREIGN
     return UNKNOWN

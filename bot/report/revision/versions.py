@@ -5,206 +5,218 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from bot.report.identity import Identity, plain_name
+from bot.report.identity import Identity
 from bot.report.revision.mentions import Line, clause, heads_a_crash, is_history, mentions, worked
+from bot.report.rules import Rules
 
-_VERSION = re.compile(
-    r"(?<![\d.])(?<!\d[-+_])(\d{1,8}(?:\.\d{1,8}){1,3}(?:git"
-    r"|[-.]?(?:a|b|rc|alpha|beta|dev|post|nightly|pre|DEV|SNAPSHOT)(?:[.-]?\d+)?(?![a-z])){0,3}"
-    r"(?:\+[\w.]*\w)?)(?![\w%]|\.[\dx*]| \d\d:\d\d| ?(?:[KMG]i?B|ms|s|seconds|GHz)\b)"
-)
-_DOTTED = re.compile(r"\.\d")
-_FILLER = re.compile(
-    r"(?i)(?>(?:[\s:=*`'\"|(){\[\],@/_>.-]|(?<![a-z])(?:versions?|ver|v|s|release|used|is|was|of|at|the|and|or|commit|id"
-    r"|tag|nightly|stable|latest|installed|devel|from|number|info|package|wheel|library|it|calls|to|compiler|runtime"
-    r"|cli|build|candidate)(?![a-z]))*)"
-)
-_ABOUT_A_VERSION = re.compile(
-    r"(?i)(?:^|\b(?:on|in|with|using|to|at|under|running|is|it's|tried|tested|affects|affected|since))"
-    r"\W*(?:the )?(?:(?:latest|current|stable|nightly) )?(?:(?:version|release|tag)\W*)?v?$"
-)
-_VERSION_FIELD = re.compile(
-    r"(?i)\W*(?:(?:what|which|affected|your|package|library|software|release|program|installed) )*(?:versions?"
-    r"|release|build(?= info))\b"
-    r"(?: (?:are you using|used|number|info\w*|affected|is (?:it|this)|or commit\w*|\(s\)))?\W*v?$"
-)
-_REQUIREMENT = re.compile(
-    r"(?<![=-])[<>~^]=? ?$|^\s*[+-] \S+==$|\b(?:uv add|poetry add) .*|FIRRTL version $|https?://\S*$"
-)
-_GRADLE = re.compile(r"\.(\w+):[\w-]+:$")
-_EXTRAS = re.compile(r"\[[\w,-]+\](?===)")
-_ADDRESS = re.compile(r"(?:127\.0|192\.168|1?0\.0)\.\d+\.\d+$")
-_NAME = re.compile(r"[A-Za-z][A-Za-z0-9+]*(?:[-_][A-Za-z][A-Za-z0-9]*|\.js\b)*")
-_ASKED = re.compile(r"\b(\w{1,40})\.__version__\)?$")  # in a session, which answers on the next line
-_ECHO = re.compile(r"\s*(?:Out\[\d+\]: )?['\"]?")
-_GLUED = re.compile(r"[a-uw-z]")
-_IN_A_PATH = re.compile(r"[/\\]\S*$")
-_SENTENCE = re.compile(r"[a-z]+ [a-z]+ [a-z]+ ")
-_TWO_WORDS = re.compile(r"[a-z]{2} [a-z]{2}")
-_OTHER_RECORD = re.compile(r"Identifier:|OS|Kernel")  # in a macOS report, the line above says whose version follows
-_OTHER_HEADING = re.compile(r"(?i)version|python|\bOS\b")
-_BARE_ANSWER = re.compile(r"\W*(?:(?:version|release|tag|v)\W*)?(?:[a-z]\w*[-+ ]v?)?")
-_SOME_NAME = re.compile(r"[a-z]{3,}(?<!version)(?<!release)")
-_UPGRADED_FROM = re.compile(r"(?i)(?:upgrad|updat|mov|go|switch)\w* from v?$")
-_QUALIFIED = re.compile(r"(?i)(?:\w+ (?:version|release)|(?:upgrad|updat|bump)\w* (?!from|to)\w+ (?:from|to))\W*v?$")
-_NO_NAME = re.compile(r"(?i)(?:on|in|with|using|to|at|the|latest|current|stable|is) ")
-_SECOND_OF_TWO = re.compile(r"\d\S* (?:\([^)]*\) )?(?:to|->|and) `?v?$")
-_UPPER_BOUND = re.compile(r"(?i)\bbetween (?:versions? )?`?v?\d\S* and `?v?$")
-_FROM = re.compile(r"(?i)\bfrom (?:\w+ )?v?$")
-_ANNOTATED = re.compile(r"\d\S* \(")
-_LIST_GOES_ON = re.compile(r"\S* (?:and|or) (?:\w+ )?v?\d")
-_OF_A_FIX = re.compile(r"(?i)fix|before|prior")
+RULES = Rules("revision/versions")
 
 # How sure it is that a number is the version that crashed.
-FOREIGN, HISTORY, HINTED, SPOKEN, NAMED, FIELD, LISTED = 0, 1, 2, 3, 4, 6, 7
+FOREIGN, OF_A_FIX, HISTORY, MAJOR_ONLY, HINTED, SPOKEN, NAMED, FIELD, LISTED = 0, 0.5, 1, 1.2, 2, 3, 4, 6, 7
 LATER_POST = 1.5  # less for a comment, whose writer may run another
-PER_MENTION = 0.01  # breaks ties
+PER_MENTION = 0.0001  # breaks ties
+
+MAX_SPELLINGS = 4  # of the crashing version
+MAX_RIVALS = 8
+NEAR = 120  # characters before a number in which its owner is named
+MAX_FILLERS = 8  # words between the owner and the number
+MAX_LABEL = 60  # characters of a form's field
+MAX_FOLDER = 12  # characters between a path's last space and a version in it
 
 
 @dataclass(frozen=True)
 class Versions:
-    crashing: tuple[str, ...]  # the likeliest first
+    """The versions of the project that a thread names."""
+
+    crashing: tuple[str, ...]  # the likeliest first, then its other spellings
     good: str | None
+    rivals: tuple[str, ...]  # all but the likeliest
 
 
-def find_versions(lines: Sequence[Line], project: Identity) -> Versions:
+@dataclass(frozen=True)
+class _Mention:
+    version: str
+    score: float
+    is_good: bool
+
+
+def find_versions(lines: Sequence[Line], project: Identity, *, has_commit: bool = False) -> Versions:
+    """Rank the project's versions. A major version alone, as in `clang-19`, counts only if nothing says more."""
+    found = list(_full_versions(lines, project))
+    if not has_commit:
+        known_majors = {mention.version.partition(".")[0] for mention in found}
+        found += [mention for mention in _major_versions(lines, project) if mention.version not in known_majors]
+    good = [mention.version for mention in found if mention.is_good]
     scores: dict[str, float] = {}
-    good: list[str] = []
-    for version, score, is_good in _scored(lines, project):
-        if is_good:
-            good.append(version)
-        else:
-            scores[version] = max(scores.get(version, FOREIGN), score) + PER_MENTION
-    candidates = (version for version in scores if version not in good or scores[version] >= FIELD)
-    ranked = sorted(candidates, key=lambda version: -scores[version])
-    # Only the best one and other spellings of it that are named as the project's: a lesser one is another release.
-    crashing = ranked[:1] + [version for version in ranked[1:4] if scores[version] >= NAMED]
-    return Versions(tuple(crashing), next((version for version in good if version not in crashing[:1]), None))
+    for mention in found:
+        if not mention.is_good:
+            scores[mention.version] = max(scores.get(mention.version, FOREIGN), mention.score) + PER_MENTION
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    said_to_work = {version for version in good if scores.get(version, FOREIGN) < FIELD}
+    likely = [version for version in ranked if scores[version] >= HISTORY and version not in said_to_work]
+    # A module's own number, or a package's, may be another spelling of the best one.
+    crashing = likely[:1] + [version for version in likely[1:MAX_SPELLINGS] if scores[version] >= NAMED]
+    others = [version for version in dict.fromkeys([*likely, *good, *ranked]) if version not in crashing[:1]]
+    first_good = next((version for version in good if version in others), None)
+    return Versions(tuple(crashing), first_good, tuple(others[:MAX_RIVALS]))
 
 
-def _scored(lines: Sequence[Line], project: Identity) -> Iterator[tuple[str, float, bool]]:
-    for line, found in mentions(lines, _VERSION, _DOTTED):
+def _full_versions(lines: Sequence[Line], project: Identity) -> Iterator[_Mention]:
+    for line, found in mentions(lines, RULES["version"], RULES["dotted_number"]):
         before, after = clause(line.text, found.start(), found.end())
         score = _ownership(line, found, before, project)
         if score == FOREIGN:
             continue
         if is_history(before, after):
-            if _OF_A_FIX.search(before):
-                continue
-            score = HISTORY
+            score = OF_A_FIX if RULES["of_a_fix"].search(before) else HISTORY
         if line.post > 0 and score > HINTED:
             score -= LATER_POST
-        yield found[1], score, _is_good(before, after)
+        yield _Mention(found[1], score, score != OF_A_FIX and _is_good(before, after))
+
+
+def _major_versions(lines: Sequence[Line], project: Identity) -> Iterator[_Mention]:
+    for line, found in mentions(lines, RULES["major_version"], RULES["whole_number"]):
+        if project.is_own(found["owner"]):
+            before, after = clause(line.text, found.start("major"), found.end())
+            score = OF_A_FIX if is_history(before, after) else MAJOR_ONLY
+            yield _Mention(found["major"], score, worked(before, after))
 
 
 def _is_good(before: str, after: str) -> bool:
-    """In "from 18.1.8 (no trouble) to 19.1.5", each version is judged by the words up to the next one."""
-    near_before = before.rpartition(")")[2] if _ANNOTATED.search(before) else _VERSION.split(before)[-1]
-    near_after = after if _LIST_GOES_ON.match(after) else _VERSION.split(after)[0]
-    left_behind = _FROM.search(before) and re.search(r"\bto\b", after)
-    lower_bound = re.search(r"(?i)\bbetween\b", near_before) and re.match(r"\W* and ", after)
-    return bool(left_behind or lower_bound) or worked(near_before, near_after)
+    """Judge a version by the words up to the next one, as in "from 18.1.8 (no trouble) to 19.1.5"."""
+    near_before, near_after = RULES["version"].split(before)[-1], RULES["version"].split(after)[0]
+    if RULES["annotated"].search(before):
+        near_before = before.rpartition(")")[2]
+    if RULES["list_goes_on"].match(after):
+        near_after = after
+    was_left_behind = RULES["from"].search(before) and "to" in after.split()
+    is_lower_bound = "between" in near_before.lower() and RULES["and"].match(after)
+    return bool(was_left_behind or is_lower_bound) or worked(near_before, near_after)
 
 
 def _ownership(line: Line, found: re.Match[str], before: str, project: Identity) -> float:
-    """How surely the number is a version of this project."""
-    text = line.text[: found.start()]
-    if text.strip() == "<version>":  # Maven
-        return LISTED if any(is_own(word, project) for word in re.split("[<>]", line.previous)) else FOREIGN
-    if text.strip(" v'\"") == "rev:":  # pre-commit
-        return FIELD if any(map(project.is_name, re.split(r"\W+", line.previous))) else FOREIGN
-    if (group := _GRADLE.search(text[-120:])) and project.is_name(group[1]):
-        return LISTED
-    if _ADDRESS.match(found[1]) or (_REQUIREMENT.search(text[-200:]) and "/releases/" not in text):
+    """Tell how surely a number is a version of this project. The first step that has an answer gives it."""
+    text, version = line.text[: found.start()], found[1]
+    if (score := _in_a_manifest(line, text, project)) is not None:
+        return score
+    is_a_requirement = RULES["requirement"].search(text[-NEAR:]) and "/releases/" not in text
+    if is_a_requirement or RULES["address"].match(version):
         return FOREIGN
-    if any(text.endswith(prefix) for prefix in _tag_prefixes(project)):
-        return NAMED
-    if owner := _owner(_EXTRAS.sub("", text[-120:]), project):
-        in_programs_name = found[1].count(".") == 1 and _GLUED.search(text[-1:])  # as in `python3.12`
-        return HINTED if in_programs_name else _after_its_name(text, project.is_name(owner))
-    if (asked := _ASKED.search(line.previous)) and _ECHO.fullmatch(text):
-        return NAMED if is_own(asked[1], project) else FOREIGN
-    if len(text) < 60 and _VERSION_FIELD.match(text):
-        return _in_a_field(line, project)
-    if line.heading and _BARE_ANSWER.fullmatch(text) and _is_own_heading(line.heading, project):
-        is_anothers = _SOME_NAME.search(text) and not any(map(project.is_name, re.split(r"[\W_]+", text)))
-        return FOREIGN if is_anothers else FIELD
+    for step in (_by_its_owner, _in_a_table, _as_an_answer):
+        if (score := step(line, text, version, project)) is not None:
+            return score
     if heads_a_crash(line.text, found.start(), found.end()):
         return SPOKEN
-    return _in_a_sentence(line, found[1], before, project)
+    return _in_a_sentence(line, version, before, project)
 
 
-def _tag_prefixes(project: Identity) -> list[str]:
-    """As `llvmorg-`. Those with the project's plain name, or a mere `v`, tell nothing more."""
+def _in_a_manifest(line: Line, text: str, project: Identity) -> float | None:
+    """Read Maven's, pre-commit's and Gradle's way to name a dependency."""
+    if text.strip() == "<version>":
+        return LISTED * any(map(project.is_own, line.previous.replace("<", ">").split(">")))
+    if text.strip(" v'\"") == "rev:":
+        return FIELD * _names_the_project(line.previous, project)
+    group = text.endswith(":") and RULES["gradle_group"].search(text[-NEAR:])
+    return LISTED if group and project.is_name(group[1]) else None
+
+
+def _by_its_owner(line: Line, text: str, version: str, project: Identity) -> float | None:
     prefixes = (tag.partition("{version}")[0] for tag in project.config.tags)
-    return [prefix for prefix in prefixes if len(prefix) > 1 and not project.is_name(prefix)]
-
-
-def _after_its_name(text: str, exact: bool) -> float:
-    """`exact`: the name is the project's, not that of one of its programs or side packages."""
-    in_path = _IN_A_PATH.search(text[-200:]) and " " not in text[-12:]
-    tabular = not _SENTENCE.search(text)
-    if "__version__" in _VERSION.split(text)[-1]:  # a module's own number may be no release's
-        return NAMED + (exact and tabular and not in_path) / 2
-    if in_path:
+    if any(len(prefix) > 1 and text.endswith(prefix) and not project.is_name(prefix) for prefix in prefixes):
+        return NAMED  # as after `llvmorg-`
+    owner = _owner(RULES["extras"].sub("", text[-NEAR:]), project)
+    if not owner:
+        return None
+    is_in_programs_name = version.count(".") == 1 and RULES["glued_letter"].match(text[-1:])  # as in `python3.12`
+    is_in_a_path = RULES["in_a_path"].search(text[-NEAR:]) and " " not in text[-MAX_FOLDER:]
+    is_tabular = not RULES["sentence"].search(text)
+    is_exact = project.is_name(owner)  # and not one of its programs or side packages
+    if "__version__" in RULES["version"].split(text)[-1]:  # a module's own number may be no release's
+        return NAMED + all((is_exact, is_tabular, not is_in_a_path)) / 2
+    if is_in_programs_name or is_in_a_path:
         return HINTED
-    return (FIELD if tabular else NAMED) + exact
+    return (FIELD if is_tabular else NAMED) + is_exact
 
 
-def _in_a_field(line: Line, project: Identity) -> int:
-    if line.previous.startswith("Name: "):  # pip show
-        return LISTED if project.is_name(line.previous.removeprefix("Name: ").strip()) else FOREIGN
-    if _OTHER_RECORD.match(line.previous):
-        return FIELD if any(map(project.is_name, re.split(r"\W+", line.previous))) else FOREIGN
-    is_anothers = _OTHER_HEADING.search(line.heading) and not _is_own_heading(line.heading, project)
+def _in_a_table(line: Line, text: str, version: str, project: Identity) -> float | None:
+    """Judge a number in a table by its column's header and its row's first cell."""
+    header = line.column_at(len(text))
+    first_cell, bar, _ = text.lstrip(" |").partition("|")
+    if not header:
+        return None
+    if any(map(project.is_own, RULES["word"].findall(header))):
+        return FIELD
+    if RULES["version_field"].match(header) and (not bar or project.is_own(first_cell.strip(" *`"))):
+        return FIELD
+    return None
+
+
+def _as_an_answer(line: Line, text: str, version: str, project: Identity) -> float | None:
+    """Judge a number that answers a session's question, a form's field or a heading."""
+    asked = RULES["asks_a_module"].search(line.previous)
+    if asked and RULES["echo"].fullmatch(text):
+        return NAMED * project.is_own(asked[1])
+    if len(text) < MAX_LABEL and RULES["version_field"].match(text):
+        return _in_a_field(line, project)
+    if not (line.heading and RULES["bare_answer"].fullmatch(text) and _is_own_heading(line.heading, project)):
+        return None
+    is_anothers = RULES["some_name"].search(text) and not _names_the_project(text.replace("_", " "), project)
     return FOREIGN if is_anothers else FIELD
 
 
-def _in_a_sentence(line: Line, version: str, before: str, project: Identity) -> int:
-    if _UPGRADED_FROM.search(before):
+def _in_a_field(line: Line, project: Identity) -> float:
+    if line.previous.startswith("Name: "):  # pip show
+        return LISTED * project.is_name(line.previous.removeprefix("Name: ").strip())
+    if RULES["other_record"].match(line.previous):
+        return FIELD * _names_the_project(line.previous, project)
+    is_anothers = RULES["other_heading"].search(line.heading) and not _is_own_heading(line.heading, project)
+    return FOREIGN if is_anothers else FIELD
+
+
+def _in_a_sentence(line: Line, version: str, before: str, project: Identity) -> float:
+    if RULES["upgraded_from"].search(before):
         return HINTED
-    called_a_version = "version" in f"{line.heading} {before}".lower() or before.endswith("v")
-    if _ABOUT_A_VERSION.search(before) and (called_a_version or version.count(".") >= 2):
-        qualified = _QUALIFIED.search(before)
-        if qualified and not _NO_NAME.match(qualified[0]):  # "with CUDA version 12.4"
-            return FOREIGN
-        if before.strip():
-            return SPOKEN
-        return HINTED if _TWO_WORDS.search(line.text) and not line.heading else FOREIGN
-    if _UPPER_BOUND.search(before):
+    is_called_a_version = RULES["calls_it_a_version"].search(before) or "version" in line.heading.lower()
+    if RULES["about_a_version"].search(before) and (is_called_a_version or version.count(".") > 1):
+        return _spoken_of(line, before)
+    if RULES["upper_bound"].search(before):
         return SPOKEN
-    follows_own = _SECOND_OF_TWO.search(before) and _owner(_VERSION.split(before)[0].rstrip("`"), project)
-    return SPOKEN if follows_own else FOREIGN
+    if RULES["second_of_two"].search(before) and _owner(RULES["version"].split(before)[0].rstrip("`"), project):
+        return SPOKEN
+    return FOREIGN
+
+
+def _spoken_of(line: Line, before: str) -> float:
+    qualified = RULES["qualified"].search(before)
+    if qualified and not RULES["no_name"].match(qualified[0]):  # "with CUDA version 12.4"
+        return FOREIGN
+    if before.strip():
+        return SPOKEN
+    begins_a_sentence = RULES["two_words"].search(line.text) and not line.heading
+    return HINTED if begins_a_sentence else FOREIGN
 
 
 def _owner(text: str, project: Identity) -> str | None:
-    """The project's name, if nothing but words like "version" stands between it and the end of the text."""
-    for word in reversed(list(_NAME.finditer(text))[-8:]):
-        name = re.sub(r"(?i)[-_](?:v|version)$", "", word[0])
-        pair = " ".join(text[: word.end()].split()[-2:]).strip("*`-")
-        if is_own(name, project) or project.is_name(pair):
-            return pair if project.is_name(pair) else name
-        if not _FILLER.fullmatch(text[word.start() :]):
+    """Return the project's name, if nothing but words like "version" stands between it and the end of the text."""
+    for word in reversed(list(RULES["name"].finditer(text))[-MAX_FILLERS:]):
+        two_words = " ".join(text[: word.end()].split()[-2:]).strip("*`-")
+        name = RULES["version_suffix"].sub("", word[0])
+        if project.is_name(two_words):
+            return two_words
+        if project.is_own(name):
+            return name
+        if not RULES["filler"].fullmatch(text[word.start() :]):
             return None
     return None
 
 
-def is_own(name: str, project: Identity) -> bool:
-    """Also its programs, and packages such as `NAME-nightly`, `pyNAME` and `NAMEjni`."""
-    core = re.sub(
-        r"^(?:py|lib|python|apache)|(?:jni|lib|nightly|gpu|cpu|dev|bin|cli|core|compiler|c)$", "", plain_name(name)
-    )
-    by_glob = name.lower() not in project.names and project.is_program(name.lower()) and not re.search(r"[-_]", name)
-    return (
-        project.is_name(name)
-        or project.is_name(core)
-        or by_glob
-        or name in project.config.programs
-        or bool(re.search(r"-(?:opt|compile|runtime)$", name) and project.is_program(name))
-    )
+def _names_the_project(text: str, project: Identity) -> bool:
+    return any(map(project.is_name, RULES["word"].findall(text.replace("-", " "))))
 
 
 def _is_own_heading(heading: str, project: Identity) -> bool:
-    words = re.findall(r"[\w+-]+", heading)
-    named = any(is_own(word, project) for word in words) or any(project.is_name(a + b) for a, b in pairwise(words))
-    return bool(_VERSION_FIELD.match(heading)) or (named and bool(re.search(r"(?i)version|release|-v\b", heading)))
+    if RULES["version_field"].match(heading):
+        return True
+    words = RULES["word"].findall(heading)
+    is_named = any(map(project.is_own, words)) or any(project.is_name(one + other) for one, other in pairwise(words))
+    return is_named and bool(RULES["asks_for_a_version"].search(heading))

@@ -8,6 +8,7 @@ ignore case, `m` to let `^` and `$` match at every line, and `s` to let `.` matc
 import re
 import tomllib
 from functools import cache, cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,12 @@ class Rules(dict[str, re.Pattern[str]]):
     def group(self, group: str) -> dict[str, re.Pattern[str]]:
         """Return the rules called GROUP.NAME by their NAME, in the file's order."""
         return {name: self[f"{group}.{name}"] for name in self.table[group]}
+
+    def count(self, name: str, text: str, most: int) -> int:
+        """Count up to `most` matches of a rule, row by row, which is quicker if each row begins with fixed text."""
+        group, _, key = name.partition(".")
+        matches = (re.finditer(pattern, text) for pattern, _sample in self.table[group][key]["rows"])
+        return len(list(islice(chain.from_iterable(matches), most)))
 
     def classify(self, group: str, text: str) -> str | None:
         """Return the NAME of the first rule GROUP.NAME that is found in the text."""

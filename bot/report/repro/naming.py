@@ -1,0 +1,74 @@
+"""Decides which block is saved under which name, so that a command finds its inputs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from bot.report.crash.symbols import base_name
+from bot.report.repro import repairs
+from bot.report.repro.contents import Block
+from bot.report.repro.file_names import default_name, name_for_glob, safe_name
+from bot.report.repro.languages import BINARY, SCRIPTS, SETTINGS, SOURCES, are_kin, ending_of
+from bot.report.repro.ranking import is_about_input, is_about_output, is_source
+from bot.report.repro.source_code import imported_modules
+
+
+def name_blocks(chosen: Sequence[Block], inputs: Sequence[str], others: Sequence[Block]) -> dict[str, Block]:
+    """Map file names to the chosen blocks, and to those of the thread's other blocks that the inputs call for."""
+    files: dict[str, Block] = {}
+    named = [block.name for block in chosen if block.name]
+    is_alone = sum(map(is_source, chosen)) == 1
+    for block in chosen:
+        free = [wanted for wanted in inputs if not is_held(wanted, [*named, *files])]
+        is_used = any(is_held(wanted, [block.name or ""]) for wanted in inputs)
+        may_be_renamed = not block.name or (is_alone and is_source(block) and not is_used)
+        fitting = _fitting_input(block, free) if may_be_renamed else None
+        name = safe_name(fitting or block.name or default_name(block.content, block.ending))
+        if fitting and block.name:
+            block = replace(block, repairs=(*block.repairs, repairs.RenamedFile(safe_name(block.name), name)))
+        if is_used or block.ending not in (*SCRIPTS, ".log"):
+            files[name] = block
+    for wanted in inputs:
+        if not is_held(wanted, list(files)) and (other := _block_for(wanted, others, [*chosen, *files.values()])):
+            files[safe_name(name_for_glob(wanted))] = other
+    return files
+
+
+def is_held(wanted: str, names: Sequence[str]) -> bool:
+    """Tell whether one of the files is the input that a name or a glob asks for."""
+    if "*" in wanted[:1] or "*." in wanted:
+        return any(fnmatchcase(base_name(name), wanted) for name in names)
+    return wanted in map(base_name, names)
+
+
+def _fitting_input(block: Block, free: Sequence[str]) -> str | None:
+    """Return the name of the command's input that a block may be."""
+    for wanted in free:
+        if are_kin(ending_of(wanted), block.ending):
+            return name_for_glob(wanted)
+    texts = [wanted for wanted in free if ending_of(wanted) not in BINARY | SCRIPTS]
+    if len(texts) != 1 or block.name or block.is_session:
+        return None
+    if block.ending == ".py" and (block.is_tagged or imported_modules(block.content)):
+        return None  # it is likelier to make the input than to be it
+    is_another_language = block.is_tagged and ending_of(texts[0]) in SOURCES
+    return None if is_another_language else name_for_glob(texts[0])
+
+
+def _block_for(wanted: str, blocks: Sequence[Block], taken: Sequence[Block]) -> Block | None:
+    """Find an input that stands in another post, or is in no known language."""
+    for block in blocks:
+        if block.name and is_held(wanted, [block.name]):
+            return block
+    contents = [block.content for block in taken]
+    for block in blocks:
+        is_free = not block.name and not any(block.content in content for content in contents)
+        if is_free and _may_be(block, wanted):
+            return replace(block, ending=ending_of(wanted))
+    return None
+
+
+def _may_be(block: Block, wanted: str) -> bool:
+    if block.ending:
+        return block.ending in SETTINGS and are_kin(block.ending, ending_of(wanted)) and not is_about_output(block)
+    return ending_of(wanted) not in BINARY and is_about_input(block)

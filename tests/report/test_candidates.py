@@ -1,0 +1,160 @@
+"""The candidates that a thread gives for its repro, and what is put on record about each."""
+
+import subprocess
+import sys
+
+import pytest
+
+from bot.model.repro import ReproFile
+from bot.report.reader import read_report, replace_repro
+from bot.report.repro import repairs
+from bot.report.repro.candidates import MAX_CANDIDATES
+from bot.report.text.saved_thread import split_thread
+from config.loading import load_config
+
+ONE_ENDING = "run: {.fern: 'fern {file}'}"
+
+
+def report(body, config=""):
+    return read_report(split_thread(f"# Segfault\n\n{body}\n"), load_config(config), "acme/fern")
+
+
+def fenced(text, tag=""):
+    return f"```{tag}\n{text}\n```\n"
+
+
+def files(repro):
+    return {file.name: file.content for file in repro.files}
+
+
+def run(repro, folder):
+    for name, data in repro.contents.items():
+        (folder / name).write_bytes(data)
+    command = repro.command.replace("python", sys.executable, 1)
+    return subprocess.run(["sh", "-c", command], cwd=folder, capture_output=True, text=True, timeout=30)
+
+
+@pytest.mark.parametrize(
+    ("body", "config", "name", "command"),
+    [
+        (fenced("grow 3 leaves", "fern"), ONE_ENDING, "repro.fern", "fern repro.fern"),
+        (fenced("grow 3 leaves", "fern"), "", "repro.fern", None),
+        ("To reproduce:\n" + fenced("grow 3 leaves"), ONE_ENDING, "repro.fern", "fern repro.fern"),
+        ("To reproduce:\n" + fenced("grow 3 leaves"), "", "repro.txt", None),
+        (fenced("x = grow(3)"), ONE_ENDING, "repro.fern", "fern repro.fern"),
+        ("`a.4th`:\n" + fenced("x = grow(3)") + fenced("$ fern a.4th"), "", "a.4th", "fern a.4th"),
+        ("in.log:\n" + fenced("grow 3 leaves") + fenced("$ fern in.log"), "", "in.log", "fern in.log"),
+        (fenced("x = grow(3)") + fenced("$ fern ~/t/b.lua"), "", "b.lua", "fern b.lua"),
+        (fenced("fern check *.cfg") + "The file:\n" + fenced("grow 3"), "", "repro.cfg", "fern check *.cfg"),
+        ("Node is fine with this:\n" + fenced("[].at(-1)", "js"), "", "repro.js", "node repro.js"),
+        (fenced("fern -q <<END\ngrow 3\nEND"), "", "repro.txt", "fern -q < repro.txt"),
+        (fenced("$ fern --repl\nFern 2.0\nfern[1]> grow 3\nok"), "", "repro.txt", "fern --repl < repro.txt"),
+        (fenced("$ fern\n> grow 3\nok"), ONE_ENDING, "repro.fern", "fern < repro.fern"),
+        (fenced("$ fern new.db\nsqlite> CREATE TABLE t(a);"), "", "repro.sql", "fern new.db < repro.sql"),
+        (fenced("grow(3)", "lua") + fenced("ana on main ❯ fern -O2 a.lua"), "", "a.lua", "fern -O2 a.lua"),
+        (fenced("grow(3)", "lua") + "Run `fern` on it with `--jit`.", "", "repro.lua", "fern --jit repro.lua"),
+    ],
+)
+def test_the_first_candidate(body, config, name, command):
+    found = report(body, config)
+    assert (list(files(found.repro)), found.repro.command, found.missing) == ([name], command, ())
+    assert not found.repro.guessed
+
+
+def test_a_session_is_what_was_typed():
+    repro = report(fenced("fern:1> grow 3\n=> 3\nfern:2> cut\n... all\nSegmentation fault")).repro
+    assert files(repro) == {"repro.txt": "grow 3\ncut\nall\n"}
+
+
+SCRIPT = "#!/bin/bash\nulimit -s 256\nfor n in 1 2; do\n  echo $n >> deep.txt\ndone\n./out/fern deep.txt\n"
+
+
+@pytest.mark.parametrize("words", ["`run.sh`:\n{}" + fenced("$ bash run.sh"), "run.sh\n{}"])
+def test_a_script_runs_whole_before_its_commands_do(words):
+    whole, adapted, *_ = report(words.format(fenced(SCRIPT.strip(), "bash"))).candidates
+    assert (files(whole), whole.command, whole.repairs) == ({"run.sh": SCRIPT}, "bash run.sh", ())
+    assert adapted.command == "ulimit -s 256 && for n in 1 2; do\n  echo $n >> deep.txt\ndone && fern deep.txt"
+    assert repairs.UnpackedScript in map(type, adapted.repairs)
+
+
+def test_only_set_up_is_left_out_of_a_block_of_commands():
+    lines = "git clone https://example.org/fern && cd fern\nmake\nulimit -s 64 && cp a.lua b.lua\n./fern b.lua | tail"
+    repro = report("a.lua:\n" + fenced("grow(3)", "lua") + fenced(lines, "sh")).repro
+    assert (repro.command, repro.partial) == ("ulimit -s 64 && cp a.lua b.lua && fern b.lua", False)
+    assert set(map(type, repro.repairs)) == {repairs.SkippedSetUp, repairs.ShortenedPaths, repairs.KeptOutput}
+
+
+def test_a_candidate_without_an_earlier_command_is_partial():
+    whole, shorter, *_ = report(fenced("$ fern init --force\n$ fern grow --all\nSegmentation fault")).candidates
+    assert (whole.command, whole.partial) == ("fern init --force && fern grow --all", False)
+    assert (shorter.command, shorter.partial) == ("fern grow --all", True)
+    assert list(map(type, shorter.repairs)) == [repairs.SkippedCommands]
+
+
+def test_blocks_are_joined_as_a_guess_and_one_alone_is_partial():
+    body = fenced("import fern\na = fern.Leaf()", "py") + "\n<!-- comment -->\n" + fenced("print(a.cut())", "py")
+    [join] = [repro for repro in report(body).candidates if repairs.JoinedBlocks in map(type, repro.repairs)]
+    assert (files(join), join.guessed) == ({"repro.py": "import fern\na = fern.Leaf()\n\nprint(a.cut())\n"}, True)
+    assert report(body.replace("<!-- comment -->", "")).repro.partial
+
+
+@pytest.mark.parametrize(
+    ("code", "is_partial"), [("import fern\n...\nfern.cut()", True), ("import fern\nclass A:\n    ...", False)]
+)
+def test_elided_code_is_partial(code, is_partial):
+    assert report(fenced(code, "py")).repro.partial is is_partial
+
+
+@pytest.mark.parametrize(
+    "body", ["As a workaround:\n" + fenced("cut(3);", "fern"), "It went wrong.\n\ncut(3);", "Try `cut(3);` once."]
+)
+def test_what_the_thread_does_not_present_is_still_a_guess(body):
+    found = report(body, ONE_ENDING)
+    assert found.repro.files == ()
+    assert [(files(repro), repro.guessed) for repro in found.candidates] == [({"repro.fern": "cut(3);\n"}, True)]
+
+
+def test_code_is_cut_at_output_but_not_at_a_ruler():
+    code = 'import fern\nhelp = """\nUsage\n=====\nerror: none\n"""\n'
+    assert files(report(fenced(code.strip(), "py")).repro) == {"repro.py": code}
+    repro = report(fenced(code + "=========\n==7==ERROR: AddressSanitizer: SEGV on unknown address 0x0", "py")).repro
+    assert (files(repro), list(map(type, repro.repairs))) == ({"repro.py": code}, [repairs.CutOutput])
+
+
+def test_variables_in_a_sentence_are_set_unless_they_avoid_the_crash():
+    body = fenced("$ fern grow --all") + "It needs `FERN_JIT=1`. With `FERN_SAFE=1` it works."
+    assert report(body).candidates[1].command == "export FERN_JIT=1 && fern grow --all"
+
+
+LOUD = "class Loud:\n    def __repr__(self): return 'as text'\n    def _repr_html_(self): print('as a page')\n"
+
+
+def test_a_python_session_echoes_its_values_and_goes_on_after_an_error(tmp_path):
+    done = run(report(fenced(">>> 6 * 7\n42\n>>> 1 / 0\n>>> __name__")).repro, tmp_path)
+    assert (done.stdout, done.returncode) == ("42\n'__main__'\n", 1)
+    assert 'File "repro.py", line 2' in done.stderr
+
+
+def test_a_notebooks_cell_displays_its_last_value(tmp_path):
+    code = f"# fern\n{LOUD}6 * 7\nLoud()"
+    repro = report("In Jupyter:\n" + fenced(code, "py")).repro
+    assert repro.files[0] == ReproFile("repro.py", code + "\n")
+    assert run(repro, tmp_path).stdout == "as text\nas a page\n"
+
+
+def test_a_trimmed_diff_gives_its_test():
+    diff = "--- a/test/a.lua\n+++ b/test/a.lua\n@@ -9,6 +9,40 @@\n old()\n+grow(3)\n--- a/src/b.c\n+++ b/src/b.c\n@@ -1 +1 @@\n+int b;"
+    assert files(report(fenced(diff, "diff")).repro) == {"a.lua": "grow(3)\n"}
+
+
+def test_candidates_are_distinct_and_limited():
+    body = "".join(fenced(f"grow({n});", "fern") + fenced(f"$ fern -O{n} a.fern") + f"`cut({n});`\n" for n in range(40))
+    candidates = report(body, ONE_ENDING).candidates
+    assert len({(repro.files, repro.command) for repro in candidates}) == len(candidates) == MAX_CANDIDATES
+
+
+def test_a_comment_with_only_a_block_replaces_every_candidate():
+    old = report(fenced("grow 1", "fern") + fenced("grow 2", "fern") + fenced("$ fern --jit a.fern"))
+    new = replace_repro(old, "/repro\n" + fenced("cut all"), load_config())
+    assert (files(new.repro), new.repro.command) == ({"a.fern": "cut all\n"}, "fern --jit a.fern")
+    assert {file.content for repro in new.candidates for file in repro.files} == {"cut all\n"}
