@@ -8,21 +8,31 @@ from typing import Any
 
 from filelock import FileLock
 
-from bot.builds.cache import digest
+from bot.host.cache_entries import digest
 from bot.model.case import Project
-from bot.model.problems import UnavailableError
+from bot.model.problems import ProblemKind, UnavailableError
 
 
-def count_build(project: Project) -> None:
+@contextmanager
+def counted_build(project: Project) -> Iterator[None]:
+    """Count a build against today's budget, unless a fault of ours ends it."""
     cap = project.config.limits.builds_per_day
     with _today(project) as state:
         if state.get("builds", 0) >= cap:
-            raise UnavailableError(f"today's {cap} source builds are used up (`limits: {{builds_per_day: {cap}}}`)")
+            message = f"today's {cap} source builds are used up (`limits: {{builds_per_day: {cap}}}`)"
+            raise UnavailableError(message, ProblemKind.BUILD_BUDGET)
         state["builds"] = state.get("builds", 0) + 1
+    try:
+        yield
+    except UnavailableError as error:
+        if error.problem.is_ours:
+            with _today(project) as state:
+                state["builds"] = max(0, state.get("builds", 0) - 1)
+        raise
 
 
 def newest_of_the_day(project: Project, tip: str) -> str:
-    """The first tip seen today, so that all of a day's issues share one build."""
+    """Return the first tip seen today, so that all of a day's issues share one build."""
     with _today(project) as state:
         return str(state.setdefault("newest", tip))
 
@@ -35,6 +45,7 @@ def _today(project: Project) -> Iterator[dict[str, Any]]:
     with FileLock(f"{path}.lock"):
         with suppress(OSError, ValueError):
             saved = json.loads(path.read_text())
-            state = saved if saved["day"] == state["day"] else state
+            if saved["day"] == state["day"]:
+                state = saved
         yield state
         path.write_text(json.dumps(state))

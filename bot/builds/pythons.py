@@ -11,24 +11,32 @@ from bot.host.conda_forge import ARCH
 
 _OLDEST_MINOR = 6  # uv installs for none older
 _YEAR_OF_3_0 = 2011  # as the yearly October releases count back: 3.11 came out in 2022
+_OLDEST_DEFAULT_MINOR = 8
+_UNTIL_MID_APRIL = timedelta(days=105)
 
 
 def fitting_pythons(wheels: Iterable[tuple[Tag, str | None]]) -> list[str]:
-    """From each wheel's tag and Requires-Python. A pure wheel beside compiled ones lacks the code that crashes."""
-    linux = [(tag, needs) for tag, needs in wheels if tag.platform == "any" or _is_ours(tag.platform)]
-    usable = [(tag, needs) for tag, needs in linux if tag.platform != "any"] or linux
-    minors = range(_OLDEST_MINOR, date.today().year - _YEAR_OF_3_0 + 1)
-    return [
-        f"3.{minor}" for minor in minors if any(_fits(tag, minor) and _allows(needs, minor) for tag, needs in usable)
-    ]
+    """List the Pythons that a release can be installed for, from each wheel's tag and Requires-Python."""
+    all_wheels = list(wheels)
+    # A pure wheel beside compiled ones lacks the code that crashes.
+    usable = [wheel for wheel in all_wheels if _is_ours(wheel[0].platform)]
+    if not usable:
+        usable = [wheel for wheel in all_wheels if wheel[0].platform == "any"]
+    fitting = []
+    for minor in range(_OLDEST_MINOR, date.today().year - _YEAR_OF_3_0 + 1):
+        if any(_fits(tag, minor) and _allows(requires, minor) for tag, requires in usable):
+            fitting.append(f"3.{minor}")
+    return fitting
 
 
 def python_of(day: date | None) -> str:
-    """The newest Python that had been out for half a year."""
-    return f"3.{max(8, ((day or date.today()) - timedelta(days=105)).year - _YEAR_OF_3_0 - 1)}"
+    """Return the newest Python that had been out for half a year on a day."""
+    year = ((day or date.today()) - _UNTIL_MID_APRIL).year
+    return f"3.{max(_OLDEST_DEFAULT_MINOR, year - _YEAR_OF_3_0 - 1)}"
 
 
 def nearest(wanted: str, offered: Sequence[str]) -> str:
+    """Return the offered Python that is closest to the wanted one."""
     return min(offered, key=lambda version: abs(_minor(version) - _minor(wanted)))
 
 

@@ -39,6 +39,11 @@ def environment(settings: Mapping[str, str], *, online: bool = False) -> dict[st
 
 
 def run_git(arguments: Sequence[str], variables: Mapping[str, str], stdin: str = "") -> str:
+    """Run git and return its output as text."""
+    return run_git_for_bytes(arguments, variables, stdin).decode("utf-8", "replace")
+
+
+def run_git_for_bytes(arguments: Sequence[str], variables: Mapping[str, str], stdin: str = "") -> bytes:
     """Run git and return its output."""
     try:
         done = subprocess.run(
@@ -57,4 +62,4 @@ def run_git(arguments: Sequence[str], variables: Mapping[str, str], stdin: str =
     if done.returncode:
         said = " ".join(done.stderr.decode("utf-8", "replace").split())[-_QUOTED_CHARACTERS:]
         raise GitError(f"git: {said}", fault_in(said) or ProblemKind.BUILD_FAILED)
-    return done.stdout.decode("utf-8", "replace")
+    return done.stdout

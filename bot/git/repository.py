@@ -10,10 +10,11 @@ from datetime import UTC, date, datetime, time
 from pathlib import Path
 
 from bot.git.paths import matching_paths
-from bot.git.process import GitError, environment, run_git
+from bot.git.process import GitError, environment, run_git, run_git_for_bytes
 from config.errors import InputError
 
 _TRUSTED_REFS = ("--branches", "--tags", "--exclude=*/pr/*", "--exclude=*/pull/*", "--remotes")
+_REGULAR_FILE = "100"  # how the modes of files start
 _PLAIN_OUTPUT = {"core.quotePath": "false", "i18n.logOutputEncoding": "UTF-8", "diff.suppressBlankEmpty": "false"}
 _PULL_REQUEST = re.compile(r"^Merge pull request #(\d+)|\(#(\d+)\)\s*$")
 
@@ -188,6 +189,17 @@ class Repository:
     def paths(self, revision: str) -> list[str]:
         """Return the path of each file of a commit."""
         return self.run("ls-tree", "-r", "-z", "--name-only", "--full-tree", self.commit(revision)).split("\0")[:-1]
+
+    def file(self, revision: str, path: str, max_bytes: int) -> bytes | None:
+        """Return a file's content at a commit, or None if it is absent, a link or larger than `max_bytes`."""
+        listing = self.run("ls-tree", "-z", "--long", "--full-tree", self.commit(revision), "--", path)
+        description, _, listed_path = listing.partition("\0")[0].partition("\t")
+        if listed_path != path or not description.startswith(_REGULAR_FILE):
+            return None
+        _, _, blob, size = description.split()
+        if not size.isdecimal() or int(size) > max_bytes:  # a partial clone may lack it
+            return None
+        return run_git_for_bytes([f"--git-dir={self.git_dir}", "cat-file", "blob", blob], self.environment)
 
     def find_path(self, revision: str, frame_file: str) -> str | None:
         """Return the one file of a commit that a trace's path can mean."""

@@ -54,6 +54,19 @@ def install(
         )
 
 
+def install_as_of(
+    cache: Path, specs: Sequence[str], folder: Path, prefix: str, day: date | None, constraints: Sequence[str]
+) -> None:
+    """Install the packages that were out before a day or, where those can't be solved, today's."""
+    try:
+        install(cache, specs, folder, prefix, before=day, constraints=constraints)
+    except UnavailableError as error:
+        # Packages are rebuilt, and the first builds are withdrawn.
+        if day is None or error.problem.is_ours:
+            raise
+        install(cache, specs, folder, prefix, constraints=constraints)
+
+
 def _ask(cache: Path, purpose: str, **request: object) -> Any:
     argv = [sys.executable, "-P", str(Path(__file__).with_name("rattler_child.py"))]
     text = json.dumps({"index": cache / "conda-index", **request}, default=str)

@@ -58,6 +58,13 @@ def remove_tree(folder: Path) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def empty_folder(folder: Path) -> None:
+    """Leave an empty folder in the place of this one."""
+    remove_tree(folder)
+    folder.mkdir()
+    folder.chmod(0o755)
+
+
 def tree_size(folder: Path) -> int:
     """Return the bytes that a folder's files take on disk. Links are not followed."""
     total = 0

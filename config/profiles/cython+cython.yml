@@ -1,5 +1,7 @@
 names: [cython]
 programs: [cythonize]
+builds:
+  - pypi: cython
 run:
   .pyx: cython {file}
   .py: cython {file}

@@ -1,1 +1,8 @@
 names: [node, nodejs]
+programs: [node]
+builds:
+  - conda: nodejs
+run:
+  .js: node {file}
+  .mjs: node {file}
+  .cjs: node {file}

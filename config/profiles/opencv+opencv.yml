@@ -1,1 +1,3 @@
 names: [opencv, cv2]
+builds:
+  - pypi: opencv-python-headless

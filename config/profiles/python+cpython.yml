@@ -1,1 +1,3 @@
 names: [cpython, python]
+builds:
+  - conda: python

@@ -1,5 +1,7 @@
 names: [mypy]
 programs: [dmypy, stubgen, stubtest]
+builds:
+  - pypi: mypy
 run:
   .py: mypy --show-traceback {file}
   .pyi: mypy --show-traceback {file}

@@ -1,1 +1,3 @@
 names: [pillow, PIL]
+builds:
+  - pypi: pillow

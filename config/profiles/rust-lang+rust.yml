@@ -1,4 +1,6 @@
 names: [rust, rustc]
 programs: [rustdoc]
+builds:
+  - conda: rust
 run:
   .rs: rustc {file}

@@ -1,1 +1,3 @@
 names: [sklearn]
+builds:
+  - pypi: scikit-learn

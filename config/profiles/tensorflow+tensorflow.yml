@@ -1,1 +1,3 @@
 names: [tensorflow, tf]
+builds:
+  - pypi: tensorflow-cpu

@@ -1,16 +1,21 @@
 import os
+import shutil
 import subprocess
 import sys
 import threading
 import time
 from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from bot.builds.build_context import BuildContext
-from bot.builds.cache import environment, evict
+from bot.builds.cache import environment, evict, make_room
 from bot.builds.daily import newest_of_the_day
+from bot.host.scratch import tree_size
 from bot.model.case import Project, Watcher
+from bot.model.problems import ProblemKind, UnavailableError
 from bot.sandbox.choose import choose_sandbox
 from config.schema import RepoConfig
 
@@ -75,3 +80,43 @@ def test_another_repository_or_other_tools_get_another_environment(tmp_path, cha
 def test_a_days_issues_share_one_newest_commit(tmp_path):
     project = Project("owner/name", RepoConfig(), tmp_path)
     assert [newest_of_the_day(project, tip) for tip in ("morning", "evening")] == ["morning", "morning"]
+
+
+def test_a_disk_smaller_than_the_cap_is_kept_from_filling(tmp_path, monkeypatch):
+    def small_disk(_):
+        used = tree_size(tmp_path)
+        return SimpleNamespace(total=2_500_000, used=used, free=2_500_000 - used)
+
+    monkeypatch.setattr(shutil, "disk_usage", small_disk)
+    monkeypatch.setenv("CRASHBOT_MIN_FREE_MB", "1")
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs/old.log").write_bytes(os.urandom(100_000))
+    os.utime(tmp_path / "logs/old.log", (0, 0))
+    for number in range(8):
+        with environment(tmp_path, str(number), fill) as newest:
+            assert small_disk(None).free >= 2 << 20
+    assert newest.exists() and not (tmp_path / "logs/old.log").exists()
+    assert not make_room(tmp_path, 3_000_000) and newest.exists()  # nothing is given up for room that can't be had
+    assert make_room(tmp_path, 2_490_000) and not newest.exists()
+
+
+def test_folders_that_cannot_be_evicted_count_towards_the_cap(tmp_path, monkeypatch):
+    with environment(tmp_path, "key", fill) as folder:
+        monkeypatch.setenv("CRASHBOT_CACHE_GB", str(150_000 / 2**30))
+    evict(tmp_path)
+    assert folder.exists()
+    (tmp_path / "programs").mkdir()
+    fill(tmp_path / "programs")
+    evict(tmp_path)
+    assert not folder.exists()
+
+
+def test_a_full_disk_is_the_operators_problem_and_is_not_kept(tmp_path):
+    with (
+        pytest.raises(UnavailableError) as raised,
+        environment(tmp_path, "key", lambda _: Path("/dev/full").write_text("x")),
+    ):
+        pass
+    assert raised.value.problem.kind is ProblemKind.DISK_FULL
+    with environment(tmp_path, "key", fill) as folder:
+        assert (folder / "data").exists()

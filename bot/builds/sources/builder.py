@@ -5,11 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
-from itertools import groupby
+from pathlib import Path
 
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
-from bot.builds.build_context import BuildContext, Environment
+from bot.builds import installed
+from bot.builds.build_context import BuildContext
+from bot.builds.environment import Environment
+from bot.git.tags import parse_version as parse_version
 from bot.model.case import Project
 from bot.model.revision import Revision
 
@@ -18,6 +21,8 @@ DEPENDENCY_GRACE = timedelta(days=7)  # a release's own dependencies may come ou
 
 @dataclass
 class Builder(ABC):
+    """The base of each kind of build."""
+
     project: Project
     position: int  # in the config's `builds`
     wheels: tuple[str, ...]  # further requirements, from a maintainer's command
@@ -27,36 +32,64 @@ class Builder(ABC):
 
     @cached_property
     def releases(self) -> list[Revision]:
-        """Oldest first, with yanked ones and pre-releases."""
+        """List the releases on offer, oldest first, with yanked ones and pre-releases."""
         return []
 
     def pythons(self, revision: Revision) -> list[str]:
-        """The Pythons that it can be installed for; empty where there is no choice to make."""
+        """List the Pythons that a revision can be installed for; none where there is no choice to make."""
         return []
 
     def installable(self, revision: Revision) -> bool:
-        """False where the listing alone shows that there is nothing to install."""
+        """Return False where the listing alone shows that there is nothing to install."""
         return True
+
+    def requirements(self, revision: Revision) -> list[str]:
+        """List the packages that every repro gets. Those that `install` leaves out go into a layer beside it."""
+        return list(self.wheels)
+
+    def own_files(self, revision: Revision, root: Path) -> list[str]:
+        """List the project's own programs and modules in an installed build, without its dependencies'."""
+        return installed.unowned_files(root)
 
     @abstractmethod
     def install(self, revision: Revision, context: BuildContext) -> Environment:
-        """Raises UnavailableError where there is no working build."""
+        """Return a revision's build. Raise UnavailableError where there is no working one."""
 
     @abstractmethod
     def manual_commands(self, revision: Revision) -> str:
-        """Shell commands that make the same environment without Crashbot."""
-
-
-def parse_version(text: str | None) -> Version | None:
-    try:
-        return Version(text or "")
-    except InvalidVersion:
-        return None
+        """Return shell commands that make the same build without Crashbot."""
 
 
 def in_order(releases: Iterable[Revision]) -> list[Revision]:
-    """By version within a name, since backports come out late; names by date, since a rename can restart the count."""
-    known = sorted((item for item in releases if parse_version(item.id)), key=lambda item: item.package or "")
-    names = [sorted(group, key=lambda item: Version(item.id)) for _, group in groupby(known, lambda item: item.package)]
-    names.sort(key=lambda group: min(item.day or date.max for item in group))
-    return list({item.id: item for group in names for item in group}.values())
+    """Sort releases, oldest first.
+
+    Within a name they go by version, since backports come out late. Names go by date, since a rename can restart the
+    count.
+    """
+    by_name: dict[str | None, list[Revision]] = {}
+    for release in releases:
+        if parse_version(release.id):
+            by_name.setdefault(release.package, []).append(release)
+    ordered = {}
+    for group in sorted(by_name.values(), key=_first_day):
+        for release in sorted(group, key=lambda release: Version(release.id)):
+            ordered[release.id] = release
+    return list(ordered.values())
+
+
+def dependency_day(revision: Revision) -> date | None:
+    """Return the last day on which a revision's dependencies may have come out."""
+    if revision.day is None:
+        return None
+    return revision.day + DEPENDENCY_GRACE
+
+
+def parse_day(text: str | None) -> date | None:
+    """Parse a day that a listing may lack."""
+    if not text:
+        return None
+    return date.fromisoformat(text)
+
+
+def _first_day(releases: list[Revision]) -> date:
+    return min(release.day or date.max for release in releases)

@@ -14,30 +14,40 @@ from packaging.tags import Tag
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
-from bot.builds.cache import digest
+from bot.builds.environment import PREFIX
 from bot.builds.pythons import fitting_pythons
+from bot.host.cache_entries import digest
 from bot.host.scratch import scratch_folder
-from bot.model.problems import UnavailableError
+from bot.model.problems import ProblemKind, UnavailableError
 from config.schema import PypiBuild
 
 if TYPE_CHECKING:
     from pypi_simple import DistributionPackage
 
 FRESH_SECONDS = 300
+_REQUEST_SECONDS = 60
 
 
 class Listed(TypedDict):
+    """What an index says of one release."""
+
     day: str | None
     yanked: bool
     pythons: list[str]  # empty if it has no wheel for this Linux
 
 
 def default_index() -> str:
+    """Return the URL of PyPI, or of the operator's mirror."""
     return os.environ.get("CRASHBOT_PYPI_URL") or "https://pypi.org/simple"
 
 
+def uv_variables() -> dict[str, str]:
+    """Return the variables with which uv installs into $PREFIX."""
+    return {"VIRTUAL_ENV": PREFIX, "UV_DEFAULT_INDEX": default_index(), "UV_NO_PROGRESS": "1", "UV_HTTP_TIMEOUT": "180"}
+
+
 def list_releases(cache: Path, build: PypiBuild, name: str) -> dict[str, Listed]:
-    """Kept for a few minutes, since a sweep asks once an issue."""
+    """List a distribution's releases. The answer is kept for a few minutes, since a sweep asks once an issue."""
     url = build.find_links or build.index or default_index()
     saved = cache / "listings" / f"{digest(url, name)}.json"
     with suppress(OSError, ValueError):
@@ -52,6 +62,7 @@ def list_releases(cache: Path, build: PypiBuild, name: str) -> dict[str, Listed]
 
 
 def forget_listings(cache: Path) -> None:
+    """Make the next listing fresh, as when a release has just come out."""
     for saved in cache.glob("listings/*.json"):
         saved.unlink(missing_ok=True)
 
@@ -61,18 +72,22 @@ def _files(url: str, name: str, *, one_page: bool) -> list["DistributionPackage"
     import pypi_simple
     import requests
 
+    from bot.host.downloading import kind_of_status
+
     try:
         if one_page:
-            page = requests.get(url, timeout=60)
+            page = requests.get(url, timeout=_REQUEST_SECONDS)
             page.raise_for_status()
             return pypi_simple.ProjectPage.from_html(name, page.content, url).packages
         with pypi_simple.PyPISimple(url) as index:
-            return index.get_project_page(name, timeout=60).packages
+            return index.get_project_page(name, timeout=_REQUEST_SECONDS).packages
     except pypi_simple.NoSuchProjectError:
         return []
     except (requests.RequestException, ValueError) as error:
         status = getattr(getattr(error, "response", None), "status_code", None)
-        raise UnavailableError(f"the package index did not list `{name}`: {status or type(error).__name__}") from None
+        kind = kind_of_status(status) if status else ProblemKind.NETWORK
+        message = f"the package index did not list `{name}`: {status or type(error).__name__}"
+        raise UnavailableError(message, kind, name) from None
 
 
 def _summarise(name: str, files: list["DistributionPackage"]) -> dict[str, Listed]:
@@ -96,7 +111,7 @@ def _summarise(name: str, files: list["DistributionPackage"]) -> dict[str, Liste
 
 
 def _day_of(version: str, files: list["DistributionPackage"]) -> str | None:
-    """A plain page of nightlies has no upload times, but their numbers hold the day, as in 3.1.0rc20241203."""
+    """Date a release. A page of nightlies has no upload times, but a number such as 3.1.0rc20241203 holds the day."""
     if uploads := [file.upload_time for file in files if file.upload_time]:
         return min(uploads).date().isoformat()
     with suppress(ValueError):

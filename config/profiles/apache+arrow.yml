@@ -1,0 +1,4 @@
+names: [pyarrow]
+builds:
+  - pypi: pyarrow
+tags: ["apache-arrow-{version}"]

@@ -1,0 +1,5 @@
+programs: [ty]
+builds:
+  - pypi: ty
+run:
+  .py: ty check {file}

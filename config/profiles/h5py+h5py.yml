@@ -1,0 +1,2 @@
+builds:
+  - pypi: h5py

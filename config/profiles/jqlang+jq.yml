@@ -1,0 +1,5 @@
+programs: [jq]
+builds:
+  - conda: jq
+run:
+  .jq: jq -n -f {file}

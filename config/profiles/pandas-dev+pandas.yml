@@ -1,0 +1,2 @@
+builds:
+  - pypi: pandas

@@ -1,0 +1,4 @@
+names: [polars]
+builds:
+  - pypi: polars
+tags: ["py-{version}"]
