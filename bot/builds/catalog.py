@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from fnmatch import fnmatchcase
 
 from packaging.version import Version
@@ -24,8 +25,9 @@ from bot.builds.sources.source import Source
 from bot.git.repository import Repository
 from bot.git.tags import Tags
 from bot.host.cache_entries import digest
-from bot.model.case import Case
+from bot.model.case import Case, Project
 from bot.model.problems import UnavailableError
+from bot.model.report import Report
 from bot.model.revision import Revision
 from config.schema import CONDA_PREFIX, Build, CondaBuild, DownloadBuild, PypiBuild
 
@@ -44,6 +46,11 @@ class Catalog:
         self.tags = Tags(case.project)
         self.builds = [build for build in case.project.config.builds if _serves(build, case.report.repro.command)]
         self.builders = [_builder(case, position, build) for position, build in enumerate(self.builds)]
+
+    @classmethod
+    def of_project(cls, project: Project) -> "Catalog":
+        """Return all of a project's builds, with no report to narrow them."""
+        return cls(Case(Report("", ""), project, datetime.now(UTC).date()))
 
     def builder_of(self, revision: Revision) -> Builder:
         """Return the builder that makes a revision."""

@@ -6,11 +6,10 @@ import pytest
 
 from bot.builds.build_context import BuildContext
 from bot.builds.catalog import Catalog
-from bot.model.case import Project, Watcher
-from bot.model.report import Thread
+from bot.model.case import Case, Project, Watcher
+from bot.model.report import Report
 from bot.sandbox.choose import choose_sandbox
 from bot.sandbox.interface import SandboxSpec
-from bot.triage.steps import open_case
 from config.loading import load_config
 
 
@@ -59,7 +58,7 @@ def open_catalog(shared_cache, tmp_path):
 
         def opened(config, git=None, cache=shared_cache, sandbox=None):
             project = Project(f"{tmp_path.name}/gadget", load_config(config), cache, git)
-            case = open_case(Thread("", ""), project, day=date(2024, 6, 1))
+            case = Case(Report("", ""), project, date(2024, 6, 1))
             return Opened(Catalog(case), BuildContext(project, sandbox or choose_sandbox(), Steps(), holds))
 
         yield opened

@@ -152,3 +152,13 @@ def test_the_manual_commands_work_when_pasted(open_catalog, repo, tmp_path):
         ["bash", "-c", f"{commands}\ngadget"], cwd=repo.clone(tmp_path / "clone"), capture_output=True
     )
     assert done.stdout == b"a b c\n"
+
+
+def test_one_command_builds_a_revision_and_opens_a_shell_in_a_failed_tree(crashbot, repo):
+    recipe = config("touch left-behind; test -e a.c; mkdir $PREFIX/bin; touch $PREFIX/bin/gadget")
+    broken = repo.commit("Start", {".github/crashbot.yml": recipe})
+    repo.commit("Add the source", {"a.c": ""})
+    assert "Programs and modules: gadget" in crashbot("build", cwd=repo.path).stdout
+    assert "The whole log is in" in crashbot("build", broken, cwd=repo.path).stderr
+    done = crashbot("build", broken, "--shell", cwd=repo.path, input="ls\n")
+    assert done.returncode == 1 and "left-behind" in done.stdout

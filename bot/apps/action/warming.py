@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from datetime import UTC, datetime
 from itertools import islice
 
 from bot.builds.build_context import BuildContext
@@ -12,11 +11,9 @@ from bot.builds.daily import newest_of_the_day
 from bot.builds.sources.builder import Builder
 from bot.model.case import Project
 from bot.model.problems import UnavailableError
-from bot.model.report import Thread
 from bot.model.revision import Revision
 from bot.sandbox.choose import choose_sandbox
 from bot.sandbox.interface import SandboxError
-from bot.triage.steps import open_case
 
 log = logging.getLogger(__name__)
 
@@ -24,15 +21,14 @@ _CANDIDATES = 20  # the newest release may not install, and CI's downloads lag b
 
 
 def warm(project: Project) -> list[str]:
-    """Makes the newest revision of each of the config's builds. Returns why any could not be made."""
-    case = open_case(Thread("", ""), project, day=datetime.now(UTC).date())
-    catalog, problems = Catalog(case), []
+    """Make the newest revision of each of the config's builds, and return why any could not be made."""
+    catalog = Catalog.of_project(project)
+    problems = []
     with ExitStack() as holds:  # so that none is evicted for the next
         for builder in catalog.builders:
             try:
-                context = BuildContext(
-                    project, choose_sandbox(project.sandbox, project.config.image), case.watcher, holds
-                )
+                sandbox = choose_sandbox(project.sandbox, project.config.image)
+                context = BuildContext(project, sandbox, catalog.case.watcher, holds)
                 log.info("cached %s", _install_newest(catalog, builder, context).short)
             except (SandboxError, UnavailableError) as error:
                 problems.append(str(error))
@@ -45,9 +41,9 @@ def _install_newest(catalog: Catalog, builder: Builder, context: BuildContext) -
         raise UnavailableError(f"entry {builder.position + 1} of the config's `builds` offers no revision")
     for revision in candidates[:-1]:
         with suppress(UnavailableError):
-            builder.install(revision, context)
+            catalog.environment(revision, context)
             return revision
-    builder.install(candidates[-1], context)
+    catalog.environment(candidates[-1], context)
     return candidates[-1]
 
 

@@ -18,6 +18,7 @@ COMMANDS = [
     "shell",
     "sweep",
     "init",
+    "build",
     "check_config",
     "setup",
     "serve",
@@ -27,6 +28,7 @@ COMMANDS = [
 
 
 def main() -> None:
+    """Run the command that the arguments name."""
     app = typer.Typer(
         help="Reproduce crash issues, and find the change that caused or fixed them.",
         no_args_is_help=True,
