@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from bot.investigate.bisect import bisect
-from bot.investigate.trials import Seeking
+from bot.investigate.sides import Seeking
 from bot.model.outcome import Outcome, Result
 
 

@@ -1,17 +1,22 @@
-"""Finds the reporter's revision among those on offer, or a stand-in for it."""
+"""Finds the reporter's revision among those on offer, and the revisions that can stand in for it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import date
-from itertools import islice
+from datetime import UTC, date, datetime
+from itertools import islice, takewhile
 
 from packaging.version import Version
 
 from bot.builds.catalog import Catalog
-from bot.builds.sources.builder import Builder, parse_version
-from bot.model.problems import UnavailableError
-from bot.model.revision import Revision
+from bot.builds.sources.builder import Builder
+from bot.git.tags import parse_version
+from bot.model.problems import ProblemKind, UnavailableError
+from bot.model.revision import SHORT_HASH_LENGTH, Revision
 from config.loading import CONFIG_PATH
+
+STAND_INS_TRIED = 3  # one that won't install has a predecessor
+DOWNLOADS_TRIED = 20  # CI keeps no build of some commits, and asking for one costs only a request
+RIVALS_TRIED = 2
 
 _SOURCE_LINE = "`builds: [{source: COMMAND}]`"
 
@@ -19,40 +24,62 @@ _SOURCE_LINE = "`builds: [{source: COMMAND}]`"
 class UnknownRevisionError(UnavailableError):
     """The report names a revision that the project doesn't have."""
 
+    def __init__(self, message: str) -> None:
+        super().__init__(message, ProblemKind.UNKNOWN_REVISION)
+
 
 @dataclass(frozen=True)
 class Located:
+    """A revision to try the repro on."""
+
     revision: Revision
-    note: str | None = None  # for a stand-in: why this one
+    note: str | None = None  # why this one, unless it is plainly the reporter's
+    is_rival: bool = False  # it may as well be the reporter's, so it is tried even if an earlier one ran
 
 
 def locate(catalog: Catalog) -> list[Located]:
-    """Best first: an exact build wins over a stand-in, then the first listed. Raises UnavailableError if none."""
-    if not catalog.builders and catalog.project.config.builds:
-        raise UnavailableError(f"No build in `{CONFIG_PATH}` lists the repro's program under `programs`.")
-    if not catalog.builders:
-        raise UnavailableError(f"`{CONFIG_PATH}` lists no builds. Add `builds: [{{pypi: NAME}}]` or {_SOURCE_LINE}.")
-    search = _Search(catalog)
-    builders = [builder for builder in catalog.builders if catalog.repository or not builder.takes_commits]
-    exact = [Located(replace(own, exact=True)) for builder in builders if (own := search.exact(builder))]
-    found = exact or [located for builder in builders for located in search.stand_ins(builder)]
-    if not builders:
-        raise UnavailableError("Building a commit needs a clone: give `--git DIR`.")
+    """List the revisions to try, best first. Raise UnavailableError if there is none."""
+    builders = _usable_builders(catalog)
+    locator = _Locator(catalog)
+    own = [located for builder in builders for located in locator.own(builder)]
+    rivals = [located for builder in builders for located in locator.rivals(builder)]
+    # A stand-in for a revision that is on offer is only worth an install, not a second build from source.
+    standing_in = [builder for builder in builders if not (own and builder.takes_commits)]
+    stand_ins = [located for builder in standing_in for located in locator.stand_ins(builder)]
+    if own:
+        stand_ins = [replace(located, is_rival=False) for located in stand_ins]
+    found: dict[tuple[str, int], Located] = {}
+    for located in (*own, *stand_ins, *rivals):
+        key = (located.revision.id, located.revision.build)
+        if key not in found or (located.is_rival and not found[key].revision.exact):
+            found[key] = located
     if not found:
-        raise search.why_none()
-    return found
+        raise locator.why_none()
+    return list(found.values())
 
 
 def named(catalog: Catalog, name: str, like: Revision | None = None) -> Revision | None:
-    """A version, tag, branch or hash that a maintainer typed; built as `like` is, where that builder can."""
+    """Look up a version, tag, branch or hash that a maintainer typed. It is built as `like` is, where it can be."""
     repository = catalog.repository
     commit = repository.resolve(name) if repository and repository.is_reachable(name) else None
-    for builder in sorted(catalog.builders, key=lambda builder: not like or builder.position != like.build):
+    preferred = like.build if like else None
+    for builder in sorted(catalog.builders, key=lambda builder: builder.position != preferred):
         if release := catalog.release(builder, name):
             return release
         if commit and (found := _at_commit(catalog, builder, commit)):
             return found
     return None
+
+
+def _usable_builders(catalog: Catalog) -> list[Builder]:
+    if not catalog.project.config.builds:
+        raise UnavailableError(f"`{CONFIG_PATH}` lists no builds. Add `builds: [{{pypi: NAME}}]` or {_SOURCE_LINE}.")
+    if not catalog.builders:
+        raise UnavailableError(f"No build in `{CONFIG_PATH}` lists the repro's program under `programs`.")
+    builders = [builder for builder in catalog.builders if catalog.repository or not builder.takes_commits]
+    if not builders:
+        raise UnavailableError("Building a commit needs a clone of the repository.", ProblemKind.NO_CLONE)
+    return builders
 
 
 def _at_commit(catalog: Catalog, builder: Builder, commit: str) -> Revision | None:
@@ -61,60 +88,104 @@ def _at_commit(catalog: Catalog, builder: Builder, commit: str) -> Revision | No
     return next((release for release in builder.releases if catalog.commit_of(release) == commit), None)
 
 
-class _Search:
+class _Locator:
+    """Holds what one report says of its revision against what each builder offers."""
+
     def __init__(self, catalog: Catalog) -> None:
-        self.catalog, self.report, self.repository = catalog, catalog.case.report, catalog.repository
-        self.day = catalog.case.day or date.today()
+        self.catalog = catalog
+        self.report = catalog.case.report
+        self.repository = catalog.repository
+        self.moment = catalog.case.reported_at or datetime.now(UTC)
         self.versions = [version for version in (self.report.version, *self.report.other_versions) if version]
-        self.commit = None
+        self.named_commit = (self.report.commit or "")[:SHORT_HASH_LENGTH]
+        self.commit = None  # the named one, if a branch or tag holds it
         if self.report.commit and self.repository and self.repository.is_reachable(self.report.commit):
             self.commit = self.repository.resolve(self.report.commit)
 
-    def exact(self, builder: Builder) -> Revision | None:
+    @property
+    def names_a_foreign_commit(self) -> bool:
+        """Tell whether the report's commit is one that the repository does not hold, such as a fork's."""
+        return bool(self.named_commit) and self.repository is not None and self.commit is None
+
+    def own(self, builder: Builder) -> Iterator[Located]:
+        """Yield the revision that the report names, if this builder offers it."""
         if self.commit and (found := _at_commit(self.catalog, builder, self.commit)):
-            return found
+            yield Located(replace(found, exact=True))
+            return
         for version in self.versions:
             release = self.catalog.release(builder, version) or self._final_of(builder, version)
             # A build from main often carries the last release's number.
-            if release and not (self.commit and self.catalog.commit_of(release)):
-                return release
-        return None
+            if release is None or (self.commit and self.catalog.commit_of(release)):
+                continue
+            if self.names_a_foreign_commit:
+                yield Located(
+                    release, f"{self._why_a_stand_in()}. {version}, which the report names too, is a stand-in."
+                )
+            else:
+                yield Located(replace(release, exact=True))
+            return
+
+    def rivals(self, builder: Builder) -> Iterator[Located]:
+        """Yield the other versions that the thread names. Words alone don't tell which of them crashes."""
+        if self.commit:
+            return
+        for version in self.report.rival_versions[:RIVALS_TRIED]:
+            if release := self.catalog.release(builder, version):
+                note = f"The thread names several versions, and I saw the crash on {version}."
+                yield Located(replace(release, exact=True), note, is_rival=True)
 
     def stand_ins(self, builder: Builder) -> Iterator[Located]:
-        if self.commit:
-            reason, choices = f"No build of {self.commit[:10]} is on offer", self._before_commit(builder, self.commit)
-        elif self.report.commit and not self.repository:
-            reason, choices = f"Without a clone I can't place {self.report.commit[:10]}", self._of_the_day(builder)
-        elif self.versions and all(map(_is_snapshot, self.versions)):
-            reason, choices = f"`{self.versions[0]}` is not a release", self._of_the_day(builder)
-        elif not self.versions and not self.report.commit:
-            reason, choices = "The report names no version", self._of_the_day(builder)
-        else:
+        """Yield the revisions nearest to the reporter's, each with the note that names it as a stand-in."""
+        reason = self._why_a_stand_in()
+        if neighbours := self._neighbours(builder):
+            for revision in neighbours:
+                note = f"{reason}. {revision.short}, a release near it, is a stand-in."
+                yield Located(revision, note, is_rival=not builder.compiles)
             return
+        if self.commit:
+            choices, point = self._before_commit(builder, self.commit), "it"
+        else:
+            choices, point = self._before_the_report(builder), self._day_in_words()
         for revision in choices:
             what = "commit" if revision.is_commit else "release"
-            before = "it" if self.commit else f"the report ({self.day})" if self.catalog.case.day else "today"
-            yield Located(revision, f"{reason}. {revision.short}, the last {what} before {before}, is a stand-in.")
+            yield Located(revision, f"{reason}. {revision.short}, the last {what} before {point}, is a stand-in.")
 
     def why_none(self) -> UnavailableError:
+        """Explain why there is no revision to try."""
         packages = " or ".join(f"`{name}`" for build in self.catalog.builds for name in build.packages)
         can_build = any(builder.takes_commits for builder in self.catalog.builders)
-        if packages and not can_build and not any(builder.releases for builder in self.catalog.builders):
+        has_releases = any(builder.releases for builder in self.catalog.builders)
+        if packages and not can_build and not has_releases:
             return UnavailableError(
                 f"The package index has no release of {packages}. Check `builds` in `{CONFIG_PATH}`."
             )
-        if self.report.commit and self.repository and not self.commit:
-            return UnknownRevisionError(
-                f"No branch or tag of the repository holds {self.report.commit[:10]}, so I don't build it."
-            )
-        if self.versions and not self.report.commit and not all(map(_is_snapshot, self.versions)):
-            untagged = ", and no tag has that version" if can_build else ""
-            return UnknownRevisionError(
-                f"Version `{self.versions[0]}` was never published{f' as {packages}' if packages else ''}{untagged}."
-            )
-        point = self.report.commit[:10] if self.report.commit else f"the report ({self.day})"
+        if self.names_a_foreign_commit or (self._release_number() and not self.named_commit):
+            return UnknownRevisionError(f"{self._why_a_stand_in()}, and no other revision is as old as the report.")
         advice = "" if can_build else f" To build from source, add {_SOURCE_LINE} to `{CONFIG_PATH}`."
-        return UnavailableError(f"No build on offer is as old as {point}.{advice}")
+        return UnavailableError(f"No build on offer is as old as {self.named_commit or self._day_in_words()}.{advice}")
+
+    def _why_a_stand_in(self) -> str:
+        if self.commit:
+            return f"No build of {self.named_commit} is on offer"
+        if self.names_a_foreign_commit:
+            return f"No branch or tag of the repository holds {self.named_commit}"
+        if self._release_number():
+            return f"I have no working build of version `{self.versions[0]}`"
+        if self.named_commit:
+            return f"Without a clone I can't place {self.named_commit}"
+        if self.versions:
+            return f"`{self.versions[0]}` is not a release"
+        return "The report names no version"
+
+    def _day_in_words(self) -> str:
+        return f"the report ({self.moment.date()})" if self.catalog.case.reported_at else "today"
+
+    def _release_number(self) -> Version | None:
+        """Return the report's version, unless it is what a build from main calls itself, as `19.0.0git` is."""
+        for version in map(parse_version, self.versions):
+            if version and not version.is_prerelease and not version.local:
+                return version
+        return None
 
     def _final_of(self, builder: Builder, version: str) -> Revision | None:
         """A program often calls itself by a local or pre-release number that was never published."""
@@ -122,31 +193,72 @@ class _Search:
         if not parsed or parsed.is_devrelease or not (parsed.is_prerelease or parsed.local):
             return None
         final = self.catalog.release(builder, parsed.base_version)
-        return final if final and (final.day or date.min) <= self.day else None
+        if final and self._was_out(final):
+            return final
+        return None
+
+    def _was_out(self, release: Revision) -> bool:
+        return (release.day or date.min) <= self.moment.date()
+
+    def _neighbours(self, builder: Builder) -> list[Revision]:
+        """Find the releases on both sides of a version that is partial, mistyped or missing from the index."""
+        wanted = self._release_number()
+        if wanted is None or self.commit:
+            return []
+        releases = self._numbered_releases(builder)
+        releases.pop(wanted, None)
+
+        def shared_numbers(version: Version) -> int:
+            pairs = zip(version.release, wanted.release, strict=False)
+            return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+        related = sorted(version for version in releases if shared_numbers(version))
+        series = [version for version in related if shared_numbers(version) == len(wanted.release)]
+        below = [version for version in related if version < wanted]
+        above = [version for version in related if version > wanted]
+        # A partial version such as `19` most likely means the newest of its series.
+        nearest = [*series[-1:], *series[:1]] or sorted([*below[-1:], *above[:1]], key=shared_numbers, reverse=True)
+        return [releases[version] for version in dict.fromkeys(nearest)]
+
+    def _numbered_releases(self, builder: Builder) -> dict[Version, Revision]:
+        """Map each version that was out at the time of the report to what this builder offers of it."""
+        if builder.takes_commits:
+            tagged = self.catalog.tags.commits.items()
+            offered = {Version(version): self.catalog.commit(builder, commit) for version, commit in tagged}
+        else:
+            installable = filter(builder.installable, self.catalog.timeline(builder))
+            offered = {Version(release.id): release for release in installable}
+        return {version: release for version, release in offered.items() if self._was_out(release)}
 
     def _before_commit(self, builder: Builder, commit: str) -> Iterator[Revision]:
         assert self.repository
         within = self.catalog.tags.versions_within(commit)
         later = self.catalog.tags.versions_holding(commit)
         day = self.repository.day_of(commit)
-        # Releases cut from a branch of their own are no ancestors of main, so the day decides for those.
-        earlier = (
-            release
-            for release in reversed(self.catalog.timeline(builder))
-            if Version(release.id) in within or (Version(release.id) not in later and (release.day or day) < day)
-        )
-        return islice(filter(builder.installable, earlier), 1)
 
-    def _of_the_day(self, builder: Builder) -> Iterator[Revision]:
+        def is_earlier(release: Revision) -> bool:
+            version = Version(release.id)
+            # A release that was cut from a branch of its own is no ancestor of main, so the day decides for it.
+            return version in within or (version not in later and (release.day or day) < day)
+
+        return _newest_installable(builder, list(filter(is_earlier, self.catalog.timeline(builder))))
+
+    def _before_the_report(self, builder: Builder) -> Iterator[Revision]:
         if builder.takes_commits:
-            commit = self.repository and self.repository.commit_at(self.day)
-            return self.catalog.back_from(builder, commit) if commit else iter(())
-        releases = reversed(self.catalog.timeline(builder))
-        out = (release for release in releases if (release.day or date.today()) <= self.day)
-        return islice(filter(builder.installable, out), 1)
+            return self._commits_before_the_report(builder)
+        releases = self.catalog.timeline(builder)
+        if self.catalog.case.reported_at:
+            # Only a release's day is known, and one of the report's own day may already hold the fix.
+            releases = [release for release in releases if (release.day or date.max) < self.moment.date()]
+        return _newest_installable(builder, releases)
+
+    def _commits_before_the_report(self, builder: Builder) -> Iterator[Revision]:
+        assert self.repository
+        if commit := self.repository.commit_before(self.moment):
+            count = STAND_INS_TRIED if builder.compiles else DOWNLOADS_TRIED
+            for earlier in self.repository.run("rev-list", "--first-parent", f"-{count}", commit, "--").split():
+                yield self.catalog.commit(builder, earlier)
 
 
-def _is_snapshot(version: str) -> bool:
-    """As `0.23.dev0` and `19.0.0git` are: what a build from main calls itself."""
-    parsed = parse_version(version)
-    return not parsed or parsed.is_prerelease or bool(parsed.local)
+def _newest_installable(builder: Builder, releases: list[Revision]) -> Iterator[Revision]:
+    return islice(filter(builder.installable, reversed(releases)), STAND_INS_TRIED)

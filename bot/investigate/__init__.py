@@ -1,1 +1,1 @@
-"""Reproduce, bisect, reduce and verify: small algorithms over a probe."""
+"""Pure algorithms over a probe: judge, search, bisect, reduce and verify, and the gates for what a run proves."""

@@ -5,7 +5,7 @@ MAX_RUNS = 200
 
 
 def chance_of_luck(clean_runs: int, crashes: int, runs: int) -> float:
-    """The chance that a revision which has the crash ends cleanly this often in a row.
+    """Compute the chance that a revision which has the crash ends cleanly this often in a row.
 
     The rate is itself only measured, so this averages over all rates that fit `crashes` in `runs` (Jeffreys' prior).
     """
@@ -16,5 +16,5 @@ def chance_of_luck(clean_runs: int, crashes: int, runs: int) -> float:
 
 
 def runs_needed(crashes: int, runs: int, luck: float = LUCK) -> int:
-    """Clean runs after which luck is less likely than `luck`; at most MAX_RUNS."""
+    """Count the clean runs after which luck is less likely than `luck`, up to MAX_RUNS."""
     return next((count for count in range(1, MAX_RUNS) if chance_of_luck(count, crashes, runs) < luck), MAX_RUNS)

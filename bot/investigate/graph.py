@@ -17,7 +17,7 @@ class Graph:
         self._merged = {node: self._merged_by(node) for node, above in self.parents.items() if len(above) > 1}
 
     def ancestors(self, nodes: Iterable[str]) -> set[str]:
-        """These nodes and all that they hold."""
+        """Return these nodes and all that they hold."""
         found, waiting = set(), list(nodes)
         while waiting:
             node = waiting.pop()
@@ -27,7 +27,7 @@ class Graph:
         return found
 
     def descendants(self, nodes: Iterable[str]) -> set[str]:
-        """These nodes and all that hold one of them."""
+        """Return these nodes and all that hold one of them."""
         found = set(nodes)
         for node in self.order:
             if not found.isdisjoint(self.parents.get(node, ())):
@@ -35,14 +35,14 @@ class Graph:
         return found
 
     def path(self, start: str, end: str) -> list[str]:
-        """From `start` to its descendant `end`, along first parents where they lead there."""
+        """List the nodes from `start` to its descendant `end`, along first parents where they lead there."""
         holders, path = self.descendants([start]), [end]
         while path[-1] != start:
             path.append(next(parent for parent in self.parents[path[-1]] if parent in holders))
         return path[::-1]
 
     def weight_held(self, weights: Mapping[str, float]) -> dict[str, float]:
-        """For each node, the sum of the weights of its ancestors."""
+        """Sum up, for each node, the weights of its ancestors."""
         held: dict[str, float] = {}
         for node in self.order:
             above = self.parents.get(node)
@@ -51,7 +51,7 @@ class Graph:
         return held
 
     def _merged_by(self, merge: str) -> list[str]:
-        """What a merge adds to its first parent. Walks back only as far as its branches go."""
+        """List what a merge adds to its first parent. It walks back only as far as its branches go."""
         first, *others = self.parents[merge]
         on_branch = dict.fromkeys(others, True) | {first: False}
         waiting = sorted(-self.place[node] for node in on_branch)

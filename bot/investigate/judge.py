@@ -1,115 +1,160 @@
-"""What one run showed, by its output and not only its status."""
+"""Tells what one run showed, by its output and not only its status."""
 
 import re
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from bot.model.crash import Crash, Kind
+from bot.model.crash import Crash
 from bot.model.outcome import Outcome, Result
+from bot.model.problems import Problem, ProblemKind
 from bot.model.repro import Repro
 from bot.report.output import read_output
-from bot.signature.signatures import Match, compare
+from bot.report.traces.signals import fault_of_status
+from bot.signature.matching import Match, compare
 from config.schema import RepoConfig
 
-_FATAL_SIGNALS: dict[int, tuple[Kind, str]] = {  # Linux's numbers, whatever the host is
-    4: ("signal", "Illegal instruction"),
-    5: ("signal", "Trace/breakpoint trap"),
-    6: ("abort", "Aborted"),
-    7: ("signal", "Bus error"),
-    8: ("signal", "Floating point exception"),
-    11: ("segfault", "Segmentation fault"),
-}
-# The shell's notice of a signal repeats the command, whose words are no output of the program.
+# /input/script: line 1:     5 Segmentation fault      tally numbers.txt
+# The notice repeats the command, whose words are no output of the program.
 _SHELL_NOTICE = re.compile(r"^/input/script: line \d+: +\d+ .*\n?|^/input/script: (?:line )?\d+: ", re.MULTILINE)
+# usage: tally FILE
 _USAGE = re.compile(r"^ ?(?:usage|Usage|USAGE|OVERVIEW): ", re.MULTILINE)
+# tally --help
 _ASKS_FOR_USAGE = re.compile(r"(?<!\S)(?:--?help\S*|-h)(?!\S)|print_(?:help|usage)")
-_NO_MODULE = re.compile(
-    r"^ModuleNotFoundError: No module named '(\w+)'|^\S*python\S*: No module named (\w+)$", re.MULTILINE
+# ModuleNotFoundError: No module named 'numpy'
+# /opt/env/bin/python: No module named pytest
+_NO_MODULE = re.compile(r"^(?:ModuleNotFoundError|/[^\s:]{1,200}): No module named '?(\w+)'?$", re.MULTILINE)
+# tally: command not found
+_NO_PROGRAM = re.compile(r"(?<!\S)([^\s:]{1,200}): (?:(?:command )?not found|No such file or directory)$", re.MULTILINE)
+# repro.c:3:5: error: expected ';'
+_DIAGNOSTIC = re.compile(r"^[^\s:]+:\d+:\d+: (?!warning|note)")
+# tally: unknown option
+_ERROR_WORD = re.compile(r"\b(?:error|unknown|unrecognized|undefined reference)\b", re.IGNORECASE)
+
+_NOT_STARTED_STATUSES = (125, 126, 127)
+_QUOTED_LINES = 6
+_QUOTED_LINE_LENGTH = 200
+_QUOTED_USAGE_LINES = 3
+# Of two results in one environment, the earlier in this list shows more.
+_MOST_TELLING_FIRST = (
+    Result.SAME_CRASH,
+    Result.DIFFERENT_CRASH,
+    Result.UNAVAILABLE,
+    Result.OUT_OF_MEMORY,
+    Result.TIMEOUT,
+    Result.FAILS,
+    Result.PASSES,
 )
-_RAISE = re.compile(r"^ +raise \w[^\n]*(?:\n +[^\n]*)*\n\w[^\n]*\s*\Z", re.MULTILINE)
-_ERROR_STARTS = (re.compile(r"^\S+:\d+:\d+: (?!warning|note)"), re.compile(r"(?i)\berror\b|\bunknown\b"))
-_NOT_STARTED = (125, 126, 127)
-_ERROR_LINES = 6
 
 
 @dataclass(frozen=True)
 class Judge:
+    """Holds runs against one reported crash."""
+
     reported: Crash
     config: RepoConfig
     observed: Crash | None = None  # the reported crash as we saw it; it decides where the report is too thin to
 
-    def outcome(self, repro: Repro, status: int, output: str, limit: str | None) -> Outcome:
+    def outcome(
+        self, repro: Repro, status: int, output: str, limit: str | None, *, may_be_signal: bool = True
+    ) -> Outcome:
+        """Judge one run. Pass `may_be_signal=False` if the program is known to have returned its status itself."""
         output = _SHELL_NOTICE.sub("", output)
+        printed = read_output(output, self.config, [file.name for file in repro.files])
         if limit:
-            result = Result.OUT_OF_MEMORY if limit == "memory" else Result.TIMEOUT
-            crash = read_output(output, self.config, [file.name for file in repro.files])
-            if crash and compare(self.reported, crash) is Match.SAME:  # as when a crash's handler hangs
-                return self.held_against(crash)
-            return Outcome(result, 1, detail=f"It went over the {limit} limit.")
-        if crash := self._crash(repro, status, output):
-            return self.held_against(crash)
-        if status and (module := _NO_MODULE.search(output)):
-            return Outcome(Result.UNAVAILABLE, 1, detail=f"the repro needs the module `{module[1] or module[2]}`")
-        if status in _NOT_STARTED:
-            return Outcome(Result.UNAVAILABLE, 1, detail=f"the command could not start\n{_error(output, status)}")
+            return self._outcome_at_limit(printed, limit)
+        fault = fault_of_status(status) if may_be_signal else None
+        if printed and self._is_a_crash(printed, repro, status, output, by_signal=fault is not None):
+            return self.held_against(printed)
+        if fault:
+            return self.held_against(Crash(*fault))
         if status:
-            return Outcome(Result.FAILS, 1, detail=_error(output, status))
-        texts = [repro.command or "", *(file.content for file in repro.files)]
-        if (usage := _USAGE.search(output)) and not any(map(_ASKS_FOR_USAGE.search, texts)):
-            return Outcome(Result.FAILS, 1, detail="\n".join(output[usage.start() :].splitlines()[:3])[:300])
-        return Outcome(Result.PASSES, 1)
+            return _failure(status, output)
+        return _pass_unless_usage(repro, output)
 
     def held_against(self, crash: Crash) -> Outcome:
+        """Tell whether a crash of our own run is the reported one."""
         match = compare(self.reported, crash)
-        unlike_ours = match is Match.FITS and self.observed and compare(self.observed, crash) is Match.DIFFERENT
-        if match is Match.DIFFERENT or unlike_ours:
-            return Outcome(Result.DIFFERENT_CRASH, 1, 1, crash)
-        return Outcome(Result.SAME_CRASH, 1, 1, crash, compared=match is Match.SAME)
+        if match is Match.FITS and self.observed and compare(self.observed, crash) is Match.DIFFERENT:
+            match = Match.DIFFERENT
+        if match is Match.DIFFERENT:
+            return Outcome(Result.DIFFERENT_CRASH, runs=1, crashes=1, crash=crash)
+        return Outcome(Result.SAME_CRASH, runs=1, crashes=1, crash=crash, compared=match is Match.SAME)
 
-    def _crash(self, repro: Repro, status: int, output: str) -> Crash | None:
-        own_files = [file.name for file in repro.files]
-        crash = read_output(output, self.config, own_files)
-        if crash and self._counts(crash, status, output, own_files):
-            return crash
-        if fatal := fatal_signal(status):
-            return Crash(*fatal)
-        return None
+    def _outcome_at_limit(self, printed: Crash | None, limit: str) -> Outcome:
+        if printed and compare(self.reported, printed) is Match.SAME:  # as when a crash's handler hangs
+            return self.held_against(printed)
+        result = Result.OUT_OF_MEMORY if limit == "memory" else Result.TIMEOUT
+        return Outcome(result, runs=1, detail=f"It went over the {limit} limit.")
 
-    def _counts(self, crash: Crash, status: int, output: str, own_files: list[str]) -> bool:
-        same = compare(self.reported, crash) is Match.SAME
-        if crash.kind != "exception" or crash.internal:
-            # With status 0 it takes a trace, as a sanitizer that carries on prints, and not a mere word.
-            return bool(status or crash.frames or crash.top_frame)
-        if self.reported.kind != "exception" or not status or fatal_signal(status):
+    def _is_a_crash(self, printed: Crash, repro: Repro, status: int, output: str, *, by_signal: bool) -> bool:
+        """Tell a crash from an ordinary error, and from mere words in the output."""
+        if printed.kind != "exception" or printed.internal:
+            # With status 0 it takes a trace, as a sanitizer that carries on prints.
+            return status != 0 or bool(printed.frames) or printed.top_frame is not None
+        if self.reported.kind != "exception" or status == 0 or by_signal:
             return False
-        innermost = PurePosixPath(crash.frames[0].file or "") if crash.frames else None
-        in_repro = innermost and any(
-            innermost in (PurePosixPath(name), PurePosixPath("/work", name)) for name in own_files
-        )
-        return same or not (in_repro or _RAISE.search(output[-4000:]))
-
-
-def fatal_signal(status: int) -> tuple[Kind, str] | None:
-    """A shell reports signal N as 128+N; a Python launcher that passes its child's status on, as 256-N."""
-    return _FATAL_SIGNALS.get(status - 128) or _FATAL_SIGNALS.get(256 - status)
+        if compare(self.reported, printed) is Match.SAME:
+            return True
+        return not _was_raised_in_repro(printed, repro) and not _was_raised_on_purpose(output)
 
 
 def combine(earlier: Outcome | None, later: Outcome) -> Outcome:
-    """Two series of runs in one environment as one. Of their results, the one that shows more stands."""
+    """Join two series of runs in one environment. Of their results, the one that shows more stands."""
     if earlier is None:
         return later
-    order = [Result.SAME_CRASH, Result.DIFFERENT_CRASH, Result.UNAVAILABLE, Result.OUT_OF_MEMORY, Result.TIMEOUT]
-    lead = min(earlier, later, key=lambda outcome: [*order, Result.FAILS, Result.PASSES].index(outcome.result))
+    lead = min(earlier, later, key=lambda outcome: _MOST_TELLING_FIRST.index(outcome.result))
     crashes = sum(outcome.crashes for outcome in (earlier, later) if outcome.result is lead.result)
     return replace(lead, runs=earlier.runs + later.runs, crashes=crashes)
 
 
-def _error(output: str, status: int) -> str:
-    """A compiler's first error, or else the end, where a traceback has its message."""
-    lines = [line[:200] for line in output.splitlines() if line.strip()]
+def _was_raised_in_repro(crash: Crash, repro: Repro) -> bool:
+    if not crash.frames:
+        return False
+    innermost = PurePosixPath("/work", crash.frames[0].file or "")
+    return any(innermost == PurePosixPath("/work", file.name) for file in repro.files)
+
+
+def _was_raised_on_purpose(output: str) -> bool:
+    """Tell whether the last frame of a Python traceback stands at a `raise`."""
+    _, found, last_frame = output.rpartition('\n  File "')
+    source_lines = last_frame.split("\n", 2)[1:2]
+    return bool(found) and any(line.lstrip().startswith("raise ") for line in source_lines)
+
+
+def _failure(status: int, output: str) -> Outcome:
+    if module := _NO_MODULE.search(output):
+        problem = Problem(ProblemKind.MISSING_MODULE, module[1])
+        return Outcome(Result.UNAVAILABLE, runs=1, detail=f"the repro needs the module `{module[1]}`", problem=problem)
+    error = _error_lines(output) or f"exit status {status}, with no output"
+    if status in _NOT_STARTED_STATUSES:
+        program = _NO_PROGRAM.search(output)
+        problem = Problem(ProblemKind.COMMAND_NOT_STARTED, program[1] if program else "")
+        return Outcome(Result.UNAVAILABLE, runs=1, detail=f"the command could not start\n{error}", problem=problem)
+    return Outcome(Result.FAILS, runs=1, detail=error)
+
+
+def _pass_unless_usage(repro: Repro, output: str) -> Outcome:
+    """Some programs answer a flag that they don't know with their usage text and status 0."""
+    texts = [repro.command or "", *(file.content for file in repro.files)]
+    usage = _USAGE.search(output)
+    if usage and not any(_ASKS_FOR_USAGE.search(text) for text in texts):
+        return Outcome(Result.FAILS, runs=1, detail="\n".join(_lines(output[usage.start() :])[:_QUOTED_USAGE_LINES]))
+    return Outcome(Result.PASSES, runs=1)
+
+
+def _error_lines(output: str) -> str:
+    """Pick the lines to quote: a traceback's message, a compiler's first error, or else the end."""
+    lines = _lines(output)
     if "Traceback (most recent call last)" in output:
-        last_frame = max((index for index, line in enumerate(lines) if line.startswith("  ")), default=-1)
-        return "\n".join(lines[last_frame + 1 :][:_ERROR_LINES] or lines[-1:])
-    hits = (index for pattern in _ERROR_STARTS for index, line in enumerate(lines) if pattern.search(line))
-    first = next(hits, -_ERROR_LINES)
-    return "\n".join(lines[first:][:_ERROR_LINES]) or f"exit status {status}, with no output"
+        frame_lines = [index for index, line in enumerate(lines) if line.startswith("  ")]
+        start = min(max(frame_lines, default=-1) + 1, len(lines) - 1)
+        return "\n".join(lines[start : start + _QUOTED_LINES])
+    for pattern in (_DIAGNOSTIC, _ERROR_WORD):
+        for index, line in enumerate(lines):
+            if pattern.search(line):
+                return "\n".join(lines[index : index + _QUOTED_LINES])
+    return "\n".join(lines[-_QUOTED_LINES:])
+
+
+def _lines(output: str) -> list[str]:
+    return [line[:_QUOTED_LINE_LENGTH] for line in output.splitlines() if line.strip()]

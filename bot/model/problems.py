@@ -23,6 +23,7 @@ class ProblemKind(StrEnum):
     MISSING_MODULE = "missing-module"
     NO_BUILD = "no-build"  # the config offers no build of this revision
     BUILD_FAILED = "build-failed"
+    MISSING_CHECK = "missing-check"  # the build lacks the assertion or the sanitizer that fired
     NO_CLONE = "no-clone"
     NO_SANDBOX = "no-sandbox"
     DISK_FULL = "disk-full"
@@ -36,6 +37,7 @@ _AUDIENCES = {
     ProblemKind.MISSING_MODULE: Audience.MAINTAINER,
     ProblemKind.NO_BUILD: Audience.MAINTAINER,
     ProblemKind.BUILD_FAILED: Audience.MAINTAINER,
+    ProblemKind.MISSING_CHECK: Audience.MAINTAINER,
     ProblemKind.NO_CLONE: Audience.OPERATOR,
     ProblemKind.NO_SANDBOX: Audience.OPERATOR,
     ProblemKind.DISK_FULL: Audience.OPERATOR,

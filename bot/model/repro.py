@@ -45,6 +45,15 @@ class ReproFile:
 
 
 @dataclass(frozen=True)
+class SourceTest:
+    """The test of the project's own that a repro was made from."""
+
+    path: str
+    added_by: str | None = None  # the commit that adds it, if the reported revision does not have it
+    pull_request: int | None = None  # set if that commit is the head of an open pull request
+
+
+@dataclass(frozen=True)
 class Repro:
     """Files, a command and packages that might show the crash, with their origin and their repairs."""
 
@@ -54,7 +63,7 @@ class Repro:
     repairs: tuple[Repair, ...] = ()
     packages: tuple[str, ...] = ()  # requirements from the allow-list, installed beside the build
     origin: Origin = "thread"
-    source: str | None = None  # for a test: its path and commit, as the comment names them
+    source: SourceTest | None = None  # for one of the project's tests: which
     guessed: bool = False  # it is not what the thread calls its repro, so only the reported signature counts
     partial: bool = False  # a part of the thread's repro is left out, so a pass proves nothing
 

@@ -2,7 +2,7 @@
 
 import shlex
 
-from bot.model.crash import Crash
+from bot.model.crash import Crash, Frame
 
 GDB = "gdb>=16"  # always conda-forge's, since the script needs a gdb with Python
 
@@ -45,6 +45,7 @@ run &
 
 
 def under_gdb(command: str, *, interactive: bool = False) -> str:
+    """Wrap a command so that gdb prints a backtrace when any of its processes crashes."""
     script = _GDB_SCRIPT.replace("INTERACTIVE", str(interactive))
     # gdb ends at the end of its input, so it gets a pipe that stays open and empty.
     waiting = "" if interactive else " -ex 'set prompt' <> /tmp/crashbot.pipe"
@@ -58,5 +59,11 @@ def under_gdb(command: str, *, interactive: bool = False) -> str:
 
 
 def has_native_backtrace(crash: Crash) -> bool:
-    named = [frame for frame in crash.frames if frame.function and not (frame.file or "").endswith((".py", ">"))]
-    return crash.top_frame is not None and len(named) > 1
+    """Tell whether a crash has a frame to blame, and more than one named frame of compiled code."""
+    native = [frame for frame in crash.frames if _is_named_native(frame)]
+    return crash.top_frame is not None and len(native) > 1
+
+
+def _is_named_native(frame: Frame) -> bool:
+    is_python = (frame.file or "").endswith((".py", ">"))  # as `<string>` does
+    return bool(frame.function) and not is_python

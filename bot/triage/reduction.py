@@ -5,76 +5,87 @@ import time
 from dataclasses import replace
 
 from bot.host.scratch import scratch_folder
-from bot.investigate.flakiness import runs_needed
 from bot.investigate.reduce import reduce
-from bot.investigate.repairs import spellings
+from bot.investigate.reproduce import runs_to_settle
 from bot.model.crash import Crash
 from bot.model.outcome import Result
 from bot.model.repro import Repro, ReproFile
-from bot.sandbox.interface import Mount, hand_over
+from bot.sandbox.interface import Mount, Run, hand_over
 from bot.triage.investigation import Investigation
 
-_RUNS_A_CANDIDATE = 8  # a missed flaky crash costs only a smaller result
+_MAX_RUNS_OF_A_CUT = 8  # a flaky crash that is missed costs only a less small result
+_MAX_TELLTALE_CHARACTERS = 60
 
 
-def reduce_in(session: Investigation) -> Repro:
-    revision, rate = session.reported.revision, session.reported.outcome
-    config, bench = session.case.project.config, session.bench
+def reduce_in(investigation: Investigation) -> Repro:
+    """Return the smallest repro found that gives the same crash on the reported revision."""
+    revision, rate = investigation.reported.revision, investigation.reported.outcome
+    config, probe = investigation.case.project.config, investigation.probe
     deadline = time.monotonic() + config.limits.reduce_seconds
-    runs = 1 if rate.crashes == rate.runs else min(_RUNS_A_CANDIDATE, runs_needed(rate.crashes, rate.runs))
-    bench.recording = False
+    runs = min(_MAX_RUNS_OF_A_CUT, runs_to_settle(rate)) if investigation.findings.flaky else 1
+    probe.recording = False
 
     def still_crashes(candidate: Repro) -> bool:
-        outcome = bench(revision, candidate, runs)
-        as_written = outcome.repairs == candidate.repairs
-        return outcome.result is Result.SAME_CRASH and as_written and (outcome.compared or not rate.compared)
+        outcome = probe(revision, candidate, runs)
+        if outcome.result is not Result.SAME_CRASH or outcome.repairs != candidate.repairs:
+            return False
+        return outcome.compared or not rate.compared
 
-    repro = next(each for each in spellings(session.repro, config.renames) if each.repairs == rate.repairs)
+    def improved(best: Repro) -> None:
+        investigation.publish(replace(investigation.findings, reduced=best))
+
+    repro = probe.as_it_ran(investigation.repro, rate)
     if config.reducer and repro.files:
-        smaller = _by_own_reducer(session, repro, config.reducer, config.limits.reduce_seconds / 2)
-        repro = smaller if smaller and still_crashes(smaller) else repro
-    return reduce(
-        repro, still_crashes, seconds=deadline - time.monotonic(), improved=lambda best: session.update(reduced=best)
-    )
+        smaller = _by_own_reducer(investigation, repro, config.reducer, config.limits.reduce_seconds / 2)
+        if smaller and still_crashes(smaller):
+            repro = smaller
+    return reduce(repro, still_crashes, seconds=deadline - time.monotonic(), improved=improved)
 
 
-def _by_own_reducer(session: Investigation, repro: Repro, reducer: str, seconds: float) -> Repro | None:
-    """Its test can only compare the status and grep, so its result is kept only if our own judge agrees."""
+def _by_own_reducer(investigation: Investigation, repro: Repro, reducer: str, seconds: float) -> Repro | None:
+    """Run the config's reducer on the largest file. Its test can only grep, so the caller judges the result again."""
+    probe, reported = investigation.probe, investigation.reported
+    assert reported.outcome.crash
     target = max(repro.files, key=lambda file: len(file.content))
-    name, output = shlex.quote(target.name), f"/reduced/{target.name.rpartition('/')[2]}"
-    crash = session.reported.outcome.crash
-    assert crash
-    plain = session.bench.box(session.reported.revision).run(repro.command or "", repro.contents)
-    test = f"""#!/bin/sh
-folder=$(mktemp -d); trap 'rm -rf "$folder"' EXIT
-cp -R /input/files/. "$folder"; cp "${{1:-{name}}}" "$folder"/{name}; cd "$folder"
-said=$("$(command -v bash || command -v sh)" .crashbot-command 2>&1)
-[ $? = {plain.status} ] && echo "$said" | grep -qF -e {shlex.quote(_telltale(crash, plain.output))}
-"""
+    output_name = target.name.rpartition("/")[2]
+    test = _test_script(target, reported.outcome.crash, probe.run(reported.revision, repro))
     files = repro.contents | {
         ".crashbot-test": test.encode(),
         ".crashbot-command": f"{repro.command}\nexit $?\n".encode(),
     }
-    script = (
-        reducer.replace("{test}", "/work/.crashbot-test")
-        .replace("{file}", name)
-        .replace("{output}", shlex.quote(output))
-    )
-    with scratch_folder(session.case.project.cache) as scratch:
+    script = reducer.replace("{test}", "/work/.crashbot-test").replace("{file}", shlex.quote(target.name))
+    script = script.replace("{output}", shlex.quote(f"/reduced/{output_name}"))
+
+    with scratch_folder(investigation.case.project.cache) as scratch:
         mount = Mount(hand_over(scratch / "reduced"), "/reduced", writable=True)
-        with session.bench.special_box(session.reported.revision, seconds=seconds, mounts=(mount,)) as box:
-            box.run(script, files)
-        result = mount.source / output.removeprefix("/reduced/")
+        needs = probe.sessions.needs_of(reported.revision, repro)
+        with probe.sessions.separate(needs, seconds=seconds, mounts=(mount,)) as session:
+            session.run(script, files)
+        result = mount.source / output_name
         if result.is_symlink() or not result.is_file() or result.stat().st_size >= len(target.data):
             return None
-        content = result.read_bytes().decode("utf-8", "surrogateescape")
-    return replace(
-        repro, files=tuple(ReproFile(file.name, content) if file is target else file for file in repro.files)
-    )
+        smaller = ReproFile(target.name, result.read_bytes().decode("utf-8", "surrogateescape"))
+    others = [file for file in repro.files if file is not target]
+    return replace(repro, files=(smaller, *others))
+
+
+def _test_script(target: ReproFile, crash: Crash, plain_run: Run) -> str:
+    """Write the test that a reducer calls with each smaller file. It passes if the run ends as the plain one did."""
+    name = shlex.quote(target.name)
+    return f"""#!/bin/sh
+folder=$(mktemp -d); trap 'rm -rf "$folder"' EXIT
+cp -R /input/files/. "$folder"; cp "${{1:-{name}}}" "$folder"/{name}; cd "$folder"
+said=$("$(command -v bash || command -v sh)" .crashbot-command 2>&1)
+[ $? = {plain_run.status} ] && echo "$said" | grep -qF -e {shlex.quote(_telltale(crash, plain_run.output))}
+"""
 
 
 def _telltale(crash: Crash, output: str) -> str:
-    """Words of the crash that a plain run prints; a silent one has none."""
+    """Pick words of the crash that a plain run prints. A silent crash has none."""
     function = crash.top_frame.function if crash.top_frame else None
-    words = [(function or "").partition("(")[0].rpartition("::")[2], (crash.message or "").partition("\n")[0][:60]]
-    return next((each for each in words if each and each in output), "")
+    bare_name = (function or "").partition("(")[0].rpartition("::")[2]
+    message = (crash.message or "").partition("\n")[0][:_MAX_TELLTALE_CHARACTERS]
+    for words in (bare_name, message):
+        if words and words in output:
+            return words
+    return ""

@@ -1,7 +1,7 @@
 """The investigations that a maintainer asks for.
 
-Each starts by running the reported revision again: earlier findings may come from an editable comment, so they
-are shown, but nothing that runs is taken from them.
+Each starts by running the reported revision again. Earlier findings may come from a comment that writers can edit, so
+they are shown, but nothing that runs is taken from them.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,153 +10,188 @@ from dataclasses import replace
 
 from bot.builds.locate import named
 from bot.builds.sources.pypi_index import forget_listings
-from bot.investigate.reproduce import measure
-from bot.investigate.verify import verify
 from bot.model.case import Case
-from bot.model.findings import Findings, Row, VariantCheck, Verdict, Verification
+from bot.model.findings import Findings, Verdict, Verification
 from bot.model.outcome import Result
 from bot.model.problems import UnavailableError
 from bot.model.revision import Revision
 from bot.triage.bisection import Bisection
 from bot.triage.investigation import Investigation, open_investigation
-from bot.triage.needs import wanted_from_reporter
+from bot.triage.newest import run_newest, take_as_newest
+from bot.triage.proof import prove_fix
 from bot.triage.reduction import reduce_in
+from bot.triage.reported import conclude, run_reported
+from bot.triage.reproduction import Reproduction
+from bot.triage.verification import verify
 from config.errors import InputError
-from config.loading import CONFIG_PATH
+
+MAX_ASKED = 10  # revisions that the table keeps because a maintainer named them
+_MAX_QUOTED_NAME = 80
 
 
 def run_at(case: Case, findings: Findings, revisions: Sequence[str]) -> Findings:
-    with _runnable(case, findings) as session:
-        chosen = [_named(session, name) for name in revisions]
+    """Run the repro on the revisions that a maintainer named."""
+    with _investigating(case, findings) as investigation:
+        chosen = [revision_named(investigation, name) for name in revisions]
         try:
-            session.run_reported()
-        except UnavailableError:  # the first one named is then all there is to go by
-            first = session.catalog.with_python(chosen[0], case.report.python)
-            row = Row(first, measure(session.bench, first, session.repro))
-            note = f"The reporter's revision is not on offer. {first.short} is a stand-in."
-            session.update(reported=row, probed=(row,), obstacles=(), notes=(note, *findings.notes))
+            run_reported(investigation)
+        except UnavailableError as error:
+            if error.problem.is_ours:
+                raise
+            _run_as_stand_in(investigation, chosen[0])
+        _require_a_run(investigation)
         for name in revisions:
-            row = session.settle(session.alike(_named(session, name)))
-            session.update(asked=tuple(dict.fromkeys((*session.findings.asked, row.revision.id)))[-10:])
-        return session.findings
+            row = investigation.settle(investigation.alike(revision_named(investigation, name)))
+            asked = tuple(dict.fromkeys((*investigation.findings.asked, row.revision.id)))
+            investigation.publish(replace(investigation.findings, asked=asked[-MAX_ASKED:]))
+        return investigation.findings
 
 
 def bisect_range(case: Case, findings: Findings, good: str | None, bad: str | None) -> Findings:
-    """The direction follows from which end is older."""
-    with _reproduced(case, findings) as session:
-        bisection = Bisection(session, compile_=True)
-        if not good and not bad:
-            session.run_newest()
-            bisection.both_ways()
-            return session.findings
-        crashing = session.alike(_named(session, bad)) if bad else session.reported.revision
-        if (result := session.settle(crashing).outcome.result) is not Result.SAME_CRASH:
-            raise InputError(f"{crashing.short} does not show this crash (its outcome is `{result}`)")
-        clean = session.alike(_named(session, good)) if good else bisection.last_good(crashing)
-        if not clean:
-            return session.findings
-        if not (result := session.settle(clean).outcome.result).is_clean:
-            raise InputError(f"{clean.short} is not good (its outcome is `{result}`)")
-        order = [row.revision for row in session.findings.probed]
-        if order.index(clean) < order.index(crashing):
-            bisection.between(clean, crashing, "cause")
+    """Bisect between two revisions, or both ways if none is named. The direction follows from which end is older."""
+    with _reproduced(case, findings) as investigation:
+        bisection = Bisection(investigation, may_compile=True)
+        if good or bad:
+            _bisect_between(investigation, bisection, good, bad)
         else:
-            session.run_newest()
-            bisection.between(crashing, clean, "fix")
-        return session.findings
+            run_newest(investigation)
+            investigation.publish(replace(investigation.findings, fix=None, fix_release=None))
+            prove_fix(investigation, may_compile=True)
+            bisection.find_fix()
+            bisection.find_cause()
+        return investigation.findings
 
 
 def reduce_repro(case: Case, findings: Findings) -> Findings:
-    with _reproduced(case, findings) as session:
-        session.update(reduced=reduce_in(session))
-        return session.findings
+    """Shrink the repro while it keeps the same crash."""
+    with _reproduced(case, findings) as investigation:
+        reduced = reduce_in(investigation)
+        investigation.publish(replace(investigation.findings, reduced=reduced))
+        return investigation.findings
 
 
 def verify_head(case: Case, head: str, *, target: str | None = None, pull_request: int | None = None) -> Verification:
-    with _runnable(case, Findings(case.report.crash)) as session:
-        catalog, repository = session.catalog, session.catalog.repository
-        builder = next((builder for builder in catalog.builders if builder.compiles), None)
-        if not builder:
-            raise InputError(f"verifying builds from source: add `builds: [{{source: COMMAND}}]` to `{CONFIG_PATH}`")
-        if not repository:
-            raise InputError("verifying needs a clone: give --git DIR")
-        commit = repository.commit(head)
-        base = repository.merge_base(repository.commit(target) if target else repository.head(), commit)
-        if base == commit:  # already merged: it is held against the revision before it
-            base = repository.resolve(f"{commit}^")
-        if not base:
-            raise InputError(f"{commit[:10]} shares no earlier commit with the target branch")
-        merged = repository.is_ancestor(commit, repository.head())
-        proposed = replace(catalog.commit(builder, commit), base=None if merged else base)
-        kind, variants = session.bench.judge.reported.kind, list(case.project.config.variants)
-        checks = verify(session.bench, catalog.commit(builder, base), proposed, session.repro, kind, variants)
-        results = tuple(VariantCheck(variant or "default", before, after) for variant, before, after in checks)
-    return Verification(commit, base, results, pull_request)
+    """Check that a branch stops the crash that its merge base shows, in every variant."""
+    with _investigating(case, Findings(case.report.crash), detect_leaks=True) as investigation:
+        return replace(verify(investigation, head, target), pull_request=pull_request)
 
 
 def recheck(case: Case, findings: Findings, holding: str | None = None, *, at_tip: bool = False) -> Findings:
-    """`at_tip` passes over the commit that stands for the newest all day, as a new release must."""
+    """Run a reproduced crash on the newest revision again, or on a build that holds the commit `holding`.
+
+    `at_tip` passes over the commit that stands for the newest all day, as a new release must.
+    """
     forget_listings(case.project.cache)
-    with _reproduced(case, findings) as session:
+    with _reproduced(case, findings) as investigation:
         if not holding:
-            session.run_newest(shared=not at_tip)
-        elif revision := _build_holding(session, holding):
-            session.update(newest=session.settle(session.alike(revision)))
+            run_newest(investigation, shared=not at_tip)
+        elif revision := _build_holding(investigation, holding):
+            take_as_newest(investigation, investigation.settle(investigation.alike(revision)))
         else:
             return findings
-        if not session.findings.gone:
-            session.update(fix=None, fix_release=None)
-        elif session.findings.newest and not findings.fix:
-            Bisection(session, compile_=False).between(
-                session.reported.revision, session.findings.newest.revision, "fix"
-            )
-        return session.findings
+        if not investigation.findings.gone:
+            investigation.publish(replace(investigation.findings, fix=None, fix_release=None))
+        elif not findings.fix:
+            Bisection(investigation, may_compile=False).find_fix()
+        return investigation.findings
 
 
-def _build_holding(session: Investigation, commit: str) -> Revision | None:
-    catalog, repository = session.catalog, session.catalog.repository
-    if not repository or not repository.is_reachable(commit):
-        return None
-    for newest in catalog.newest(session.reported.revision, shared=False):
-        built = catalog.commit_of(newest)
-        if not built or not repository.is_ancestor(commit, built):
-            break
-        if session.settle(session.alike(newest)).outcome.runs:
-            return newest
-    # A build made another way counts only if it shows the crash just before the commit.
-    builder, parent = next((each for each in catalog.builders if each.compiles), None), repository.resolve(f"{commit}^")
-    if builder and parent and session.settle(session.alike(catalog.commit(builder, parent))).outcome.crashes:
-        return catalog.commit(builder, repository.commit(commit))
-    return None
-
-
-def _named(session: Investigation, name: str) -> Revision:
-    reported = session.findings.reported
-    revision = named(session.catalog, name, reported.revision if reported else None)
-    if not revision:
-        raise InputError(
-            f"there is no build of `{name[:80]}`: it is no release, and no commit that the config can build"
-        )
+def revision_named(investigation: Investigation, name: str) -> Revision:
+    """Look up a revision that a maintainer typed. Raise InputError if there is no build of it."""
+    reported = investigation.findings.reported
+    revision = named(investigation.catalog, name, reported.revision if reported else None)
+    if revision is None:
+        quoted = name[:_MAX_QUOTED_NAME]
+        raise InputError(f"there is no build of `{quoted}`: it is no release, and no commit that the config can build")
     return revision
 
 
+def _run_as_stand_in(investigation: Investigation, revision: Revision) -> None:
+    """With the reporter's revision not on offer, the first that was named is all there is to go by."""
+    revision = investigation.catalog.with_python(revision, investigation.case.report.python)
+    note = f"The reporter's revision is not on offer. {revision.short} is a stand-in."
+    reproduction = Reproduction(investigation, notes={revision.id: note})
+    reproduction.search(revision, lambda: investigation.case.report.candidates)
+    conclude(reproduction)
+
+
+def _bisect_between(investigation: Investigation, bisection: Bisection, good: str | None, bad: str | None) -> None:
+    crashing = investigation.reported.revision
+    if bad:
+        crashing = investigation.alike(revision_named(investigation, bad))
+    result = investigation.settle(crashing).outcome.result
+    if result is not Result.SAME_CRASH:
+        raise _refusal(investigation, f"{crashing.short} does not show this crash (its outcome is `{result}`)")
+
+    clean = investigation.alike(revision_named(investigation, good)) if good else bisection.last_good(crashing)
+    if clean is None:
+        return
+    outcome = investigation.settle(clean).outcome
+    if not outcome.shows_no_crash:
+        reason = outcome.inconclusive or f"its outcome is `{outcome.result}`"
+        raise _refusal(investigation, f"{clean.short} is not good ({reason})")
+
+    order = [row.revision for row in investigation.findings.probed]
+    if order.index(clean) > order.index(crashing):
+        run_newest(investigation)
+        bisection.between(crashing, clean, "fix")
+    else:
+        bisection.between(clean, crashing, "cause" if outcome.shows_a_pass else "since")
+
+
+def _build_holding(investigation: Investigation, commit: str) -> Revision | None:
+    catalog, repository = investigation.catalog, investigation.catalog.repository
+    if repository is None or not repository.is_reachable(commit):
+        return None
+    for newest in catalog.newest(investigation.reported.revision, shared=False):
+        built = catalog.commit_of(newest)
+        if built is None or not repository.is_ancestor(commit, built):
+            break
+        if investigation.settle(investigation.alike(newest)).outcome.runs:
+            return newest
+    builder = next((builder for builder in catalog.builders if builder.compiles), None)
+    parent = repository.resolve(f"{commit}^")
+    if builder is None or parent is None:
+        return None
+    # A build that is made another way counts only if it shows the crash just before the commit.
+    if not investigation.settle(investigation.alike(catalog.commit(builder, parent))).outcome.crashes:
+        return None
+    return catalog.commit(builder, repository.commit(commit))
+
+
+def _refusal(investigation: Investigation, reason: str) -> InputError | UnavailableError:
+    """A fault of our own is waited out. Only without one is the reason an answer."""
+    for fault in investigation.findings.faults:
+        return UnavailableError(reason, fault.kind, fault.subject)
+    return InputError(reason)
+
+
+def _require_a_run(investigation: Investigation) -> None:
+    if investigation.findings.wanted and (investigation.findings.reported is None or not investigation.probe.attempts):
+        lacking = " and ".join(investigation.findings.wanted)
+        raise _refusal(investigation, f"there is nothing to run yet: the thread lacks {lacking}")
+
+
 @contextmanager
-def _runnable(case: Case, findings: Findings) -> Iterator[Investigation]:
-    with open_investigation(case, findings) as session:
-        if wanted := wanted_from_reporter(case.report, session.repro):
-            raise InputError(f"there is nothing to run yet: the thread lacks {' and '.join(wanted)}")
+def _investigating(case: Case, findings: Findings, *, detect_leaks: bool = False) -> Iterator[Investigation]:
+    with open_investigation(case, findings, detect_leaks=detect_leaks) as investigation:
         try:
-            yield session
+            yield investigation
         except UnavailableError as error:
+            if error.problem.is_ours:
+                raise
             raise InputError(str(error).partition("\n")[0]) from None
 
 
 @contextmanager
 def _reproduced(case: Case, findings: Findings) -> Iterator[Investigation]:
-    with _runnable(case, findings) as session:
-        row = session.run_reported()
-        if session.findings.verdict is not Verdict.REPRODUCED:
-            raise InputError(
+    with _investigating(case, replace(findings, reported=None)) as investigation:
+        run_reported(investigation)
+        _require_a_run(investigation)
+        row = investigation.reported
+        if investigation.findings.verdict is not Verdict.REPRODUCED:
+            reason = (
                 f"the repro does not show the crash on {row.revision.short} (its outcome is `{row.outcome.result}`)"
             )
-        yield session
+            raise _refusal(investigation, reason)
+        yield investigation

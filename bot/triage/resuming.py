@@ -7,6 +7,7 @@ does: its ends are looked up and run again, and if they don't hold, the bisectio
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
+from typing import NamedTuple
 
 from bot.builds.catalog import Catalog
 from bot.builds.locate import named
@@ -17,54 +18,76 @@ from bot.model.problems import UnavailableError
 from bot.triage.requests import bisect_range
 from config.errors import InputError
 
-_Range = tuple[str | None, str]  # good, if one is known, and bad
+
+class _Range(NamedTuple):
+    good: str | None  # if one is known
+    bad: str
 
 
 def resume_bisection(case: Case, findings: Findings, good: str | None, bad: str | None) -> Findings:
+    """Bisect as `bisect_range` does, but within the narrowest range that earlier runs have left."""
     with suppress(InputError, UnavailableError):
-        resumed = findings
-        for known_good, known_bad in _ranges_left(case, findings, good, bad):
-            before, resumed = resumed, bisect_range(case, resumed, known_good, known_bad)
-            if known_good and resumed.cause is before.cause and resumed.fix is before.fix:
-                break
-        else:
-            if resumed is not findings:
-                return resumed
+        if resumed := _finish_ranges(case, findings, _ranges_left(case, findings, good, bad)):
+            return resumed
     return bisect_range(case, findings, good, bad)
 
 
+def _finish_ranges(case: Case, findings: Findings, ranges: list[_Range]) -> Findings | None:
+    """Bisect each range. Return None if there is none, or if one turns out to hold no boundary."""
+    for good, bad in ranges:
+        before, findings = findings, bisect_range(case, findings, good, bad)
+        if good and findings.cause is before.cause and findings.fix is before.fix:
+            return None
+    return findings if ranges else None
+
+
 def _ranges_left(case: Case, findings: Findings, good: str | None, bad: str | None) -> list[_Range]:
-    """Empty where there is nothing to go on from, or all was done: a repeat is then a second opinion."""
-    if not findings.reported:
+    """List what is still to be bisected. If all was done, a repeat is a second opinion, and starts afresh."""
+    if findings.reported is None:
         return []
-    rows = [
-        row
-        for row in findings.probed
-        if not row.outcome.inconclusive and (_crashed(row) or row.outcome.result.is_clean)
-    ]
+    rows = [row for row in findings.probed if _crashed(row) or row.outcome.shows_no_crash]
     if good and bad:
-        ends = {end.id for name in (good, bad) if (end := named(Catalog(case), name, findings.reported.revision))}
-        places = [place for place, row in enumerate(rows) if row.revision.id in ends]
-        rows = rows[places[0] : places[-1] + 1] if len(places) > 1 else []
+        revisions = [named(Catalog(case), name, findings.reported.revision) for name in (good, bad)]
+        ends = {revision.id for revision in revisions if revision}
+        rows = _rows_between(rows, ends)
         ranges = _changes(rows)[:1]
     else:
         ends = {row.revision.id for row in (findings.reported, findings.newest) if row}
-        place = next((at for at, row in enumerate(rows) if row.revision.id == findings.reported.revision.id), None)
-        if place is None:
-            return []
-        older = [row for row in rows[: place + 1] if row.outcome.result is not Result.FAILS]
-        cause = _changes(older)[-1:] or [(None, older[0].revision.id)]
-        ranges = (_changes(rows[place:])[:1] if findings.gone else []) + cause
-    if not any(row.revision.is_commit and row.revision.id not in ends for row in rows):
+        ranges = _ranges_around(rows, findings.reported, is_gone=findings.gone)
+    probed_commits = {row.revision.id for row in rows if row.revision.is_commit}
+    if probed_commits <= ends:
         return []
-    found = [{each.before.id, each.after.id} for each in (findings.cause, findings.fix) if each]
-    return [each for each in ranges if set(each) not in found]
+    finished = [{each.before.id, each.after.id} for each in (findings.cause, findings.fix) if each]
+    return [each for each in ranges if set(each) not in finished]
+
+
+def _rows_between(rows: list[Row], ends: set[str]) -> list[Row]:
+    places = [place for place, row in enumerate(rows) if row.revision.id in ends]
+    return rows[places[0] : places[-1] + 1] if len(places) > 1 else []
+
+
+def _ranges_around(rows: list[Row], reported: Row, *, is_gone: bool) -> list[_Range]:
+    """List the range of the fix, after the reported revision, and that of the cause, before it."""
+    names = [row.revision.id for row in rows]
+    if reported.revision.id not in names:
+        return []
+    place = names.index(reported.revision.id)
+    older = [row for row in rows[: place + 1] if row.outcome.result is not Result.FAILS]
+    if not older:
+        return []
+    cause = _changes(older)[-1:] or [_Range(None, older[0].revision.id)]
+    fix = _changes(rows[place:])[:1] if is_gone else []
+    return fix + cause
 
 
 def _changes(rows: Sequence[Row]) -> list[_Range]:
-    """The neighbours of which just one crashed."""
-    pairs = (sorted(pair, key=_crashed) for pair in pairwise(rows) if _crashed(pair[0]) != _crashed(pair[1]))
-    return [(clean.revision.id, crashing.revision.id) for clean, crashing in pairs]
+    """List the neighbours of which just one crashed."""
+    ranges = []
+    for pair in pairwise(rows):
+        clean, crashing = sorted(pair, key=_crashed)
+        if _crashed(crashing) and not _crashed(clean):
+            ranges.append(_Range(clean.revision.id, crashing.revision.id))
+    return ranges
 
 
 def _crashed(row: Row) -> bool:

@@ -1,6 +1,5 @@
 """From a thread to its findings. The service, the command line and the Action all come here."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
@@ -8,24 +7,28 @@ from typing import Literal
 
 from bot.builds.catalog import Catalog
 from bot.builds.locate import UnknownRevisionError, locate
-from bot.host.conda_forge import ARCH
+from bot.investigate.commands import runnable
+from bot.investigate.gates import names_only_its_kind
 from bot.model.case import Case, Project, Watcher
 from bot.model.findings import Findings, Row, Verdict
 from bot.model.outcome import Outcome, Result
 from bot.model.problems import UnavailableError
-from bot.model.report import Report, Thread
+from bot.model.report import Thread
 from bot.model.revision import Revision
 from bot.report.reader import read_report, replace_repro
 from bot.sandbox.interface import SandboxError
+from bot.triage import language_model
+from bot.triage.advice import wanted_from_reporter
 from bot.triage.bisection import Bisection
-from bot.triage.history import add_history
-from bot.triage.investigation import open_investigation
-from bot.triage.needs import check_advice, requirements_advice, runnable, unlisted_modules, wanted_from_reporter
+from bot.triage.investigation import Investigation, open_investigation
+from bot.triage.likely_commits import add_history as add_history
+from bot.triage.newest import run_newest
+from bot.triage.proof import prove_fix
+from bot.triage.reported import conclude, run_reported
+from bot.triage.reproduction import Reproduction
 
-__all__ = ["add_history", "commit_to_compile", "first_look", "needs_compiling", "open_case", "triage"]
-
-Depth = Literal["none", "prebuilt", "all"]
-_SYSTEMS = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
+Depth = Literal["none", "prebuilt", "all"]  # which builds a bisection may use
+Step = Literal["reported", "newest", "fix", "cause"]
 
 
 def open_case(
@@ -40,55 +43,66 @@ def open_case(
     wheels: Sequence[str] = (),
     time: datetime | None = None,
 ) -> Case:
-    """Read the thread, and what it links to. `replacement` is a comment whose code replaces the repro."""
-    watcher, problems = watcher or Watcher(), tuple[str, ...]()
+    """Read a thread, and what it links to. `replacement` is a comment whose code replaces the repro."""
     report = read_report(thread, project.config, project.name, assume_crash=assume_crash)
+    if time and not day:
+        day = time.date()
+    case = Case(report, project, day, number, watcher or Watcher(), tuple(wheels), time=time)
     if report.links and report.is_crash:
-        from bot.attachments import fetch_links
-
-        watcher.step("Fetching the linked files")
-        fetched = fetch_links(report.links)
-        report = read_report(thread, project.config, project.name, fetched=fetched.files, assume_crash=True)
-        problems = tuple("I could not fetch `{}`: {}".format(*problem.split(": ", 1)) for problem in fetched.problems)
+        case = _with_linked_files(case, thread)
     if replacement:
-        report = replace_repro(report, replacement, project.config)
-    return Case(report, project, day, number, watcher, tuple(wheels), problems, time)
+        case = replace(case, report=replace_repro(case.report, replacement, project.config))
+    return case
 
 
 def first_look(case: Case) -> Findings:
-    """What can be said without running anything."""
-    if not case.report.crash:
+    """Say what can be said without running anything."""
+    report = case.report
+    if not report.crash:
         return Findings()
-    repro = runnable(case.report.repro, case.project.config)
-    wanted = wanted_from_reporter(case.report, repro)
-    return add_history(case, Findings(case.report.crash, repro=repro, wanted=wanted, notes=case.notes))
+    repro = runnable(report.repro, case.project.config)
+    wanted = () if has_something_to_run(case) else wanted_from_reporter(report, repro)
+    return add_history(
+        case, Findings(report.crash, repro=repro, wanted=wanted, notes=case.notes, problems=case.problems)
+    )
 
 
-def triage(case: Case, *, bisect: Depth = "prebuilt", newest_first: bool = False) -> Findings:
-    """With `newest_first`, an old revision is compiled only if the newest no longer shows the crash."""
+def triage(
+    case: Case, *, bisect: Depth = "prebuilt", newest_first: bool = False, last_step: Step = "cause"
+) -> Findings:
+    """Run the reported revision and the newest, and then seek the fix and the cause.
+
+    With `newest_first`, an old revision is compiled only if the newest no longer shows the crash.
+    """
     findings = first_look(case)
-    if not findings.crash or findings.wanted:
+    if not findings.crash or not (has_something_to_run(case) or _can_look_beyond_the_thread(case)):
         return findings
-    case.watcher.found(findings)
+    case.watcher.found(replace(findings, wanted=()))
     try:
-        findings = _run(case, findings, bisect, newest_first)
-    except UnknownRevisionError as error:
-        revision = Revision(case.report.commit or case.report.version or "", is_commit=bool(case.report.commit))
-        return replace(findings, reported=Row(revision, Outcome(Result.UNAVAILABLE, detail=str(error))))
-    except UnavailableError as error:
-        advice = requirements_advice(unlisted_modules(case, findings.repro), case.project.config)
-        return replace(findings, obstacles=tuple(filter(None, [str(error), advice])))
-    except SandboxError as error:
-        return replace(findings, obstacles=(str(error),))
+        with open_investigation(case, replace(findings, wanted=())) as investigation:
+            if not (newest_first and _reproduces_on_newest_commit(investigation)):
+                _investigate(investigation, bisect, last_step)
+    except (UnavailableError, SandboxError) as error:
+        return _hindered_by(error, case, findings)
+    findings = investigation.findings
     return add_history(case, findings) if findings.verdict is Verdict.REPRODUCED else findings
 
 
+def has_something_to_run(case: Case) -> bool:
+    """Tell whether the thread gives a candidate that is worth a run."""
+    report = case.report
+    if report.missing:
+        return any(candidate.files for candidate in report.candidates)
+    return report.is_crash and bool(report.candidates)
+
+
 def needs_compiling(case: Case) -> bool:
+    """Tell whether the triage has to build the reported revision from source."""
     return commit_to_compile(case) is not None
 
 
 def commit_to_compile(case: Case) -> str | None:
-    """The reported revision, if it has to be built from source."""
+    """Return the reported revision, if it has to be built from source."""
     catalog = Catalog(case)
     if not any(builder.compiles for builder in catalog.builders):
         return None
@@ -99,35 +113,77 @@ def commit_to_compile(case: Case) -> str | None:
     return revision.id if catalog.builder_of(revision).compiles else None
 
 
-def _run(case: Case, findings: Findings, bisect: Depth, newest_first: bool) -> Findings:
-    with open_investigation(case, findings) as session:
-        if newest_first and session.crashes_on_newest_compiled():
-            return session.findings
-        row = session.run_reported()
-        if row.outcome.runs:
-            session.update(notes=(*session.findings.notes, *_differences(case.report, row.revision)))
-        if row.outcome.inconclusive:
-            advice = check_advice(compiled=session.catalog.builder_of(row.revision).compiles)
-            session.update(notes=(*session.findings.notes, advice))
-        if module := re.fullmatch(r"the repro needs the module `(\w+)`", row.outcome.detail):
-            modules = list(dict.fromkeys([module[1], *unlisted_modules(case, session.repro)]))
-            session.update(obstacles=tuple(filter(None, [requirements_advice(modules, case.project.config)])))
-        # Where the repro did not even start, an hour's build of the newest would show nothing more.
-        if row.outcome.result is not Result.UNAVAILABLE:
-            session.run_newest()
-        if bisect != "none" and session.findings.verdict is Verdict.REPRODUCED:
-            Bisection(session, compile_=bisect == "all").both_ways()
-        elif (newest := session.findings.newest) and session.findings.gone and not session.findings.fixed:
-            # An error on the newest can hide a true fix, as when the syntax has moved on since.
-            Bisection(session, compile_=False).between(row.revision, newest.revision, "fix")
-        return session.findings
+def _with_linked_files(case: Case, thread: Thread) -> Case:
+    from bot.attachments import fetch_links  # it loads an HTTP client, which most threads don't need
+
+    case.watcher.step("Fetching the linked files")
+    fetched = fetch_links(case.report.links)
+    project = case.project
+    report = read_report(thread, project.config, project.name, fetched=fetched.files, assume_crash=True)
+    notes = tuple(f"I could not fetch `{failure.url}`: {failure.reason}" for failure in fetched.failures)
+    return replace(case, report=report, notes=notes, problems=fetched.faults)
 
 
-def _differences(report: Report, revision: Revision) -> list[str]:
-    notes = []
-    if report.os not in (None, "linux") or report.arch not in (None, ARCH):
-        theirs = " ".join(filter(None, [_SYSTEMS.get(report.os or ""), report.arch]))
-        notes.append(f"The report is from {theirs}; I ran Linux {ARCH}.")
-    if report.python and revision.python not in (None, report.python):
-        notes.append(f"{revision.short} has no wheel for Python {report.python} here; I used {revision.python}.")
-    return notes
+def _can_look_beyond_the_thread(case: Case) -> bool:
+    """Tell whether the project's tests or a model could supply a repro, and a run could then confirm it."""
+    crash, project = case.report.crash, case.project
+    if crash is None or names_only_its_kind(crash) or not project.config.builds:
+        return False
+    return project.git is not None or language_model.is_enabled(project.config)
+
+
+def _investigate(investigation: Investigation, bisect: Depth, last_step: Step) -> None:
+    may_compile = bisect == "all"
+    run_reported(investigation, compile_for_guesses=may_compile)
+    if last_step == "reported" or not _newest_could_tell_more(investigation):
+        return
+    run_newest(investigation)
+    if last_step == "newest" or investigation.findings.verdict is not Verdict.REPRODUCED:
+        return
+    prove_fix(investigation, may_compile=may_compile)
+    bisection = Bisection(investigation, may_compile=may_compile)
+    # An error on the newest can hide a true fix, as when the syntax has moved on since.
+    if bisect != "none" or investigation.findings.no_longer_crashes:
+        bisection.find_fix()
+    if bisect != "none" and last_step == "cause":
+        bisection.find_cause()
+
+
+def _newest_could_tell_more(investigation: Investigation) -> bool:
+    """Where the repro did not get as far as the bug, an hour's build of the newest would show nothing."""
+    reported = investigation.findings.reported
+    if reported is None or reported.outcome.result is Result.UNAVAILABLE:
+        return False
+    got_nowhere = reported.outcome.result is Result.FAILS or investigation.repro_doubt is not None
+    return not (got_nowhere and investigation.catalog.builder_of(reported.revision).compiles)
+
+
+def _reproduces_on_newest_commit(investigation: Investigation) -> bool:
+    """Search the newest commit. If the crash shows, it stands in for the reported one, which need not be built."""
+    catalog = investigation.catalog
+    reported = locate(catalog)[0].revision
+    if not catalog.builder_of(reported).compiles or not has_something_to_run(investigation.case):
+        return False
+    newest = next(catalog.newest(reported))
+    if newest.id == reported.id:
+        return False
+    reproduction = Reproduction(investigation)
+    reproduction.search(newest, lambda: investigation.case.report.candidates)
+    if not reproduction.found:
+        return False
+    conclude(reproduction)
+    investigation.add_note(f"It crashes on the newest commit, so I did not build {reported.short}.", first=True)
+    investigation.publish(replace(investigation.findings, newest=investigation.reported))
+    return True
+
+
+def _hindered_by(error: UnavailableError | SandboxError, case: Case, findings: Findings) -> Findings:
+    """Record why nothing could run. If the thread lacks something as well, that is what its reporter is told."""
+    findings = replace(findings, problems=(*findings.problems, error.problem))
+    if not any(not candidate.guessed for candidate in case.report.candidates) or case.report.missing:
+        return replace(findings, wanted=wanted_from_reporter(case.report, findings.repro))
+    if isinstance(error, UnknownRevisionError):
+        revision = Revision(case.report.commit or case.report.version or "", is_commit=bool(case.report.commit))
+        outcome = Outcome(Result.UNAVAILABLE, detail=str(error), problem=error.problem)
+        return replace(findings, reported=Row(revision, outcome))
+    return replace(findings, obstacles=(str(error),))

@@ -108,3 +108,23 @@ def test_labels_can_be_renamed_switched_off_and_follow_the_path():
         "labels: {crash: false, reproduced: confirmed}\ncomponents: {tables: src/table*, io: [src/io/*]}"
     )
     assert [label.name for label in labels_for(ran(SAME), config)] == ["confirmed", "tables"]
+
+
+def test_a_guess_at_the_cause_is_not_shown():
+    findings = replace(REPORT, suspects=(FIX,))
+    assert "4be91c07d2" not in render(findings, PROJECT)
+    assert not worth_saying(findings)
+
+
+def test_one_caveat_is_shown_and_the_others_are_folded_into_a_list():
+    unconfirmed = replace(SAME, compared=False, repairs=("changed `a` to `b`",))
+    visible, _, folded = render(ran(unconfirmed, notes=("It is a stand-in.",)), PROJECT).partition("<details>")
+    assert "can't confirm that it is the same crash" in visible
+    assert "stand-in" not in visible
+    assert "- It is a stand-in.\n- I changed `a` to `b`." in folded
+
+
+@pytest.mark.parametrize("name", ["fc2bdfe6be", "deadbeefca", "v1.2"])
+def test_a_hash_or_a_version_is_not_capitalised(name):
+    unbuilt = Outcome(Result.UNAVAILABLE, detail=f"{name} does not build")
+    assert f"{name} does not build." in render(ran(unbuilt), PROJECT)

@@ -172,3 +172,13 @@ def test_enough_runs_to_rule_out_luck_and_no_more(crashes, runs):
 
 def test_runs_are_capped():
     assert runs_needed(1, 1000) == MAX_RUNS
+
+
+def test_the_start_of_a_crash_that_was_refused_before_is_found():
+    assert Line("FFFFFCCC").bisect("since") == (4, 5, 0)
+
+
+def test_a_revision_that_is_already_built_is_run_in_place_of_the_middle_one():
+    line = Line("C" * 12 + "P" * 21)
+    assert line.bisect("fix", cost=lambda name: 0.05 if name in ("11", "12") else 1) == (11, 12, 0)
+    assert set(line.runs) == {"11", "12"}

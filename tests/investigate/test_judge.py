@@ -47,3 +47,22 @@ def test_a_run_is_judged_by_its_output_and_its_status(reported, status, output, 
 @pytest.mark.parametrize(("limit", "result"), [("time", "timeout"), ("memory", "out-of-memory")])
 def test_a_limit_is_no_crash(limit, result):
     assert Judge(SEGFAULT, RepoConfig()).outcome(REPRO, 137, "Killed", limit).result == result
+
+
+def test_a_status_that_the_program_returned_itself_is_no_signal():
+    outcome = Judge(SEGFAULT, RepoConfig()).outcome(REPRO, 139, "error: code -117\n", None, may_be_signal=False)
+    assert (outcome.result, outcome.detail) == ("fails", "error: code -117")
+
+
+@pytest.mark.parametrize(
+    ("status", "output", "kind", "subject"),
+    [
+        (1, "ModuleNotFoundError: No module named 'torch'\n", "missing-module", "torch"),
+        (1, "/opt/env/bin/python: No module named pytest\n", "missing-module", "pytest"),
+        (127, "/input/script: line 1: tool-19: command not found\n", "command-not-started", "tool-19"),
+        (127, "run.sh: line 3: ./build/tool: No such file or directory\n", "command-not-started", "./build/tool"),
+    ],
+)
+def test_what_kept_a_repro_from_starting_is_a_typed_problem(status, output, kind, subject):
+    problem = Judge(SEGFAULT, RepoConfig()).outcome(REPRO, status, output, None).problem
+    assert (problem.kind, problem.subject) == (kind, subject)

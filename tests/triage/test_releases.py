@@ -46,9 +46,9 @@ def index(site, monkeypatch):
 
 @pytest.fixture
 def gadget(case_for):
-    def triaged(version="gadget 1.2", body=BODY, **options):
+    def triaged(version="gadget 1.2", body=BODY, last_step="cause", **options):
         case = case_for(body.format(version), config="builds: [{pypi: gadget}]", title="poke segfaults", **options)
-        findings = triage(case)
+        findings = triage(case, last_step=last_step)
         return findings, render(findings, case.project)
 
     return triaged
@@ -99,11 +99,52 @@ def test_a_flaky_crash_is_caught_and_its_rate_given(index, gadget):
     assert f"{findings.reported.outcome.crashes} of {findings.reported.outcome.runs} runs" in comment
 
 
-def test_a_version_that_was_never_published_gets_no_verdict_on_the_bug(index, gadget):
+@pytest.mark.parametrize(
+    ("named", "stand_in"),
+    [("gadget 1.2.1", "1.2.2"), ("gadget 1.4", "1.3"), ("gadget 7.7", "2.0")],
+    ids=["the nearer neighbour passes", "mistyped", "nothing like it"],
+)
+def test_a_version_that_the_index_lacks_has_neighbours(index, gadget, named, stand_in):
+    for version, code in {"1.2": PASSES, "1.2.2": CRASHES, "1.3": CRASHES, "2.0": CRASHES}.items():
+        index(version, code, "2024-03-01")
+    findings, comment = gadget(named, last_step="reported")
+    assert (findings.verdict, findings.reported.revision.id) == ("reproduced", stand_in)
+    assert "stand-in" in comment.splitlines()[0]
+
+
+def test_a_stand_in_is_older_than_the_report_and_one_that_will_not_install_has_a_predecessor(index, gadget):
+    index("1.1", CRASHES, "2024-02-01")
+    index("1.2", "import absent", "2024-03-01")
+    index("1.3", PASSES, "2024-06-01")
+    findings, _ = gadget("It runs", day="2024-06-01")
+    assert (findings.reported.revision.id, findings.fixed) == ("1.1", True)
+
+
+def test_runs_settle_which_of_two_versions_crashes(index, gadget):
+    index("1.1", CRASHES, "2024-02-01")
+    index("1.2", PASSES, "2024-03-01")
+    findings, _ = gadget("We have gadget 1.2 on one machine and gadget 1.1 on another,")
+    assert (findings.verdict, findings.reported.revision.id) == ("reproduced", "1.1")
+
+
+def test_a_missing_import_an_allowed_package_and_an_uncalled_test_are_repaired_in_turn(index, case_for):
     index("1.2", CRASHES, "2024-03-01")
-    findings, comment = gadget("gadget 7.7")
-    assert findings.verdict == "could-not-run"
-    assert "`7.7` was never published" in comment
+    index("1.0", "", "2024-01-01", name="helper")
+    body = "gadget 1.2 on Python 3.11 segfaults:\n```python\nimport helper\n\ndef test_it():\n    gadget.poke()\n```"
+    case = case_for(body, config="builds: [{pypi: gadget}]\nallow_packages: [helper]", title="poke segfaults")
+    findings = triage(case)
+    assert findings.verdict == "reproduced"
+    assert "I installed `helper`, added a call of `test_it` and added `import gadget`." in render(
+        findings, case.project
+    )
+
+
+def test_a_script_that_never_imports_the_project_proves_nothing(index, gadget):
+    index("1.2", PASSES, "2024-03-01")
+    assert gadget()[0].not_reproduced
+    findings, comment = gadget(body=BODY.replace("import gadget\ngadget.poke()", "import os\nprint(os.getcwd())"))
+    assert not findings.not_reproduced
+    assert "the project's code never ran" in comment
 
 
 def test_an_unpublished_release_candidate_stands_for_its_final_only_once_that_is_out(index, gadget):
@@ -118,10 +159,10 @@ def test_an_unpublished_release_candidate_stands_for_its_final_only_once_that_is
 def test_a_package_that_the_config_lacks_is_named_and_never_installed(index, gadget, site):
     index("1.2", CRASHES, "2024-03-01")
     index("1.0", "", "2024-01-01", name="heavy")
-    body = BODY.replace("import gadget", "import gadget\nimport heavy")
+    body = BODY.replace("import gadget", "import gadget\nimport heavy\nheavy.__name__")
     findings, comment = gadget(body=body)
     assert (findings.verdict, worth_saying(findings)) == ("could-not-run", False)
-    assert "`requirements: [heavy]`" in comment
+    assert "`allow_packages`" in comment
     assert not [path for path in site.requests if "heavy" in path]
     assert gadget(body=body, wheels=["heavy"])[0].verdict == "reproduced"
 
@@ -140,7 +181,7 @@ def test_nightlies_on_a_page_without_dates_are_dated_by_their_numbers(index, cas
     url = f"{site.url}/nightly/" + ("gadget/" if key == "find_links" else "")
     config = f"builds: [{{pypi: gadget, {key}: '{url}'}}]"
 
-    findings = triage(case_for(BODY.format("It runs"), config=config, title="poke segfaults", day="2024-03-03"))
+    findings = triage(case_for(BODY.format("It runs"), config=config, title="poke segfaults", day="2024-03-04"))
 
     assert (findings.reported.revision.id, findings.verdict) == ("1.0rc20240303", "reproduced")
     assert (findings.cause.after.id, findings.fix.after.id) == ("1.0rc20240302", "1.0rc20240304")

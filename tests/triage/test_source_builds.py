@@ -60,17 +60,6 @@ def test_a_silent_segfault_elsewhere_is_another_crash(case_for, tmp_path):
     assert (findings.newest.outcome.result, findings.fixed) == ("different-crash", False)
 
 
-def test_an_ordinary_error_on_the_newest_is_not_called_fixed(case_for, tmp_path):
-    tally = tally_project(tmp_path / "tally", fixed=False)
-    tally.repo.commit("Refuse bare weights", {"tally.c": projects.REFUSING})
-    case = case_for(issue_body(tally.reported), tally.repo.path)
-    findings = triage(case)
-    comment = render(findings, case.project)
-    assert "crash: fixed" not in labels(findings, case)
-    assert "no longer crashes" in comment
-    assert "error: a weight needs a colon" in comment
-
-
 def test_bisection_steps_around_broken_builds_and_other_crashes_into_a_merged_branch(case_for, tmp_path):
     tally = tally_project(tmp_path / "tally", fixed=False)
     repo = tally.repo
@@ -120,12 +109,12 @@ def test_a_bug_that_only_a_side_branch_has_is_not_called_fixed(case_for, tmp_pat
     assert labels(triage(case), case) == {"crash", "crash: reproduced"}
 
 
-def test_a_forks_commit_is_not_built(case_for, tmp_path):
-    tally = tally_project(tmp_path / "tally")
-    case = case_for(issue_body(tally.repo.pull_request(5, {"tally.c": projects.CRASHING})), tally.repo.path)
-    built = USES["miss"]
+def test_a_forks_commit_is_not_built_and_a_commit_of_its_day_stands_in(case_for, tmp_path):
+    tally = tally_project(tmp_path / "tally", fixed=False)
+    fork = tally.repo.pull_request(5, {"tally.c": projects.CRASHING + "\n"})
+    case = case_for(issue_body(fork), tally.repo.path)
     findings = triage(case)
-    assert (findings.verdict, USES["miss"]) == ("could-not-run", built)
+    assert [row.revision.id for row in findings.probed] == [tally.reported]
     assert "No branch or tag" in render(findings, case.project)
 
 
@@ -159,23 +148,6 @@ int main(void) {
     findings = triage(case)
     assert findings.verdict == "reproduced"
     assert "debug allocator" in render(findings, case.project)
-
-
-def test_a_pass_without_the_assertion_proves_nothing(case_for, tmp_path):
-    repo = Repo(tmp_path / "tally")
-    program = "#include <assert.h>\nint main(int count, char **words) { assert(count > 5); }\n"
-    commit = repo.commit("Add", {"tally.c": program})
-    body = issue_body(commit, trace=False).replace(
-        "Segmentation fault", "tally: tally.c:2: main: Assertion `count > 5' failed.\nAborted"
-    )
-    case = case_for(body, repo.path, config=CONFIG.replace("-O0", "-DNDEBUG"))
-    findings = triage(case)
-    assert labels(findings, case) == {"crash"}
-    assert "lacks the assertion" in render(findings, case.project).splitlines()[0]
-    assert "add `variants:" in render(findings, case.project)
-
-    satisfied = case_for(body.replace("$ tally", "$ tally a b c d e"), repo.path, config=CONFIG)
-    assert labels(triage(satisfied), satisfied) == {"crash", "crash: not reproduced"}
 
 
 def test_a_job_that_is_run_again_resumes_from_its_probes(case_for, tmp_path):

@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from bot.comment.verdict import verification_line
+from bot.comment.verification_reply import verification_line
 from bot.triage.requests import verify_head
 from bot.triage.steps import triage
 from tests.support import projects
@@ -54,13 +54,12 @@ def test_what_is_not_a_fix(case_for, tmp_path, fixed, program, said):
 def test_a_pull_request_builds_offline_from_a_copy_and_spoils_no_cache(case_for, sandbox, shared_cache, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         connect = f"(echo > /dev/tcp/127.0.0.1/{listener.getsockname()[1]})"
+        config = f"{SCRIPTED}package_index: http://127.0.0.1:{listener.getsockname()[1]}\n"
         repo = Repo(tmp_path / "tally")
         base = f"set -e\n{connect}\necho library > $DOWNLOADS/dependency\n{BUILD}"
-        reported = repo.commit(
-            "Add", {"tally.c": projects.CRASHING, "build.sh": base, ".github/crashbot.yml": SCRIPTED}
-        )
+        reported = repo.commit("Add", {"tally.c": projects.CRASHING, "build.sh": base, ".github/crashbot.yml": config})
         proposed = (
-            f"touch $DOWNLOADS/planted-mark $CCACHE_DIR/planted-mark $PREFIX/planted-mark /opt/git/0/planted-mark\n"
+            f"touch $DOWNLOADS/planted-mark $CCACHE_DIR/planted-mark $PREFIX/planted-mark /opt/git-objects/0/planted-mark\n"
             f"{connect} && exit 1\ngrep library $DOWNLOADS/dependency || exit 1\n{BUILD}"
         )
         head = repo.pull_request(1, {"tally.c": projects.SOUND, "build.sh": proposed})

@@ -1,3 +1,5 @@
+"""`crashbot related`"""
+
 import json
 from dataclasses import asdict
 from typing import Annotated
@@ -30,11 +32,14 @@ def related(
     from bot.report.reader import read_report
 
     opened = read_source(source, repo)
-    project = open_project(opened.repo, config_file, git, None, online=opened.number is not None and git is None)
+    project = open_project(opened.repo, config_file, git, None, online=bool(opened.number and not git))
     if project.git is None:
         raise InputError("give --git DIR, a clone or a bare mirror of the project")
     report = read_report(opened.thread, project.config, project.name, assume_crash=True)
-    start = start_of(Repository(project.git), since, report, project.config) or (day.date() if day else opened.day)
+    repository, moment = Repository(project.git), day or opened.time
+    start = start_of(repository, since, report, project.config)
+    if start is None and moment:
+        start = repository.commit_before(moment)
     candidates = likely_fixes(project, report, since=start, number=opened.number)
     if as_json:
         print(json.dumps({"related": [asdict(candidate) for candidate in candidates]}))

@@ -25,7 +25,7 @@ def verify(
     from bot.apps.cli.terminal import show, working_on
     from bot.apps.json_output import verification_json
     from bot.comment.quoting import fence
-    from bot.comment.verdict import verification_line
+    from bot.comment.verification_reply import verification_line
     from bot.triage.requests import verify_head
 
     with working_on(source, repo, config, git, day, sandbox) as case:

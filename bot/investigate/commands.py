@@ -1,0 +1,126 @@
+"""Finds the commands that might run a candidate's files: the config's, the project's own programs, and the host's."""
+
+import fnmatch
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from bot.investigate.repairs import sql
+from bot.investigate.repairs.editing import as_gamble, files_ending_in
+from bot.investigate.repairs.installation import Installation
+from bot.model.repro import Repair, Repro, ReproFile
+from bot.report.repro.python_files import echo_runner
+from bot.report.repro.source_code import imported_modules
+from config.schema import RepoConfig
+
+_PROGRAMS_TRIED = 3
+_OTHER_ENDINGS_TRIED = 3
+# gcc-12 -I../include repro.c
+_BUILD_TOOL = re.compile(r"(?<![^\s;&(])((?:g?cc|[gc]\+\+|clang(?:\+\+)?|cl|cmake|make|cargo|rustc|go)(?:-[\d.]+)?)\s")
+
+
+class UsedRunEntry(Repair):
+    """The reporter's own way to build the repro names folders that are not here."""
+
+    wording = "built it with the config's `run` command"
+
+
+def commands_for(candidate: Repro, installation: Installation) -> Iterator[Repro]:
+    """Yield the candidate with each command that might run it, likeliest first."""
+    configured = runnable(candidate, installation.config)
+    if candidate.command and not candidate.inferred:
+        yield configured
+        yield candidate
+    elif _run_entry(candidate, installation.config):
+        yield configured
+        if not candidate.guessed:
+            yield from _by_project(candidate, installation)
+    elif _imports_the_project(candidate, installation):
+        yield replace(candidate, command=candidate.command or f"python {_main_file(candidate)}", inferred=True)
+    else:
+        yield from _by_project(candidate, installation)
+
+
+def runnable(repro: Repro, config: RepoConfig) -> Repro:
+    """Return the repro with the config's `run` command, if it has none of its own or one that can't work here."""
+    entry = _run_entry(repro, config)
+    if entry is None or (repro.command and not _builds_by_hand(repro, config)):
+        return repro
+    file, template = entry
+    if repro.command and not repro.inferred:
+        repro = repro.with_repair(UsedRunEntry())
+    return replace(repro, command=template.replace("{file}", shlex.quote(file.name)), inferred=True)
+
+
+def calls_a_compiler(command: str, config: RepoConfig) -> bool:
+    """Tell whether a command calls a compiler or a build tool other than the project under test."""
+    own_names = (*config.programs, *config.names)
+    tools = set(_BUILD_TOOL.findall(command))
+    own_tools = {tool for name in own_names for tool in fnmatch.filter(tools, name)}
+    return tools != own_tools
+
+
+def _by_project(candidate: Repro, installation: Installation) -> Iterator[Repro]:
+    """Yield the runs of a file for which the thread gives no command. The project's programs precede the host's."""
+    if not candidate.files:
+        return
+    host_runs = [candidate] if candidate.command else []
+    if installation.modules and not _main_program(installation):
+        yield from host_runs  # the project is a library, and its programs are only helpers
+    yield from sql.through_module(replace(candidate, inferred=True), installation)
+    yield from _under_other_endings(candidate, installation.config)
+    files = tuple(file for file in candidate.files if file != echo_runner())
+    for program in installation.programs[:_PROGRAMS_TRIED]:
+        for command in (f"{program} {_main_file(candidate)}", f"{program} < {_main_file(candidate)}"):
+            run = replace(candidate, files=files, command=command, inferred=True)
+            yield run if program == _main_program(installation) else as_gamble(run)
+    yield from host_runs
+
+
+def _under_other_endings(candidate: Repro, config: RepoConfig) -> Iterator[Repro]:
+    """Yield the main file as each kind of input that the config can run, since its language was only a guess."""
+    if _run_entry(candidate, config):
+        return
+    main, *others = candidate.files
+    for ending in list(config.run)[:_OTHER_ENDINGS_TRIED]:
+        renamed = ReproFile(str(PurePosixPath(main.name).with_suffix("")) + ending, main.content)
+        run = runnable(replace(candidate, files=(renamed, *others), command=None), config)
+        yield run if len(config.run) == 1 else as_gamble(run)
+
+
+def _imports_the_project(repro: Repro, installation: Installation) -> bool:
+    source = "\n".join(file.content for file in files_ending_in(repro, ".py"))
+    return not set(imported_modules(source)).isdisjoint(installation.modules)
+
+
+def _main_program(installation: Installation) -> str | None:
+    """Name the program that is the project, if one is. Only its passes can be taken for the project's."""
+    if not installation.programs:
+        return None
+    first = installation.programs[0]
+    names = {*installation.config.names, *installation.config.packages, *installation.modules}
+    is_the_only_part = len(installation.programs) == 1 and not installation.modules
+    return first if is_the_only_part or first.lower() in map(str.lower, names) else None
+
+
+def _main_file(repro: Repro) -> str:
+    return shlex.quote(repro.files[0].name)
+
+
+def _run_entry(repro: Repro, config: RepoConfig) -> tuple[ReproFile, str] | None:
+    """Find the first file that the config has a `run` command for, and that command."""
+    for ending, template in config.run.items():
+        for file in repro.files:
+            if file.name.endswith(ending):
+                return file, template
+    return None
+
+
+def _builds_by_hand(repro: Repro, config: RepoConfig) -> bool:
+    """Tell whether the command compiles the repro, or starts a binary that the thread never says how to build."""
+    command = repro.command or ""
+    program = next((word for word in command.split() if "=" not in word), "")
+    is_unknown_binary = program.startswith("./") and program.removeprefix("./") not in repro.contents
+    return is_unknown_binary or calls_a_compiler(command, config)

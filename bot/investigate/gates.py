@@ -1,0 +1,118 @@
+"""Decides what a run proves. Triage, rechecks, the sweep, `/bisect` and `/verify` all judge their runs here.
+
+A clean run that proves nothing gets a `Doubt` as its `Outcome.inconclusive`, and no claim in `Findings` rests on it.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from bot.investigate.repairs.uncalled import has_uncalled_code
+from bot.model.crash import Crash, Kind
+from bot.model.outcome import Outcome, Result
+from bot.model.repro import Repro
+
+# The crashes that a misuse of memory can show as, or stop showing as when the heap moves.
+MEMORY_KINDS: tuple[Kind, ...] = ("segfault", "abort", "signal", "memory-error", "undefined-behavior")
+_KINDS_WITH_A_MESSAGE: tuple[Kind, ...] = ("assertion", "panic", "fatal-error", "exception")
+
+
+class Doubt(StrEnum):
+    """Why a clean run proves nothing. Each value is the phrase that the comment shows."""
+
+    PART_LEFT_OUT = "only a part of the repro ran"
+    PROJECT_NOT_RUN = "the project's code never ran"
+    INPUT_NOT_READ = "the repro's input was never read"
+    NO_INPUT = "the program got no input"
+    NOT_WATCHED = "I could not check that the input reached the project"
+    OTHER_PART_CRASHES = "another part of the thread does crash"
+    OTHER_PYTHON = "it is not the reporter's Python"
+    NO_ASSERTION = "it lacks the assertion that failed"
+    NO_SANITIZER = "it lacks the reporter's sanitizer"
+    LOST_ASSERTIONS = "its assertions are compiled out"
+    LOST_SANITIZER = "it is built without the sanitizer"
+    SANITIZER_DISAGREES = "the sanitizer variant does not pass"
+    OTHER_BRANCH = "the crash was not seen on this branch"
+    UNRELATED_ERROR = "the change leaves the crashing code alone"
+
+
+@dataclass(frozen=True)
+class Activity:
+    """What the processes of one run were seen to do."""
+
+    project_ran: bool
+    read_files: frozenset[str]  # of the repro's own folder
+    sought_missing_file: bool  # one that the command names
+    found_no_input: bool  # a program read its standard input, and there was nothing
+
+
+@dataclass(frozen=True)
+class BuildChecks:
+    """The run-time checks that are compiled into a build."""
+
+    assertions: bool = False
+    sanitizers: frozenset[str] = frozenset()
+    failed_check: bool = False  # the very one that failed in the report
+
+
+@dataclass(frozen=True)
+class SourceChecks:
+    """The assertions that are written in a revision's source, where the crash lies."""
+
+    assertions: bool = True  # assumed where there is no source to read
+    failed_check: bool = False
+
+
+def shows_the_reported_crash(repro: Repro, outcome: Outcome, reported: Crash) -> bool:
+    """Gate "reproduced". Many guesses will find some crash, so a guess needs the reported signature."""
+    if outcome.result is not Result.SAME_CRASH:
+        return False
+    if outcome.compared:
+        return True
+    if repro.origin != "thread":
+        return False
+    return not repro.guessed or names_only_its_kind(reported)
+
+
+def names_only_its_kind(crash: Crash) -> bool:
+    """Tell whether a report has neither a trace nor a message that a run could be held against."""
+    if crash.format == "prose":
+        return True
+    has_message = crash.kind in _KINDS_WITH_A_MESSAGE and bool(crash.message)
+    return crash.top_frame is None and not has_message
+
+
+def doubt_about_repro(repro: Repro, activity: Activity | None) -> Doubt | None:
+    """Gate "not reproduced", first half: the whole repro ran, and the project read its input."""
+    if repro.partial or repro.guessed or has_uncalled_code(repro):
+        return Doubt.PART_LEFT_OUT
+    if activity is None:
+        return Doubt.NOT_WATCHED
+    if not activity.project_ran:
+        return Doubt.PROJECT_NOT_RUN
+    if any(file.name not in activity.read_files for file in repro.files):
+        return Doubt.INPUT_NOT_READ
+    if activity.sought_missing_file or activity.found_no_input:
+        return Doubt.NO_INPUT
+    return None
+
+
+def doubt_about_build(build: BuildChecks, *, sanitizer: str | None, asserted: bool) -> Doubt | None:
+    """Gate "not reproduced", second half: the build has the sanitizer or the assertion that fired for the reporter."""
+    if sanitizer and sanitizer not in build.sanitizers:
+        return Doubt.NO_SANITIZER
+    if asserted and not build.failed_check:
+        return Doubt.NO_ASSERTION
+    return None
+
+
+def doubt_about_other_build(crashing: BuildChecks, clean: BuildChecks, source: SourceChecks) -> Doubt | None:
+    """Gate "fixed": the clean build has the checks that the crashing one had, unless its source no longer does."""
+    if crashing.sanitizers - clean.sanitizers:
+        return Doubt.LOST_SANITIZER
+    if clean.failed_check:
+        return None
+    if crashing.failed_check and source.failed_check:
+        return Doubt.LOST_ASSERTIONS
+    if crashing.assertions and source.assertions and not clean.assertions:
+        return Doubt.LOST_ASSERTIONS
+    return None

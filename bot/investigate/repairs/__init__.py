@@ -1,0 +1,22 @@
+"""Repairs that a failed run suggests. Each module knows one language or one kind of error."""
+
+from collections.abc import Iterator
+
+from bot.investigate.repairs import c_family, command_line, python_imports, sql, uncalled
+from bot.investigate.repairs.installation import Installation
+from bot.model.outcome import Outcome
+from bot.model.repro import Repro
+
+_REPAIRERS = (
+    python_imports.repairs,
+    sql.repairs,
+    command_line.repairs,
+    c_family.repairs,
+    uncalled.repairs,
+)
+
+
+def repairs_for(repro: Repro, outcome: Outcome, installation: Installation) -> Iterator[Repro]:
+    """Yield the repro with each repair that might get it further than this outcome, likeliest first."""
+    for repairer in _REPAIRERS:
+        yield from repairer(repro, outcome, installation)

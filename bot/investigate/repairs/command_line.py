@@ -1,0 +1,91 @@
+"""Repairs a command whose program or flag this build does not know."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from bot.investigate.repairs.editing import as_gamble, with_command, with_content
+from bot.investigate.repairs.installation import Installation
+from bot.investigate.repairs.renames import Respelled
+from bot.model.outcome import Outcome, Result
+from bot.model.problems import ProblemKind
+from bot.model.repro import Repair, Repro
+
+_PROGRAMS_TRIED = 3
+# clang++-19, lua5.4, qjs_asan, tally.exe
+_BUILD_SUFFIX = re.compile(r"(?:\.exe|[-_.]?\d[\d.]{0,10}|[-_.](?:asan|ubsan|debug|dbg|dev|release|trunk))$")
+# error: unexpected argument '--fixes' found
+_REFUSAL = re.compile(
+    r"(?:unknown|unrecogni[sz]ed|unexpected|invalid|unsupported|no such|illegal) "
+    r"(?:command.line )?(?:argument|option|flag|subcommand|command)s?\b(.{0,200})",
+    re.IGNORECASE,
+)
+# Did you mean '--fix'?
+# tip: a similar argument exists: '--fix'
+_SUGGESTION = re.compile(
+    r"(?:did you mean|similar (?:argument|subcommand) exists|most similar command is):?\s{1,20}['\"`]?([\w=-]+)",
+    re.IGNORECASE,
+)
+_TERM = re.compile(r"[\w=-]+")
+_SHELL_SCRIPT_ENDINGS = (".sh", ".bash")
+
+
+class DroppedFlag(Repair):
+    """This build does not know a flag of the command."""
+
+    wording = "dropped `{0}`, which this build does not know"
+
+
+def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Iterator[Repro]:
+    """Yield the repro with the project's own program, or a flag that it knows, in place of the reporter's."""
+    problem = outcome.problem
+    if problem and problem.kind is ProblemKind.COMMAND_NOT_STARTED and problem.subject:
+        yield from _with_own_program(repro, problem.subject, installation)
+    elif outcome.result is Result.FAILS:
+        yield from _with_known_flag(repro, outcome.detail)
+
+
+def _with_own_program(repro: Repro, missing: str, installation: Installation) -> Iterator[Repro]:
+    """A reporter starts the program by its path in a build tree, or by the name of one build of it."""
+    name = PurePosixPath(missing).name
+    for spelling in dict.fromkeys([name, _BUILD_SUFFIX.sub("", name)]):
+        if spelling != missing and (spelling in installation.programs or spelling == "python"):
+            yield from _respelled(repro, missing, spelling)
+            return
+    for program in installation.programs[:_PROGRAMS_TRIED]:
+        for respelled in _respelled(repro, missing, program):
+            yield replace(respelled, guessed=True)
+
+
+def _with_known_flag(repro: Repro, error: str) -> Iterator[Repro]:
+    refusal = _REFUSAL.search(error)
+    if refusal is None:
+        return
+    words = (repro.command or "").split()
+    terms = {term.partition("=")[0].lstrip("-") for term in _TERM.findall(refusal[1])[:2]}
+    refused = next((word for word in words[1:] if word.partition("=")[0].lstrip("-") in terms), None)
+    if refused is None:
+        return
+    if suggestion := _SUGGESTION.search(error):
+        old, _, _ = refused.partition("=")
+        new, _, _ = suggestion[1].partition("=")
+        yield from map(as_gamble, _respelled(repro, refused, refused.replace(old, new, 1)))
+    if refused.startswith("-"):
+        command = _replace_word(repro.command or "", refused, "")
+        yield as_gamble(with_command(repro, command, DroppedFlag(refused)))
+
+
+def _respelled(repro: Repro, old: str, new: str) -> Iterator[Repro]:
+    """Yield the repro with a word replaced in its command, or in the shell script that holds the word."""
+    command = _replace_word(repro.command or "", old, new)
+    if command != repro.command:
+        yield with_command(repro, command, Respelled(old, new))
+    for file in repro.files:
+        content = _replace_word(file.content, old, new)
+        if file.name.endswith(_SHELL_SCRIPT_ENDINGS) and content != file.content:
+            yield with_content(repro, file, content, Respelled(old, new))
+
+
+def _replace_word(text: str, old: str, new: str) -> str:
+    return re.sub(rf"(?<![^\s;&|(]){re.escape(old)}(?![^\s;&|)])", lambda _: new, text)

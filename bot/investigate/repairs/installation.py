@@ -1,0 +1,17 @@
+"""What commands and repairs may know of the project as it is installed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from config.schema import RepoConfig
+
+
+@dataclass(frozen=True)
+class Installation:
+    """The parts of one build that a repro can use."""
+
+    config: RepoConfig
+    programs: tuple[str, ...] = ()  # the project's own, the likeliest main one first
+    modules: tuple[str, ...] = ()  # its top-level Python modules
+    headers: tuple[str, ...] = ()  # its C headers, relative to the include folder
+    requirement_for: Callable[[str], str | None] = lambda _: None  # the allowed package that provides a module

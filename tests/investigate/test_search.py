@@ -1,0 +1,180 @@
+"""The search over a made-up probe, the gate for guesses, and each repair."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bot.investigate.commands import commands_for
+from bot.investigate.repairs import repairs_for
+from bot.investigate.repairs.installation import Installation
+from bot.investigate.repairs.python_imports import customary_imports
+from bot.investigate.repairs.uncalled import has_uncalled_code
+from bot.investigate.search import Budget, Search, most_telling
+from bot.model.crash import Crash, Frame
+from bot.model.outcome import Outcome, Result
+from bot.model.problems import Problem, ProblemKind
+from bot.model.repro import Repro, ReproFile
+from bot.model.revision import Revision
+from config.loading import load_config
+
+TRACED = Crash("segfault", top_frame=Frame("parse", "parse.c", 3))
+OUTCOMES = {
+    "same": Outcome(Result.SAME_CRASH, 1, 1, TRACED),
+    "fits": Outcome(Result.SAME_CRASH, 1, 1, Crash("segfault"), compared=False),
+    "other": Outcome(Result.DIFFERENT_CRASH, 1, 1, Crash("abort")),
+    "passes": Outcome(Result.PASSES, 1),
+    "fails": Outcome(Result.FAILS, 1),
+}
+
+
+def search(candidates, reported=TRACED, repairs=lambda repro, outcome: (), runs=10):
+    """Each command is the name of its outcome, and perhaps a word more."""
+
+    def probe(revision, repro, count):
+        return OUTCOMES[repro.command.split()[0]]
+
+    return Search(probe, reported, repairs, Budget(runs, 60)).run(Revision("1"), candidates)
+
+
+@pytest.mark.parametrize(
+    ("repro", "reported", "counts"),
+    [
+        (Repro(command="fits"), TRACED, True),
+        (Repro(command="fits", guessed=True), TRACED, False),
+        (Repro(command="same", guessed=True), TRACED, True),
+        (Repro(command="fits", guessed=True), Crash("segfault", "Segmentation fault"), True),
+        (Repro(command="fits", guessed=True), Crash("assertion", "size > 0"), False),
+        (Repro(command="fits", guessed=True, origin="test"), Crash("segfault"), False),
+        (Repro(command="fits", guessed=True, origin="model"), Crash("segfault"), False),
+    ],
+)
+def test_a_crash_that_only_fits_is_enough_for_the_posted_repro_or_a_report_with_no_signature(repro, reported, counts):
+    assert search([repro], reported)[-1].reproduces == counts
+
+
+def test_a_candidates_repairs_come_before_the_next_candidate():
+    def repairs(repro, outcome):
+        return [Repro(command="same repaired")] if outcome.result == "fails" else []
+
+    trials = search([Repro(command="fails"), Repro(command="same second")], repairs=repairs)
+    assert [trial.repro.command for trial in trials] == ["fails", "same repaired"]
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.sampled_from(list(OUTCOMES)), max_size=30), st.integers(1, 12))
+def test_a_search_keeps_to_its_budget_and_stops_at_the_first_crash_that_counts(names, runs):
+    candidates = [Repro(command=f"{name} {place}", guessed=True) for place, name in enumerate(names)]
+    trials = search(candidates, runs=runs)
+    last = names.index("same") if "same" in names else len(names)
+    assert [trial.repro for trial in trials] == candidates[: min(last, runs) + 1]
+
+
+def test_endless_repairs_of_one_candidate_leave_runs_for_the_next():
+    def repairs(repro, outcome):
+        return [Repro(command=f"{repro.command} again")] if outcome.result == "fails" else []
+
+    assert search([Repro(command="fails"), Repro(command="same")], repairs=repairs, runs=30)[-1].reproduces
+
+
+def test_the_error_of_the_whole_repro_speaks_before_a_pass_of_a_part_or_a_guess():
+    candidates = [Repro(command="other", guessed=True), Repro(command="passes", partial=True), Repro(command="fails")]
+    assert most_telling(search(candidates))[0].repro.command == "fails"
+
+
+LIBRARY = Installation(
+    load_config(),
+    ("shelf-config",),
+    ("shelf",),
+    requirement_for={"cv2": "opencv-python", "pyarrow": "shelf[arrow]"}.get,
+)
+TOOL = Installation(load_config("names: [quill]"), ("quill", "quill-doc"))
+
+
+def script(content, name="repro.py", command="python repro.py"):
+    return Repro((ReproFile(name, content),), command)
+
+
+def failing(detail):
+    return Outcome(Result.FAILS, 1, detail=detail)
+
+
+def lacking(kind, subject):
+    return Outcome(Result.UNAVAILABLE, 1, problem=Problem(kind, subject))
+
+
+@pytest.mark.parametrize(
+    ("repro", "outcome", "installation", "first_repair"),
+    [
+        (script("np.zeros(1)"), failing("NameError: name 'np' is not defined"), LIBRARY, "added `import numpy as np`"),
+        (script("shelf.go()"), failing("NameError: name 'shelf' is not defined"), LIBRARY, "added `import shelf`"),
+        (script("Table()"), failing("NameError: name 'Table' is not defined"), LIBRARY, "added `from shelf import Table`"),
+        (script("import cv2"), lacking(ProblemKind.MISSING_MODULE, "cv2"), LIBRARY, "installed `opencv-python`"),
+        (script("import evil"), lacking(ProblemKind.MISSING_MODULE, "evil"), LIBRARY, "dropped the import of `evil`"),
+        (script("go()"), failing("ImportError: to_arrow needs 'pyarrow'"), LIBRARY, "installed `shelf[arrow]`"),
+        (script("def main():\n    go()"), OUTCOMES["passes"], LIBRARY, "added a call of `main`"),
+        (script("class T(Case):\n    def test_a(self): go()"), OUTCOMES["passes"], LIBRARY, "ran `repro.py` with pytest"),
+        (script("function poc() {}", "a.js", "quill a.js"), OUTCOMES["passes"], TOOL, "added a call of `poc`"),
+        (script("", "a.q", "quill-3.1 a.q"), lacking(ProblemKind.COMMAND_NOT_STARTED, "quill-3.1"), TOOL, "changed `quill-3.1` to `quill`"),
+        (script("", "a.q", "quill --optimise a.q"), failing("unknown option '--optimise'. Did you mean '--optimize'?"), TOOL, "changed `--optimise` to `--optimize`"),
+        (script("", "a.q", "quill --gpu a.q"), failing("error: unrecognized argument: --gpu"), TOOL, "dropped `--gpu`, which this build does not know"),
+        (script("SELECT 1;", "a.sql", "shelf < a.sql"), lacking(ProblemKind.COMMAND_NOT_STARTED, "shelf"), LIBRARY, "ran the SQL through the `shelf` module"),
+        (script("auto f(auto x);", "a.cpp", "c++ -c a.cpp"), failing("a.cpp:1:8: error: 'auto' not allowed"), TOOL, "compiled it with `-std=c++20`"),
+        (script("std::string s;", "a.cpp", "c++ -c a.cpp"), failing("error: 'string' does not name a type"), TOOL, "added the missing includes to `a.cpp`"),
+        (script('#include "../q.h"', "a.c", "cc a.c"), failing("a.c:1:10: fatal error: ../q.h: No such file"), replace(TOOL, headers=("q/q.h",)), "included `q/q.h` in place of `../q.h`"),
+        (script("let x = 1;", "a.rs", "rustc a.rs"), failing("error: expected item"), TOOL, "added a `main` to `a.rs`"),
+    ],
+)  # fmt: skip
+def test_each_error_suggests_its_repair(repro, outcome, installation, first_repair):
+    repaired = next(repairs_for(repro, outcome, installation))
+    assert repaired.repairs == (first_repair,)
+    assert replace(repaired, repairs=(), partial=False) != repro
+
+
+def test_a_package_is_never_taken_from_the_issue():
+    outcome = lacking(ProblemKind.MISSING_MODULE, "evil")
+    assert {repro.packages for repro in repairs_for(script("import evil"), outcome, LIBRARY)} == {()}
+
+
+def test_an_added_import_follows_those_from_the_future():
+    repro = script("from __future__ import annotations\nprint(Path('a').name)")
+    repaired = next(repairs_for(repro, failing("NameError: name 'Path' is not defined"), LIBRARY))
+    assert subprocess.check_output([sys.executable, "-c", repaired.files[0].content], text=True) == "a\n"
+
+
+def test_each_customary_import_binds_its_name():
+    assert customary_imports()["timedelta"] == ["from datetime import timedelta"]
+    for name, statements in customary_imports().items():
+        assert all(statement.endswith(f" {name}") for statement in statements)
+
+
+def test_sql_runs_through_a_module_statement_by_statement(tmp_path):
+    sql = script(".timer on\nSELECT 'a;b';\nSELECT nothing;\nSELECT 2", "a.sql", None)
+    (repro,) = commands_for(sql, Installation(load_config(), modules=("sqlite3",)))
+    for file in repro.files:
+        (tmp_path / file.name).write_text(file.content)
+    done = subprocess.run([sys.executable, *repro.command.split()[1:]], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (1, "[('a;b',)]\n[(2,)]\n")
+
+
+def test_a_linters_input_has_no_uncalled_code():
+    assert has_uncalled_code(script("def f(x): pass"))
+    assert not has_uncalled_code(script("def f(x): pass", command="quill repro.py"))
+
+
+def test_the_projects_programs_come_before_the_hosts_and_only_its_main_one_can_pass():
+    runs = list(commands_for(replace(script("f()", "a.js", "node a.js"), inferred=True), TOOL))
+    assert [(run.command, run.partial) for run in runs] == [
+        ("quill a.js", False),
+        ("quill < a.js", False),
+        ("quill-doc a.js", True),
+        ("quill-doc < a.js", True),
+        ("node a.js", False),
+    ]
+
+
+def test_a_script_that_imports_the_project_is_run_by_python_alone():
+    assert [run.command for run in commands_for(script("import shelf", command=None), LIBRARY)] == ["python repro.py"]

@@ -1,0 +1,155 @@
+"""Threads that don't run as first read, and reports with no repro, on real builds."""
+
+import http.server
+import json
+import threading
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from bot.comment.render import render
+from bot.model.findings import Findings
+from bot.triage.requests import reduce_repro, verify_head
+from bot.triage.steps import triage
+from tests.support import projects
+from tests.support.projects import CONFIG, TRACE, tally_project
+from tests.support.repos import Repo
+
+RUNS_TEXT = CONFIG + "run: {.txt: 'tally {file}'}\n"
+
+
+@pytest.fixture
+def unfixed(tmp_path):
+    return tally_project(tmp_path / "tally", fixed=False, config=RUNS_TEXT)
+
+
+def test_a_block_with_no_command_goes_to_the_projects_own_program(crashbot, tmp_path):
+    tally = tally_project(tmp_path / "tally", fixed=False)
+    (tmp_path / "issue.md").write_text(f"# Segfault\n\nAt commit {tally.reported}:\n\n```js\nweight\n```\n\n{TRACE}")
+    result = crashbot("triage", tmp_path / "issue.md", "--git", tally.repo.path, "--json").json
+    assert (result["verdict"], result["repro"]["origin"]) == ("reproduced", "thread")
+    assert result["repro"]["command"].startswith("tally ")
+    assert "Segmentation fault" in Path(result["attempts"][-1]["log"]).read_text()
+
+
+def test_the_reporters_own_name_for_the_program_is_replaced(case_for, unfixed):
+    body = projects.issue_body(unfixed.reported).replace("$ tally", "$ ./out/harness_asan")
+    assert triage(case_for(body, unfixed.repo.path, config=CONFIG)).verdict == "reproduced"
+
+
+def test_a_fragment_of_c_gets_a_main_and_the_librarys_header(case_for, tmp_path):
+    repo = Repo(tmp_path / "cell")
+    header = "typedef struct { int *value; } cell;\nint cell_get(cell *from);\n"
+    source = '#include "cell.h"\nint cell_get(cell *from) { return *from->value; }\n'
+    commit = repo.commit("Add", {"cell.h": header, "cell.c": source})
+    config = """
+builds:
+  - source: mkdir -p $PREFIX/lib $PREFIX/include && cp cell.h $PREFIX/include && cc -g -shared -fPIC cell.c -o $PREFIX/lib/libcell.so
+run: {.c: "cc {file} -I$PREFIX/include -L$PREFIX/lib -lcell -o repro && ./repro"}
+"""
+    body = f"At commit {commit} this segfaults:\n```c\ncell empty = {{NULL}};\ncell_get(&empty);\n```"
+    case = case_for(body, repo.path, config=config)
+    findings = triage(case)
+    assert findings.observed.top_frame.function == "cell_get"
+    assert "added a `main`" in render(findings, case.project)
+
+
+def with_tests(tally):
+    """A likelier-sounding commit adds a test that passes everywhere; the fix adds one that shows the crash."""
+    tally.repo.commit("Fix a typo near parse_weight", {"tally.c": projects.CRASHING + "\n", "tests/sum.txt": "1\n2\n"})
+    files = {"tally.c": projects.SOUND, "tests/bare.txt": "1\n2\nweight\n", "tests/bare.expected": "3\n"}
+    return tally.repo.commit("Count a bare word as nothing", files)
+
+
+def test_a_fix_is_proven_by_its_own_test_and_the_commands_work_from_it(case_for, unfixed):
+    fix = with_tests(unfixed)
+    case = case_for(f"At commit {unfixed.reported}, on private data:\n{TRACE}", unfixed.repo.path)
+    assert triage(case).verdict == "needs-info", "unasked, nothing is compiled for a guess"
+
+    findings = triage(case, bisect="all", last_step="fix")
+    assert (findings.repro.origin, findings.fixed) == ("test", True)
+    assert [commit.commit for commit in findings.related if commit.proven] == [fix]
+    comment = render(findings, case.project)
+    assert "**The repro** is the test `tests/bare.txt`" in comment
+    assert "**Proven fix:**" in comment
+    assert reduce_repro(case, Findings(case.report.crash)).reduced.files[0].content.strip() in ("w", "weight")
+    assert verify_head(case, fix).fixes
+
+
+def test_a_test_that_is_added_after_the_fix_proves_nothing_of_its_own_commit(case_for, unfixed):
+    fix = unfixed.repo.commit("Rework", {"tally.c": projects.SOUND})
+    unfixed.repo.commit("Test parse_weight", {"tally.c": projects.SOUND + "\n", "tests/bare.txt": "weight\n"})
+    findings = triage(
+        case_for(f"At commit {unfixed.reported}:\n{TRACE}", unfixed.repo.path), bisect="all", last_step="fix"
+    )
+    assert (findings.fix.after.id, [commit for commit in findings.related if commit.proven]) == (fix, [])
+
+
+def test_a_test_that_gives_another_crash_reproduces_nothing(case_for, unfixed):
+    with_tests(unfixed)
+    other_trace = TRACE.replace("parse_weight", "read_header").replace("tally.c:7", "tally.c:12")
+    case = case_for(f"At commit {unfixed.reported}:\n{other_trace}", unfixed.repo.path)
+    findings = triage(case, bisect="all")
+    assert findings.verdict == "needs-info"
+    assert "tests/bare.txt" in render(findings, case.project).partition("What else I tried")[2]
+
+
+def test_an_open_pull_requests_test_is_run_but_its_code_is_not_built(case_for, unfixed):
+    head = unfixed.repo.pull_request(7, {"tally.c": projects.BROKEN, "tests/bare.txt": "weight\n"})
+    case = case_for(f"At commit {unfixed.reported}:\n{TRACE}", unfixed.repo.path)
+    findings = triage(replace(case, fetch_pull_requests=lambda path: {7: head}), bisect="all", last_step="fix")
+    assert (findings.verdict, findings.repro.source.pull_request) == ("reproduced", 7)
+    assert head not in [row.revision.id for row in findings.probed]
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """An OpenAI-compatible endpoint that gives the `answers` in turn, and keeps the `prompts`."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            self.server.prompts.append(request["messages"][-1]["content"])
+            body = json.dumps({"choices": [{"message": {"role": "assistant", "content": self.server.answers.pop(0)}}]})
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.answers, server.prompts = [], []
+        monkeypatch.setenv("CRASHBOT_MODEL_URL", f"http://127.0.0.1:{server.server_port}/v1")
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def proposal(content, command="tally in.txt", name="in.txt"):
+    proposals = [{"files": [{"name": name, "content": content}], "command": command, "packages": ["anything"]}]
+    return json.dumps({"proposals": proposals, "explanation": "the model's own prose"})
+
+
+def test_a_models_proposal_counts_only_with_the_reported_signature(case_for, unfixed, model):
+    model.answers += [proposal("x", name="../x"), proposal("1\n", "kill -SEGV $$"), proposal("weight\n")]
+    case = case_for(f"At commit {unfixed.reported}:\n{TRACE}", unfixed.repo.path)
+
+    findings = triage(case, bisect="all", last_step="reported")
+
+    assert (findings.verdict, findings.repro.origin, findings.repro.packages) == ("reproduced", "model", ())
+    assert findings.repro.files[0].content == "weight\n"
+    assert "strchr(line, ':')" in model.prompts[0]
+    assert "kill -SEGV" in model.prompts[2]
+    comment = render(findings, case.project)
+    assert "one that a language model wrote" in comment
+    assert "own prose" not in comment
+
+
+def test_no_text_goes_to_the_model_if_the_thread_reproduces_or_the_config_refuses_it(case_for, unfixed, model):
+    assert triage(case_for(projects.issue_body(unfixed.reported), unfixed.repo.path)).verdict == "reproduced"
+    refused = case_for(f"At commit {unfixed.reported}:\n{TRACE}", unfixed.repo.path, config=CONFIG + "use_model: false")
+    assert triage(refused, bisect="all").verdict == "needs-info"
+    assert model.prompts == []
