@@ -217,6 +217,7 @@ class SourceBuild(BuildEntry):
     source: Command
     requirements: Requirements = ()
     python: Annotated[str, AfterValidator(_check_python)] | None = None  # makes $PREFIX a virtual environment
+    compiler_flags: str = ""  # added last to every call of a C or C++ compiler
     submodules: Strings | None = None  # globs for the paths to check out; by default all
     since: PointInHistory | None = None  # the first commit that the recipe serves
     until: PointInHistory | None = None  # the first commit that it no longer serves

@@ -47,7 +47,7 @@ class BuildContext:
     sandbox: Sandbox
     watcher: Watcher
     holds: ExitStack = field(default_factory=ExitStack)
-    retries_failures: bool = False  # build again what is known to have failed
+    is_manual: bool = False  # a person runs it: known failures are built again, and nothing counts as today's
     on_failure: Callable[[BuildError, SandboxSession], None] | None = None  # sees a failed source build's sandbox
     last_log: Path | None = field(default=None, init=False)
     _step: str = field(default="Building", init=False)

@@ -27,18 +27,18 @@ def check_out(
     """Write a commit's files into `folder`, and return the mounts that let git work there inside the sandbox.
 
     Submodule URLs are read from the commit `trusted`: a pull request can move a submodule, but not point it elsewhere.
-    `submodules` are globs for the paths to check out, each with all its own submodules. None means all.
+    `submodules` are globs for the paths to check out, each with its own submodules; `!GLOB` leaves paths out.
     """
     assert project.git
     repository = Repository(project.git)
-    checkout = _Checkout(project, is_own_clone=not project.git.is_relative_to(project.cache))
+    checkout = _Checkout(project, folder, submodules, is_own_clone=not project.git.is_relative_to(project.cache))
     if checkout.is_own_clone:
         origin = repository.run("config", "--default", str(project.git), "--get", "remote.origin.url")
     else:
         origin = project.url or ""
         os.utime(project.git)  # keeps the mirror from eviction through a long bisection
     try:
-        checkout.write(repository, origin, commit, trusted, folder, submodules)
+        checkout.write(repository, origin, commit, trusted, folder)
     except GitError as error:
         # Git's own words name folders of the host, so they stay in the cause, for the log.
         message = f"{commit[:SHORT_HASH_LENGTH]} could not be checked out"
@@ -64,6 +64,8 @@ def submodule_urls(repository: Repository, commit: str) -> dict[str, str]:
 @dataclass
 class _Checkout:
     project: Project
+    root: Path
+    wanted: Sequence[str] | None
     is_own_clone: bool  # a mirror serves a public repository, whose submodules must not lead to this machine's files
     mounts: list[Mount] = field(default_factory=list)
 
@@ -74,7 +76,6 @@ class _Checkout:
         commit: str,
         trusted: str,
         folder: Path,
-        wanted: Sequence[str] | None = None,
         depth: int = 0,
     ) -> None:
         """Write one repository's files, and then its submodules'."""
@@ -84,13 +85,23 @@ class _Checkout:
         urls = submodule_urls(repository, trusted)
         trusted_pins = _pinned_commits(repository, trusted)
         for path, pinned in _pinned_commits(repository, commit).items():
-            if path not in urls or not _is_wanted(path, wanted):
+            if path not in urls or not self._is_wanted(folder / path):
                 continue
             if not (folder / path).resolve().is_relative_to(folder.resolve()):
                 raise _refusal(f"the submodule {path} lies outside the checkout", path)
             url = _absolute(urls[path], origin)
             submodule = self._fetch(path, url, pinned, is_trusted=pinned == trusted_pins[path])
             self.write(submodule, url, pinned, pinned, folder / path, depth=depth + 1)
+
+    def _is_wanted(self, folder: Path) -> bool:
+        if self.wanted is None:
+            return True
+        path = str(folder.relative_to(self.root))
+        excluded = [glob.removeprefix("!") for glob in self.wanted if glob.startswith("!")]
+        included = [glob for glob in self.wanted if not glob.startswith("!")]
+        if excluded and not included:
+            included = ["*"]
+        return _lies_under(path, included) and not _lies_under(path, excluded)
 
     def _fetch(self, path: str, url: str, pinned: str, *, is_trusted: bool) -> Repository:
         is_local = url.startswith(("/", "file://"))
@@ -114,8 +125,8 @@ def _refusal(message: str, path: str) -> UnavailableError:
     return UnavailableError(message, ProblemKind.BUILD_FAILED, path)
 
 
-def _is_wanted(path: str, globs: Sequence[str] | None) -> bool:
-    return globs is None or any(fnmatchcase(path, glob) for glob in globs)
+def _lies_under(path: str, globs: Sequence[str]) -> bool:
+    return any(fnmatchcase(path, glob) or fnmatchcase(path, f"{glob}/*") for glob in globs)
 
 
 def _write_tree(repository: Repository, commit: str, folder: Path, objects_inside: str) -> Mount:

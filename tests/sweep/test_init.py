@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.builds.proposal import propose
+from bot.builds.proposing.build_systems import propose
 from config.errors import InputError
 from config.loading import load_config
 from config.schema import RepoConfig

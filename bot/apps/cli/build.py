@@ -50,7 +50,7 @@ def build(
             watcher.stop()
             _open_shell(error, session)
 
-        context = BuildContext(project, choose_sandbox(sandbox, project.config.image), watcher, retries_failures=True)
+        context = BuildContext(project, choose_sandbox(sandbox, project.config.image), watcher, is_manual=True)
         if shell:
             context.on_failure = open_shell
         with context.holds:

@@ -40,6 +40,7 @@ _VARIABLES = {
     "BUILD": BUILD,
     "HOME": DOWNLOADS,
     "DOWNLOADS": DOWNLOADS,
+    "ASAN_OPTIONS": "detect_leaks=0",  # or a generator that leaks would end a sanitizer variant's build
     "UV_LINK_MODE": "copy",
     "CCACHE_DIR": _COMPILER_CACHE,
     "CCACHE_TEMPDIR": "/tmp",
@@ -48,17 +49,30 @@ _VARIABLES = {
     "CCACHE_SLOPPINESS": "pch_defines,time_macros,include_file_mtime,include_file_ctime",
 }
 _OFFLINE = {"CARGO_NET_OFFLINE": "true", "GOPROXY": "off", "UV_OFFLINE": "1", "CCACHE_READONLY": "1"}
-ENTER_CHECKOUT = f"""mkdir /tmp/ccache
-for name in cc c++ gcc g++ clang clang++; do
-  if command -v $name > /dev/null; then ln -s "$(command -v ccache)" /tmp/ccache/$name; fi
-done
-PATH=/tmp/ccache:$PATH
-cd {SOURCE}
-if [ -e Cargo.toml ] && [ ! -e target ]; then mkdir -p $BUILD/target; ln -s $BUILD/target target; fi"""
+_FLAGS_VARIABLE = "COMPILER_FLAGS"
 _COUNT_CACHE_HITS = "grep -s -E '^[a-z_]*cache_(hit|miss)$' /tmp/ccache.log | sort | uniq -c"
 _CALLS_PYTHON = re.compile(r"\b(?:python3?|pip3?|uv)\s")
 _USES_BUILD_FOLDER = re.compile(r"\$\{?BUILD\b")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def _wrap_compilers(folder: str, launcher: str) -> str:
+    """Return shell lines after which each compiler is called through `launcher`, with $COMPILER_FLAGS last.
+
+    Many Makefiles ignore CFLAGS or add their own -O2 after it. The flags are written into each wrapper, so that a
+    ccache which a project puts in front of it sees them change.
+    """
+    wrapper = f"""printf '#!/bin/sh\\nexec {launcher}%s "$@" %s\\n' "$real" "${_FLAGS_VARIABLE}" > {folder}/$name"""
+    return (
+        f"rm -rf {folder}; mkdir -p {folder}; for name in cc c++ gcc g++ clang clang++; do\n"
+        f"  if real=$(command -v $name); then {wrapper}; chmod +x {folder}/$name; fi\n"
+        f"done; PATH={folder}:$PATH"
+    )
+
+
+ENTER_CHECKOUT = f"""{_wrap_compilers("/tmp/compilers", launcher="ccache ")}
+cd {SOURCE}
+if [ -e Cargo.toml ] && [ ! -e target ]; then mkdir -p $BUILD/target; ln -s $BUILD/target target; fi"""
 
 
 @dataclass
@@ -87,7 +101,7 @@ class Source(Builder):
             limits = self.project.config.limits
             remedies = [build.entry.requirements, limits.build_minutes, limits.build_memory_mb, limits.build_disk_mb]
             failure_key = context.key(*key, revision.id, remedies)
-            with remembering_failure(self.project.cache, failure_key, retry=context.retries_failures):
+            with remembering_failure(self.project.cache, failure_key, retry=context.is_manual):
                 fetch_or_build(context.key(*key), folder, build.compile, self.project.cache, context.watcher)
 
         return prefix(context.cached(build.step, key, make)) + build.python()
@@ -104,7 +118,7 @@ class Source(Builder):
         if revision.id not in self._build_ids:
             entry = self._entry_for(revision)
             inputs = inputs_id(self._repository, revision.id, entry)
-            self._build_ids[revision.id] = digest(inputs, entry.source, entry.submodules)
+            self._build_ids[revision.id] = digest(inputs, entry.source, entry.compiler_flags, entry.submodules)
         return self._build_ids[revision.id]
 
     def requirements(self, revision: Revision) -> list[str]:
@@ -116,7 +130,8 @@ class Source(Builder):
         entry = self._entry_for(revision)
         checkout = f"git checkout {revision.id}"
         if entry.submodules != ():
-            checkout += f" && git submodule update --init --recursive {shlex.join(entry.submodules or ())}".rstrip()
+            paths = [re.sub("^!", ":!", glob) for glob in entry.submodules or ()]
+            checkout += f" && git submodule update --init --recursive {shlex.join(paths)}".rstrip()
         variant = self.project.config.variants.get(revision.variant or "", {})
         lines = [
             checkout,
@@ -124,6 +139,9 @@ class Source(Builder):
             "export PATH=$PREFIX/bin:$PATH LD_LIBRARY_PATH=$PREFIX/lib:$LD_LIBRARY_PATH && mkdir -p $PREFIX $BUILD",
             *(f"export {name}={shlex.quote(value)}" for name, value in variant.items()),
         ]
+        if flags := _compiler_flags(entry, variant):
+            lines.append(f"export {_FLAGS_VARIABLE}={shlex.quote(flags)}")
+            lines.append(_wrap_compilers("$PWD/.repro/compilers", launcher=""))
         if python := _python_for(entry, self.python):
             lines.append(f"uv venv --python {python} $PREFIX && export VIRTUAL_ENV=$PREFIX")
             lines.append(f"uv pip install {shlex.join(_build_wheels(entry))}")
@@ -198,7 +216,9 @@ class _SourceBuildJob:
             message = f"no branch or tag holds {self._trusted[:SHORT_HASH_LENGTH]}, so it is not built"
             raise UnavailableError(message, ProblemKind.UNKNOWN_REVISION, self._trusted)
         started = time.monotonic()
-        with counted_build(self.context.project), ExitStack() as stack:
+        with ExitStack() as stack:
+            if not self.context.is_manual:
+                stack.enter_context(counted_build(self.context.project))
             work_tree = self._work_tree(stack)
             is_warm = (work_tree / "build").exists()
             try:
@@ -239,7 +259,7 @@ class _SourceBuildJob:
         cache = self.context.project.cache
         if not self._keeps_work_tree:
             return stack.enter_context(scratch_folder(cache))
-        key = self.context.key(self.entry.source, *self.settings())
+        key = self.context.key(self.entry.source, self.entry.compiler_flags, *self.settings())
         return stack.enter_context(exclusive_folder(cache, "work-trees", key))
 
     def _run_recipe(self, folder: Path, work_tree: Path, *, is_last_try: bool) -> str:
@@ -270,7 +290,7 @@ class _SourceBuildJob:
                 tools,
                 failure=f"{revision.short} does not build",
                 mounts=mounts,
-                variables=variables | self._variant,
+                variables=variables | self._variant | {_FLAGS_VARIABLE: _compiler_flags(self.entry, self._variant)},
                 network=not revision.base,
                 on_failure=context.on_failure if is_last_try else None,
             )
@@ -283,6 +303,10 @@ class _SourceBuildJob:
             steps += [MAKE_VENV, f"{install} || env -u UV_EXCLUDE_NEWER {install}"]
         # In a shell of its own, the recipe can `exit` or `exec` and still have its cache hits counted.
         return "\n".join([*steps, "(", self.entry.source, ")", _COUNT_CACHE_HITS])
+
+
+def _compiler_flags(entry: SourceBuild, variant: dict[str, str]) -> str:
+    return f"{entry.compiler_flags} {variant.get(_FLAGS_VARIABLE, '')}".strip()
 
 
 def _python_for(entry: SourceBuild, default: str) -> str | None:

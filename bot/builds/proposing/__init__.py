@@ -1,0 +1,1 @@
+"""Proposes a config from a checkout, and proves it by building."""

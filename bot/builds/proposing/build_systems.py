@@ -1,0 +1,275 @@
+"""First drafts of a config, from the build files in a checkout."""
+
+import re
+import shlex
+import tomllib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from bot.builds.installed import parse_requirements
+from bot.builds.proposing.draft import Draft, Keys
+from bot.host.text_files import read_text
+from config.errors import InputError
+
+MAKE = "make -j$(nproc)"
+_SUBFOLDERS = ("src", "source", "Source", "build/cmake", "build/meson", "cmake", "cpp", "c")
+_MAX_GUESSED_PROGRAMS = 10
+_GO_RUN_SECONDS = 180  # each repro compiles the standard library anew
+# Options for parts that no repro needs, such as FOO_BUILD_TESTS and --enable-docs.
+_SIDE_PART = re.compile(
+    r"(?:^|[_-])(?:(?:unit_?)?test(?:s|ing)?|docs?|documentation|manpages?|examples?|samples?|bench(?:marks?)?)$",
+    re.IGNORECASE,
+)
+_NEGATION = re.compile(r"(?:^|[_-])(?:no|disable|skip|without)[_-]", re.IGNORECASE)
+_ASSERTIONS = re.compile(r"(?:^|[_-])assert(?:s|ions?)?$", re.IGNORECASE)
+_CMAKE_OPTION = re.compile(r"\boption\s*\(\s*(\w+)", re.IGNORECASE)
+_MESON_OPTION = re.compile(r"\boption\s*\(\s*'([\w-]+)'\s*,\s*type\s*:\s*'(boolean|feature)'")
+_AUTOCONF_OPTION = re.compile(r"AC_ARG_ENABLE\(\s*\[?([\w-]+)")
+# For each back end of Python packages: how to ask for a debug build in a folder that lasts.
+_PYTHON_BACK_ENDS = {
+    "scikit_build_core": "-Cbuild-dir=$BUILD -Ccmake.build-type=Debug -Cinstall.strip=false",
+    "mesonpy": "-Cbuild-dir=$BUILD -Csetup-args=-Dbuildtype=debug",
+    "maturin": "-Cbuild-args=--profile=dev",
+}
+_PYTHON_TOOLS = {"Cargo.toml": ("rust",), "CMakeLists.txt": ("cmake", "ninja"), "meson.build": ("ninja",)}
+
+
+def propose(folder: Path) -> Keys:
+    """Return a config that is guessed from a checkout's build files. Nothing is built."""
+    return drafts_for(folder)[0].config_keys()
+
+
+def drafts_for(folder: Path) -> list[Draft]:
+    """List the ways in which a checkout might be built, the likeliest first."""
+    drafts = list(_drafts_in(folder))
+    if drafts:
+        return drafts
+    for name in _SUBFOLDERS:
+        for draft in _drafts_in(folder / name):
+            drafts.append(replace(draft, build=(f"cd {name}", *draft.build)))
+    if not drafts:
+        raise InputError(
+            f"{folder}: found no project in any of {', '.join(_READERS)}; give the top folder of a checkout"
+        )
+    return drafts
+
+
+def rust_run_command(crates: list[str]) -> str:
+    """Return the command that compiles and runs a repro against the project's crates."""
+    externs = " ".join(f"--extern {crate}=$PREFIX/lib/lib{crate}.rlib" for crate in crates)
+    return f"rustc -g --edition 2021 {{file}} {externs} -L $PREFIX/lib/deps -o repro && ./repro"
+
+
+def _drafts_in(folder: Path) -> Iterator[Draft]:
+    for marker, reader in _READERS.items():
+        if (folder / marker).is_file():
+            yield from reader(folder, read_text(folder / marker))
+
+
+def _pyproject(folder: Path, text: str) -> Iterator[Draft]:
+    document = _parse_toml(text, "pyproject.toml")
+    project = document.get("project") or document.get("tool", {}).get("poetry") or {}
+    build_system = document.get("build-system", {})
+    if not project and not (build_system and (folder / "setup.py").is_file()):
+        return  # it only holds tools' settings, as in many C++ projects
+    draft = _python_package(folder, project.get("name") or _name_in_setup(folder), build_system)
+    yield replace(draft, programs=tuple(project.get("scripts", ())))
+
+
+def _setup_py(folder: Path, text: str) -> Iterator[Draft]:
+    yield _python_package(folder, _name_in_setup(folder), {})
+
+
+def _name_in_setup(folder: Path) -> str | None:
+    for file in (folder / "setup.cfg", folder / "setup.py"):
+        if file.is_file() and (name := re.search(r"""(?m)\bname\s*=\s*["']?(\w[\w.-]*)(?:["']|$)""", read_text(file))):
+            return name[1]
+    return None
+
+
+def _python_package(folder: Path, name: str | None, build_system: Keys) -> Draft:
+    """Draft a build without isolation, whose random folder in each compile command would defeat ccache."""
+    requirements = []
+    for requirement in parse_requirements(build_system.get("requires", ["setuptools", "wheel"])):
+        # Without its lower bound, an older commit gets the version of its own day.
+        bounds = sorted(str(bound) for bound in requirement.specifier if not bound.operator.startswith(">"))
+        if not requirement.marker or requirement.marker.evaluate():
+            requirements.append(requirement.name + ",".join(bounds))
+    back_end = str(build_system.get("build-backend", "")).partition(".")[0]
+    command = ["uv pip install --no-build-isolation", _PYTHON_BACK_ENDS.get(back_end), "."]
+    tools = [tool for marker, needed in _PYTHON_TOOLS.items() if (folder / marker).exists() for tool in needed]
+    return Draft(
+        "Python",
+        build=(" ".join(filter(None, command)),),
+        has_sanitizer=False,  # the interpreter would have to load its runtime first
+        tools=tuple(dict.fromkeys(tools)),
+        requirements=tuple(requirements),
+        published_as=name,
+    )
+
+
+def _cargo(folder: Path, text: str) -> Iterator[Draft]:
+    name = _parse_toml(text, "Cargo.toml").get("package", {}).get("name")
+    draft = Draft(
+        "Cargo",
+        build=("CARGO_PROFILE_DEV_DEBUG=line-tables-only CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo build",),
+        install=(
+            "mkdir -p $PREFIX/bin",
+            "find target/debug/ -maxdepth 1 -type f -executable ! -name '*.so' -exec cp {} $PREFIX/bin ';'",
+        ),
+        compiler_flags=(),
+        has_sanitizer=False,
+        tools=("rust",),
+    )
+    if (folder / "src/main.rs").exists():
+        yield replace(draft, programs=(name,) if name else ())
+        return
+    keep_crates = (
+        "mkdir -p $PREFIX/lib/deps",
+        "find target/debug/ -maxdepth 1 -name '*.rlib' -exec cp {} $PREFIX/lib ';'",
+        "find target/debug/deps -regex '.*[.]\\(rlib\\|so\\)' -exec cp {} $PREFIX/lib/deps ';'",
+    )
+    run = {".rs": rust_run_command([name.replace("-", "_")])} if name else {}
+    yield replace(draft, install=(*draft.install, *keep_crates), run=run)
+
+
+def _go(folder: Path, text: str) -> Iterator[Draft]:
+    run = (
+        "cp -r $PREFIX/module module && mkdir module/repro && cp {file} module/repro/main.go "
+        "&& cd module && CGO_ENABLED=0 go run ./repro"
+    )
+    yield Draft(
+        "Go",
+        build=("go mod vendor", "CGO_ENABLED=0 GOBIN=$PREFIX/bin go install ./..."),
+        install=("mkdir -p $PREFIX/module && cp -r ./* $PREFIX/module",),
+        compiler_flags=(),
+        has_sanitizer=False,
+        tools=("go",),
+        run={".go": run},
+        limits={"seconds": _GO_RUN_SECONDS},
+    )
+
+
+def _cmake(folder: Path, text: str) -> Iterator[Draft]:
+    text = "\n".join([text, *map(read_text, sorted(folder.glob("cmake/*.cmake")))])
+    options = ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_INSTALL_PREFIX=$PREFIX", "-DCMAKE_INSTALL_LIBDIR=lib"]
+    options.append("-DCMAKE_POLICY_VERSION_MINIMUM=3.5")  # CMake 4 refuses the minimum that old commits ask for
+    if "FetchContent" in text:
+        options.append("-DFETCHCONTENT_BASE_DIR=$DOWNLOADS/cmake")
+    names = _CMAKE_OPTION.findall(text)
+    if re.search(r"BUILD_TESTING|include\s*\(\s*CTest", text):
+        names.append("BUILD_TESTING")
+    switches = [f"-D{name}={'ON' if is_on else 'OFF'}" for name, is_on in _wanted_switches(names).items()]
+    draft = Draft("CMake", build=(), install=("cmake --install $BUILD",), tools=("cmake", "ninja"))
+    draft = replace(draft, programs=tuple(re.findall(r"(?i)add_executable\(\s*([\w-]+)", text)[:_MAX_GUESSED_PROGRAMS]))
+    if library := re.search(r"(?i)add_library\(\s*([\w-]+)", text):
+        link = f"-g $COMPILER_FLAGS {{file}} -I$PREFIX/include -L$PREFIX/lib -l{library[1]} -o repro && ./repro"
+        draft = replace(draft, run={".c": f"cc {link}", ".cpp": f"c++ {link}"})
+    for chosen in _with_and_without(switches):
+        yield replace(draft, build=(" ".join(["cmake -B $BUILD -G Ninja", *options, *chosen]), "cmake --build $BUILD"))
+
+
+def _meson(folder: Path, text: str) -> Iterator[Draft]:
+    kinds: dict[str, str] = {}
+    for file in (folder / "meson.options", folder / "meson_options.txt"):
+        if file.is_file():
+            kinds.update(_MESON_OPTION.findall(read_text(file)))
+    values = {"boolean": {True: "true", False: "false"}, "feature": {True: "enabled", False: "disabled"}}
+    switches = [f"-D{name}={values[kinds[name]][is_on]}" for name, is_on in _wanted_switches(list(kinds)).items()]
+    for chosen in _with_and_without(switches):
+        setup = " ".join(["meson setup --reconfigure $BUILD --buildtype debug --prefix $PREFIX --libdir lib", *chosen])
+        yield Draft("Meson", (setup, "ninja -C $BUILD"), ("meson install -C $BUILD",), tools=("meson", "ninja"))
+
+
+def _autotools(folder: Path, text: str) -> Iterator[Draft]:
+    wanted = _wanted_switches(_AUTOCONF_OPTION.findall(text))
+    switches = [f"--{'enable' if is_on else 'disable'}-{name}" for name, is_on in wanted.items()]
+    steps = (" ".join(["./configure --prefix=$PREFIX", *switches]), MAKE)
+    draft = Draft("autotools", steps, ("make install",))
+    if (folder / "configure").is_file():
+        yield draft
+    draft = replace(draft, tools=("autoconf", "automake", "libtool", "pkg-config"))
+    yield replace(draft, build=("autoreconf --force --install", *steps))
+    for script in ("autogen.sh", "bootstrap", "bootstrap.sh", "buildconf"):
+        if (folder / script).is_file():
+            yield replace(draft, build=(f"NOCONFIGURE=1 {_call(folder, script)}", *steps))
+
+
+def _configure(folder: Path, text: str) -> Iterator[Draft]:
+    if "Generated by GNU Autoconf" in text and (folder / "configure.ac").is_file():
+        return
+    script = _call(folder, "configure")
+    if "prefix" in text.lower():
+        yield Draft("configure", (f"{script} --prefix=$PREFIX", MAKE), ("make install",))
+    yield Draft("configure", (script, MAKE), ("make install PREFIX=$PREFIX",))
+
+
+def _make(folder: Path, text: str) -> Iterator[Draft]:
+    where = "PREFIX=$PREFIX"
+    if re.search(r"(?m)^prefix\s*[:?]?=", text):
+        where = "prefix=$PREFIX"
+    draft = Draft("Make", (f"{MAKE} {where}",), (f"make install {where}",))
+    yield draft
+    # The first target may only print help.
+    for target in ("all", "linux", "build"):
+        if re.search(rf"(?m)^(?:[\w$() -]+ )?{target}\b[\w ]*:", text):
+            yield replace(draft, build=(f"{MAKE} {target} {where}",))
+
+
+def _rake(folder: Path, text: str) -> Iterator[Draft]:
+    yield Draft("Rake", ("rake --jobs $(nproc)",), tools=("ruby",))
+
+
+def _scons(folder: Path, text: str) -> Iterator[Draft]:
+    yield Draft("SCons", ("scons -j$(nproc)",), tools=("scons",))
+
+
+def _wanted_switches(names: list[str]) -> dict[str, bool]:
+    """Decide which of a project's options to set: tests and docs off, and assertions on."""
+    wanted = {}
+    for name in names:
+        is_negated = bool(_NEGATION.search(name))
+        if _SIDE_PART.search(name):
+            wanted[name] = is_negated
+        elif _ASSERTIONS.search(name):
+            wanted[name] = not is_negated
+    return wanted
+
+
+def _with_and_without(switches: list[str]) -> list[list[str]]:
+    """List the switches and then none, since a project's only program may be one of its examples."""
+    if not switches:
+        return [[]]
+    return [switches, []]
+
+
+def _call(folder: Path, script: str) -> str:
+    if (folder / script).stat().st_mode & 0o100:
+        return f"./{shlex.quote(script)}"
+    return f"sh {shlex.quote(script)}"
+
+
+def _parse_toml(text: str, name: str) -> Keys:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+_READERS: dict[str, Callable[[Path, str], Iterator[Draft]]] = {
+    "pyproject.toml": _pyproject,
+    "setup.py": _setup_py,
+    "Cargo.toml": _cargo,
+    "go.mod": _go,
+    "CMakeLists.txt": _cmake,
+    "meson.build": _meson,
+    "configure.ac": _autotools,
+    "configure.in": _autotools,
+    "configure": _configure,
+    "GNUmakefile": _make,
+    "Makefile": _make,
+    "makefile": _make,
+    "Rakefile": _rake,
+    "SConstruct": _scons,
+}

@@ -1,0 +1,94 @@
+"""A config in the making, and its text."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+Keys = dict[str, Any]
+
+DEBUG_FLAGS = ("-g", "-O0", "-UNDEBUG", "-Wno-error")
+_SANITIZER_VARIANT = {"asan": {"COMPILER_FLAGS": "-fsanitize=address -fno-omit-frame-pointer"}}
+_NO_WRAPPING = 10_000
+_COMMENTS = {
+    "builds": "How a commit is built. Only what lands in $PREFIX is kept.",
+    "tools": "From conda-forge.",
+    "libraries": "From conda-forge, where compilers, CMake and pkg-config find them.",
+    "run": "How a file is run when the report gives no command.",
+    "variants": "Built only when a crash needs it.",
+}
+
+
+@dataclass(frozen=True)
+class Draft:
+    """One way to build a checkout, and what is known so far of its result."""
+
+    system: str  # the build system's name, for people
+    build: tuple[str, ...]  # shell lines that configure and compile
+    install: tuple[str, ...] = ()  # shell lines that fill $PREFIX
+    compiler_flags: tuple[str, ...] = DEBUG_FLAGS
+    has_sanitizer: bool = True
+    tools: tuple[str, ...] = ()
+    libraries: tuple[str, ...] = ()
+    requirements: tuple[str, ...] = ()
+    submodules: tuple[str, ...] | None = None
+    published_as: str | None = None  # on PyPI
+    names: tuple[str, ...] = ()
+    programs: tuple[str, ...] = ()
+    run: dict[str, str] = field(default_factory=dict)
+    tags: tuple[str, ...] = ()
+    limits: dict[str, int] = field(default_factory=dict)
+
+    def config_keys(self) -> Keys:
+        """Return the config as its file would hold it."""
+        lines = [*self.build, *self.install]
+        source = _without_empty(
+            source="\n".join(lines) + "\n",
+            compiler_flags=" ".join(self.compiler_flags),
+            requirements=list(self.requirements),
+        )
+        if self.submodules is not None:
+            source["submodules"] = list(self.submodules)
+        builds = [source]
+        if self.published_as:
+            builds.insert(0, {"pypi": self.published_as})
+        return _without_empty(
+            builds=builds,
+            tools=list(self.tools),
+            libraries=list(self.libraries),
+            names=list(self.names),
+            programs=list(self.programs),
+            run=self.run,
+            variants=self.has_sanitizer and _SANITIZER_VARIANT,
+            tags=list(self.tags),
+            limits=self.limits,
+        )
+
+    def config_text(self, heading: list[str]) -> str:
+        """Return the config as commented YAML."""
+        parts = [f"# {line}\n" for line in heading]
+        for key, value in self.config_keys().items():
+            if key in _COMMENTS:
+                parts.append(f"\n# {_COMMENTS[key]}\n")
+            parts.append(yaml.dump({key: value}, Dumper=_Dumper, sort_keys=False, width=_NO_WRAPPING))
+        return "".join(parts)
+
+
+def _without_empty(**keys: Any) -> Keys:
+    return {key: value for key, value in keys.items() if value}
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes YAML as people do: scripts as blocks, lists of words on one line, and other lists indented."""
+
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        """Write text of several lines as a block."""
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+    def represent_sequence(self, tag: str, sequence: Any, flow_style: bool | None = None) -> yaml.SequenceNode:
+        """Write a list of words on one line."""
+        return super().represent_sequence(tag, sequence, all(isinstance(item, str) for item in sequence))
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        """Indent a list below its key."""
+        super().increase_indent(flow, indentless=False)

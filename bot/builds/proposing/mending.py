@@ -1,0 +1,122 @@
+"""Changes a draft according to the errors of its build. What is known of tools and errors is in `data/mends.toml`."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.resources import files
+from itertools import pairwise
+from typing import Any
+
+from bot.builds.allow_list import name_of
+from bot.builds.proposing.build_systems import MAKE
+from bot.builds.proposing.draft import Draft
+
+_MISSING = re.compile(
+    r"not found|no such file|could ?n[o']t (?:find|locate)|can(?:not|'t) (?:find|exec|locate)|unable to (?:find|locate)"
+    r"|\bmissing\b|\brequire[sd]\b|\bneeds?\b|undefined macro|is undefined|no package|must (?:have|install)|error: no ",
+    re.IGNORECASE,
+)
+_MISSING_MODULE = re.compile(r"No module named '(\w+)|invalid command '(\w+)'")
+# The program that speaks, and the file that it speaks of, are not what is missing.
+_SPEAKER = re.compile(r"^\W*(?:CMake Error.*|(?:\S+: )(?=.*: )|autoreconf: |\S+:\d+:(?:\d+:)? )")
+
+
+@dataclass(frozen=True)
+class Mend:
+    """A changed draft, and what was changed, for people."""
+
+    draft: Draft
+    change: str
+
+
+@cache
+def known_mends() -> dict[str, Any]:
+    """Return the rules, and the packages with the words for them."""
+    return tomllib.loads((files("bot.builds") / "data/mends.toml").read_text("utf-8"))
+
+
+def mend(draft: Draft, error: Sequence[str], log: Sequence[str], submodules: Sequence[str]) -> Mend | None:
+    """Return the likeliest change that has not been made yet. `error` is the log from its first error."""
+    for change in _mends(draft, error, log, submodules):
+        if change.draft != draft:
+            return change
+    return None
+
+
+def _mends(draft: Draft, error: Sequence[str], log: Sequence[str], submodules: Sequence[str]) -> Iterator[Mend]:
+    absent = [path for path in submodules if path not in (draft.submodules or ())]
+    for path in absent:
+        if path in "\n".join(error):
+            yield _with_submodules(draft, [path])
+    yield from _by_rules(draft, log, last_resort=False)
+    yield from _by_missing_module(draft, log)
+    for line in error:
+        if _MISSING.search(line):
+            yield from _by_missing_name(draft, line, absent)
+    if absent:
+        yield _with_submodules(draft, absent)
+    # A script may go on after a tool was not found, and fail only later.
+    for line in log:
+        if line.endswith(": command not found"):
+            yield from _by_missing_name(draft, line, [])
+    yield from _by_rules(draft, log, last_resort=True)
+    if any(line.startswith("make") and "***" in line for line in error):
+        serial = tuple(line.replace(MAKE, "make") for line in draft.build)
+        yield Mend(replace(draft, build=serial), "one job at a time")
+
+
+def _with_submodules(draft: Draft, paths: list[str]) -> Mend:
+    return Mend(replace(draft, submodules=(*(draft.submodules or ()), *paths)), f"the submodule {', '.join(paths)}")
+
+
+def _by_rules(draft: Draft, log: Sequence[str], *, last_resort: bool) -> Iterator[Mend]:
+    for rule in known_mends()["rules"]:
+        if rule.get("last_resort", False) != last_resort:
+            continue
+        if not any(re.search(rule["pattern"], line) for line in log):
+            continue
+        tools = _changed(draft.tools, rule.get("remove_tools", []), rule.get("add_tools", []))
+        flags = _changed(draft.compiler_flags, rule.get("remove_flags", []), rule.get("add_flags", []))
+        added = " ".join([*rule.get("add_tools", []), *rule.get("add_flags", [])])
+        yield Mend(replace(draft, tools=tools, compiler_flags=flags), added or f"no {rule['remove_flags'][0]}")
+
+
+def _changed(words: tuple[str, ...], removed: list[str], added: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(word for word in (*words, *added) if word not in removed))
+
+
+def _by_missing_module(draft: Draft, log: Sequence[str]) -> Iterator[Mend]:
+    for module, command in _MISSING_MODULE.findall("\n".join(log)):
+        for package in _packages_called("requirements", {(module or command).lower()}):
+            if package not in map(name_of, draft.requirements):
+                yield Mend(replace(draft, requirements=(*draft.requirements, package)), f"the wheel {package}")
+
+
+def _by_missing_name(draft: Draft, line: str, absent_submodules: list[str]) -> Iterator[Mend]:
+    words = _words(_SPEAKER.sub("", line))
+    for path in absent_submodules:
+        if path.rpartition("/")[2].lower() in words:
+            yield _with_submodules(draft, [path])
+    for package in _packages_called("libraries", words):
+        yield Mend(replace(draft, libraries=_changed(draft.libraries, [], [package])), f"the library {package}")
+    for package in _packages_called("tools", words):
+        if package not in map(name_of, draft.tools):
+            yield Mend(replace(draft, tools=(*draft.tools, package)), f"the tool {package}")
+
+
+def _words(line: str) -> set[str]:
+    """Return a line's words in each form that may name a package: `-lpng`, `zlib.h` and `BISON_EXECUTABLE`."""
+    tokens = re.findall(r"[\w.+-]+", line.lower())
+    words = set(tokens)
+    for token in tokens:
+        stem = token.removeprefix("-l").partition(".")[0]
+        words |= {stem, stem.partition("_")[0], stem.rstrip("0123456789-")}
+    # These are also plain English, and count only as the name of a command.
+    commands = {first for first, second in pairwise(tokens) if second in ("not", "command", "no")}
+    return words - ({"go", "which", "patch", "node"} - commands)
+
+
+def _packages_called(kind: str, words: set[str]) -> list[str]:
+    return [package for package, aliases in known_mends()[kind].items() if words & {package, *aliases}]

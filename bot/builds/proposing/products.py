@@ -1,0 +1,139 @@
+"""Looks at what a build made, and writes the lines that put it into $PREFIX where the project's own don't."""
+
+import re
+import shlex
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from bot.builds.proposing.draft import Draft
+
+_SURVEY_FILE = ".survey"
+_INSTALLED_MARK = ".installed"
+_MAX_SURVEY_BYTES = 1 << 20
+_MAX_PROGRAMS = 12
+_HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx")
+_HEADER_FOLDERS = (".", "src", "lib")
+_LIBRARY = re.compile(r"lib[\w+.-]+\.(?:a|so(?:\.\d+)*)")
+_SIDE_PATH = re.compile(
+    r"CMakeFiles|meson-private|(?:^|[/_.-])(?:(?:unit|conf)?tests?|testing|examples?|samples?|bench\w*|fuzz\w*)"
+    r"(?:[/_.\d-]|$)",
+    re.IGNORECASE,
+)
+# Lists the compiled programs, libraries and headers that are not in the commit.
+_SURVEY = f"""
+{{ git ls-files --others | sed 's,^,./,'; find $BUILD -type f; }} | while read -r file; do
+  case $file in
+    *.a | *.so | *.so.* | *.h | *.hpp) echo "$file" ;;
+    *) if [ -x "$file" ] && [ ! -L "$file" ] && head -c 4 "$file" | grep -qa ELF; then echo "$file"; fi ;;
+  esac
+done | sed "s,^$BUILD/,\\$BUILD/," > $PREFIX/{_SURVEY_FILE}"""
+
+
+def surveying(draft: Draft) -> Draft:
+    """Return a draft that also lists what it built, and that outlasts a failure of the project's own install step."""
+    lines = [_SURVEY]
+    if draft.install:
+        lines.append(f"if {' && '.join(draft.install)}; then touch $PREFIX/{_INSTALLED_MARK}; fi")
+    return replace(draft, install=tuple(lines))
+
+
+def with_install_lines(draft: Draft, root: Path, tracked: list[str], name: str) -> Draft:
+    """Return the draft with lines that keep all that a repro may need, given the $PREFIX of its survey."""
+    made = _Products.read(root)
+    own_install_works = (root / _INSTALLED_MARK).exists() and any(root.glob("[!.]*/*"))
+    lines: list[str] = []
+    installed_programs: set[str] = set()
+    if own_install_works:
+        lines += draft.install
+        installed_programs = {path.name for path in root.glob("bin/*")}
+    programs = made.programs(name)
+    if installed_programs:  # the others are the build's own helpers
+        programs = [path for path in programs if path.name == name and name not in installed_programs]
+    lines += _copy_lines(programs, "bin")
+    if not own_install_works or not any(root.glob("lib*/lib*")):
+        lines += _copy_lines(made.libraries(), "lib")
+    if not own_install_works or not any(root.glob("include/*")):
+        is_library = made.libraries() or not (programs or installed_programs)
+        lines += _header_lines(tracked, made) if is_library else []
+    return replace(draft, install=tuple(lines))
+
+
+@dataclass(frozen=True)
+class _Products:
+    paths: list[PurePosixPath]
+
+    @classmethod
+    def read(cls, root: Path) -> "_Products":
+        """Read a survey, the shallowest paths first."""
+        file = root / _SURVEY_FILE
+        if file.is_symlink() or not file.is_file():
+            return cls([])
+        with file.open(encoding="utf-8", errors="replace") as opened:
+            paths = map(PurePosixPath, opened.read(_MAX_SURVEY_BYTES).splitlines())
+        return cls(sorted(paths, key=lambda path: (len(path.parts), path)))
+
+    def programs(self, name: str) -> list[PurePosixPath]:
+        """List the programs that are no tests or examples, the one that is named as the project first."""
+        compiled = [path for path in self.paths if path.suffix not in _HEADER_ENDINGS and not _is_library(path)]
+        kept = [path for path in compiled if path.name == name or not _SIDE_PATH.search(str(path))]
+        return sorted(_one_of_each_name(kept), key=lambda path: path.name != name)[:_MAX_PROGRAMS]
+
+    def libraries(self) -> list[PurePosixPath]:
+        """List the libraries that are no part of the tests."""
+        kept = [path for path in self.paths if _LIBRARY.fullmatch(path.name) and not _SIDE_PATH.search(str(path))]
+        return _one_of_each_name(kept)
+
+    def header_folders(self) -> list[PurePosixPath]:
+        """List the folders that hold generated headers: each `include`, and the top of the build."""
+        folders = []
+        for path in self.paths:
+            if path.suffix in _HEADER_ENDINGS and not _SIDE_PATH.search(str(path)):
+                folders += [parent for parent in path.parents if parent.name == "include"]
+                if len(path.parent.parts) == 1 and path.parent.name in ("$BUILD", "build"):
+                    folders.append(path.parent)
+        return list(dict.fromkeys(folders))
+
+
+def _is_library(path: PurePosixPath) -> bool:
+    return path.suffix == ".a" or ".so" in path.suffixes
+
+
+def _one_of_each_name(paths: list[PurePosixPath]) -> list[PurePosixPath]:
+    by_name: dict[str, PurePosixPath] = {}
+    for path in paths:
+        by_name.setdefault(path.name, path)
+    return list(by_name.values())
+
+
+def _quote(path: PurePosixPath) -> str:
+    if path.parts[:1] == ("$BUILD",):
+        return "/".join(["$BUILD", *map(shlex.quote, path.parts[1:])])
+    return shlex.quote(str(path))
+
+
+def _copy_lines(paths: list[PurePosixPath], folder: str) -> list[str]:
+    """Return a line that copies files. It fails only if none exists, since another commit may lack some of them."""
+    if not paths:
+        return []
+    # A shared library's version changes between commits, and its links are needed too.
+    words = dict.fromkeys(re.sub(r"\.so(\.\d+)*$", ".so*", _quote(path)) for path in paths)
+    line = f"mkdir -p $PREFIX/{folder}; cp {' '.join(words)} $PREFIX/{folder}"
+    if folder == "lib":
+        return [f"{line} || true"]
+    if len(words) > 1:
+        return [f"{line} || ls $PREFIX/{folder}/*"]
+    return [line]
+
+
+def _header_lines(tracked: list[str], made: _Products) -> list[str]:
+    headers = [PurePosixPath(path) for path in tracked if path.endswith(_HEADER_ENDINGS)]
+    sources = []
+    if any(header.parts[0] == "include" for header in headers):
+        sources.append("include/*")
+    else:
+        sources += [f"{path.parent}/*{path.suffix}" for path in headers if str(path.parent) in _HEADER_FOLDERS]
+    for folder in made.header_folders():
+        sources.append(f"{_quote(folder)}/*" if folder.name == "include" else f"{_quote(folder)}/*.h")
+    if not sources:
+        return []
+    return [f"mkdir -p $PREFIX/include; cp -r {' '.join(dict.fromkeys(sources))} $PREFIX/include || true"]

@@ -1,0 +1,150 @@
+"""Finds the config's `run` entries by trying commands on the project's own tests and examples."""
+
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from bot.builds.proposing.build_systems import rust_run_command
+from bot.sandbox.interface import SandboxSession
+
+_MAX_PROGRAMS = 3
+_MAX_ENDINGS_TRIED = 6
+_MAX_ENDINGS_KEPT = 3
+_MAX_SAMPLES = 8
+_MAX_SAMPLE_BYTES = 64 * 1024
+_SECONDS_FOR_A_SAMPLE = 3
+_NOT_STARTED = (126, 127)
+_SAMPLE_FOLDER = re.compile(
+    r"(?:^|/)(?:t|\w*tests?\w*|spec|examples?|samples?|demos?|bench\w*|fixtures|corpus|regress\w*|scripts)/",
+    re.IGNORECASE,
+)
+_NEVER_INPUT = re.compile(r"\.(?:h|hpp|in|am|mk|cmake|build|out|output|expect|expected|ok|err|log|std\w+|snap|lock)")
+# A project has such files whatever its input is, so they count only if the program tells them from nonsense.
+_COMMON_ENDING = re.compile(r"\.(?:c|cc|cpp|rs|go|py|sh|bat|pl|md|rst|txt|ya?ml|toml|json|html)")
+_NONSENSE = b"\x01) ] } nonsense ( [ { \" '\n"
+_FROM_STANDARD_INPUT = "< {file}"
+_SYSTEM_LIBRARIES = ("-lm", "-ldl", "-pthread")
+_EMPTY_PROGRAMS = {
+    ".c": "int main(void) { return 0; }",
+    ".cpp": "int main() {}",
+    ".rs": "fn main() {}",
+    ".go": "package main\nfunc main() {}",
+}
+
+
+def starts(session: SandboxSession, program: str) -> bool:
+    """Tell whether a program gets past its loader."""
+    run = session.run(f"timeout {_SECONDS_FOR_A_SAMPLE} {shlex.quote(program)} --help")
+    return run.status not in _NOT_STARTED
+
+
+def compiles_a_repro(session: SandboxSession, ending: str, command: str) -> bool:
+    """Tell whether a `run` command builds and runs an empty program."""
+    name = f"main{ending}"
+    return session.run(command.replace("{file}", name), {name: _EMPTY_PROGRAMS[ending].encode()}).status == 0
+
+
+def library_commands(root: Path, *, is_cpp: bool) -> dict[str, str]:
+    """Return the commands that compile a repro against the library in $PREFIX, if there is one."""
+    if crates := sorted(path.stem.removeprefix("lib") for path in root.glob("lib/lib*.rlib")):
+        return {".rs": rust_run_command(crates)}
+    if not any(root.glob("include/*")):
+        return {}
+    words = ["-g $COMPILER_FLAGS {file} -I$PREFIX/include"]
+    # Reporters write both <ring.h> and <ring/ring.h>. These folders come last, so that they hide no system header.
+    words += [f"-idirafter $PREFIX/include/{shlex.quote(path.name)}" for path in sorted(root.glob("include/*/"))]
+    words += _link_words(root)
+    link = " ".join([*words, "-o repro && ./repro"])
+    if is_cpp:
+        return {".cpp": f"c++ {link}"}
+    return {".c": f"cc {link}", ".cpp": f"c++ {link}"}
+
+
+def _link_words(root: Path) -> list[str]:
+    files = [*root.glob("lib/lib*.so"), *root.glob("lib/lib*.a")]
+    own = sorted({f"-l{shlex.quote(path.stem.removeprefix('lib'))}" for path in files})
+    if not own:
+        return list(_SYSTEM_LIBRARIES)
+    needed = []
+    for description in root.glob("lib/pkgconfig/*.pc"):
+        if not description.is_symlink() and description.is_file():
+            needed += re.findall(r"(?<!\S)-l[\w+.-]+(?!\S)", description.read_text("utf-8", "replace"))
+    others = [word for word in dict.fromkeys([*needed, *_SYSTEM_LIBRARIES]) if word not in own]
+    if len(own) > 1:  # static libraries may need each other in any order
+        own = ["-Wl,--start-group", *own, "-Wl,--end-group"]
+    return ["-L$PREFIX/lib", *own, *others]
+
+
+@dataclass
+class InputFinder:
+    """Tries a build's programs on the files of a checkout."""
+
+    session: SandboxSession
+    folder: Path
+    tracked: list[str]
+    readme: str
+
+    def commands(self, programs: list[str]) -> dict[str, str]:
+        """Return a command for each kind of file that one of the programs was seen to read."""
+        found: dict[str, str] = {}
+        samples = self._samples()
+        shown = {ending for program in programs[:_MAX_PROGRAMS] for ending, _ in self._readme_usages(program)}
+        endings = sorted({*samples, *shown}, key=lambda ending: (ending not in shown, -len(samples[ending]), ending))
+        for ending in endings[:_MAX_ENDINGS_TRIED]:
+            # The commonest kind of file may need the tests' own harness, so that none runs alone.
+            is_likely = ending in shown or (not _COMMON_ENDING.fullmatch(ending) and not found)
+            for command in self._candidates(programs[:_MAX_PROGRAMS], ending):
+                if self._reads(command, ending, samples[ending][:_MAX_SAMPLES], is_likely=is_likely):
+                    found[ending] = command
+                    break
+        return dict(list(found.items())[:_MAX_ENDINGS_KEPT])
+
+    def _samples(self) -> dict[str, list[Path]]:
+        """Return the files of tests and examples by their ending, the smallest first."""
+        samples: dict[str, list[Path]] = defaultdict(list)
+        for name in filter(_SAMPLE_FOLDER.search, self.tracked):
+            path = self.folder / name
+            if not re.fullmatch(r"\.\w{1,10}", path.suffix) or _NEVER_INPUT.fullmatch(path.suffix):
+                continue
+            if not path.is_symlink() and path.is_file() and 0 < path.stat().st_size <= _MAX_SAMPLE_BYTES:
+                samples[path.suffix].append(path)
+        for paths in samples.values():
+            paths.sort(key=lambda path: path.stat().st_size)
+        return samples
+
+    def _readme_usages(self, program: str) -> Iterator[tuple[str, str]]:
+        """Yield the ending and the arguments of each line of the README that gives the program a file."""
+        usage = (
+            rf"(?m)^[\s$>%`]*(?:\S*/)?{re.escape(program)} ((?:[\w=<.-]{{1,30}} ){{0,4}}?)([\w./-]+\.[a-zA-Z]\w*)`?\s*$"
+        )
+        for arguments, file in re.findall(usage, self.readme):
+            yield PurePosixPath(file).suffix, f"{arguments}{{file}}"
+
+    def _candidates(self, programs: list[str], ending: str) -> Iterator[str]:
+        for program in programs:
+            shown = [arguments for its_ending, arguments in self._readme_usages(program) if its_ending == ending]
+            for arguments in dict.fromkeys(["{file}", *sorted(shown, key=len), "run {file}", _FROM_STANDARD_INPUT]):
+                yield f"{shlex.quote(program)} {arguments}"
+
+    def _reads(self, command: str, ending: str, samples: list[Path], *, is_likely: bool) -> bool:
+        """Tell whether a command succeeds on such a file, and not merely because it ignores it."""
+        name = f"input{ending}"
+        script = f"timeout {_SECONDS_FOR_A_SAMPLE} {command.replace('{file}', name)}"
+
+        def passes(content: bytes) -> bool:
+            return self.session.run(script, {name: content}).status == 0
+
+        def output(content: bytes) -> str:
+            return self.session.run(script, {name: content}).output
+
+        contents = [sample.read_bytes() for sample in samples]
+        if not passes(_NONSENSE):
+            return any(map(passes, [*contents, b"\n"] if is_likely else contents))
+        if not is_likely:
+            return False
+        if command.endswith(_FROM_STANDARD_INPUT):
+            return output(b"") != output(next(iter(contents), _NONSENSE))
+        return self.session.run(script).status != 0  # it at least misses a file that isn't there
