@@ -19,6 +19,11 @@ def plain_name(name: str) -> str:
     return name.lower().translate(_SEPARATORS)
 
 
+def is_installed(path: str) -> bool:
+    """Tell whether a path is in a folder of installed packages."""
+    return bool(RULES["installed_packages"].search(path))
+
+
 @dataclass(frozen=True)
 class Identity:
     """The names by which reports speak of a project."""

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from bot.model.crash import Crash
-from bot.report.crash.occurrences import sightings
+from bot.report.crash.occurrences import find_occurrences
 from bot.report.identity import Identity
 from bot.report.rules import Rules
 from bot.report.text.cleaning import clean, log_lines
@@ -18,7 +18,7 @@ RULES = Rules("traces/headers")
 def read_output(text: str, config: RepoConfig, own_files: Collection[str] = ()) -> Crash | None:
     """Return the crash in a run's output, or None. Any uncaught exception counts; `internal` tells the tool's own."""
     log = Log(log_lines(clean(text)))
-    occurrences = sightings(log, _trusted_clues(log), Identity.of(config))
+    occurrences = find_occurrences(log, _trusted_clues(log), Identity.of(config))
     deaths = [occurrence for occurrence in occurrences if occurrence.weight > Weight.STACK]
     if not deaths:
         return None

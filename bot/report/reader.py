@@ -1,21 +1,21 @@
 """From a thread to a report."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from types import MappingProxyType
 
-from bot.model.crash import Crash
+from bot.model.crash import Crash, Frame
 from bot.model.report import Report, Thread
 from bot.model.repro import Repro, ReproFile
-from bot.report.crash.intent import Words, reported_crash
-from bot.report.crash.occurrences import Sighting, best, sightings
+from bot.report.crash.intent import ThreadText, reported_crash
+from bot.report.crash.occurrences import Occurrence, best_occurrence, find_occurrences
+from bot.report.crash.wording import PROSE
 from bot.report.identity import Identity
 from bot.report.repro.assembly import Material
-from bot.report.repro.candidates import find_candidates
+from bot.report.repro.candidates import Candidates, find_candidates
 from bot.report.repro.contents import Block, Command, PostContents
-from bot.report.repro.languages import SOURCES, ending_of
+from bot.report.repro.languages import SCRIPTS, SOURCES, ending_of
 from bot.report.repro.lines import quotes_a_crash
 from bot.report.repro.posts import read_post, read_script
 from bot.report.repro.python_files import echo_runner, mentions_a_notebook, without_echo_runner
@@ -25,39 +25,49 @@ from bot.report.revision.commits import find_commit
 from bot.report.revision.mentions import aliases_in, lines_of
 from bot.report.revision.platform import find_arch, find_python, find_system
 from bot.report.revision.versions import find_versions
+from bot.report.rules import Rules
 from bot.report.text.cleaning import MAX_CHARACTERS, clean, head_and_tail, log_lines
 from bot.report.text.links import find_links, linked_name, may_be_input, unpacked_name
 from bot.report.text.markdown import with_plain_fences
-from bot.report.traces import find_clues
-from bot.report.traces.clue import Log, Weight
+from bot.report.traces import find_clues, macos
+from bot.report.traces.clue import Clue, Log, Weight
 from config.schema import RepoConfig
 
-MAX_COMMENTS = 200  # later ones are not read, nor any that would take the thread past twice MAX_CHARACTERS
-MAX_LOGS = 5  # attached ones
-MAX_COMMENTED = 5  # snippets whose comments are read as output
-MAX_COMMENTED_LINES = 500
+RULES = Rules("reader")
 
-_COMMENT = re.compile(r"^(?:#>?|//|--) ?")
-_DESCRIBES_CODE = re.compile(
-    r"#|//|[!%]pip |[\s-]*re(?:po|v): |\s*<(?:version|artifactId)>|.*__version__"
-    r"|(?!version)[\w-]+ = (?:\{ ?version = )?\"=?\d+\.\d"
-)  # in source, only these name a revision
+MAX_TITLE = 1_000  # characters
+MAX_COMMENTS = 200  # later ones are not read
+MAX_THREAD = 2 * MAX_CHARACTERS  # nor is a comment that would take the thread past this
+MAX_LOGS = 5  # attached ones
+MAX_SCRIPTS = 5  # attached ones
+MAX_COMMENTED = 5  # blocks whose comments are read as output
+MAX_COMMENTED_LINES = 500
+BINARY_SAMPLE = 4_000  # characters in which a NUL shows that an attachment is no log
 
 
 @dataclass(frozen=True)
 class _Post:
     text: str
-    offer: PostContents
-    sightings: list[Sighting]
-    statements: list[str]  # the lines that may name a revision: neither frames, nor code, nor quotations
+    contents: PostContents
+    occurrences: list[Occurrence]
+    statements: list[str]  # the lines that may name a revision: neither frames nor code
 
     @property
     def prose(self) -> str:
-        return "\n".join(self.offer.prose)
+        """Return the post without its code."""
+        return "\n".join(self.contents.prose)
 
     @property
     def has_code(self) -> bool:
-        return any(snippet.ending for snippet in self.offer.blocks) or bool(self.offer.commands)
+        """Tell whether the post holds code or a command."""
+        return any(block.ending for block in self.contents.blocks) or bool(self.contents.commands)
+
+
+@dataclass
+class _Attachments:
+    inputs: list[ReproFile] = field(default_factory=list)
+    logs: list[_Post] = field(default_factory=list)
+    scripts: PostContents = field(default_factory=PostContents)  # with the commands that the logs show
 
 
 def read_report(
@@ -68,107 +78,127 @@ def read_report(
     fetched: Mapping[str, Sequence[ReproFile]] = MappingProxyType({}),
     assume_crash: bool = False,
 ) -> Report:
-    """`fetched` holds the files behind the report's `links`. `assume_crash`: a maintainer says that it is one."""
+    """Read a thread's crash, its revision, and the candidates for its repro.
+
+    `fetched` holds the files behind the report's `links`. Pass `assume_crash` if a maintainer says that it is one.
+    """
     project = Identity.of(config, repo)
-    title = clean(thread.title[:1000])
+    title = clean(thread.title[:MAX_TITLE])
     posts = [_read_post(text, project) for text in _within_limits(thread)]
     text = "\n\n".join([title, *(post.text for post in posts)])
-    links = find_links(text, project)
-    attached, logs, scripts = _sort_attachments([file for files in fetched.values() for file in files], project)
+    attachments = _sort_attachments([file for files in fetched.values() for file in files], project)
 
-    found = best(sighting for post in (*posts, *logs) for sighting in post.sightings)
-    if found is None or (found.weight < Weight.EXCEPTION and not found.crash.frames):
-        found = _quoted_in(title, project) or found
-    found = found or _in_comments(posts[0].offer, project)
-    words = _words(title, posts)
-    crash = reported_crash(words, found, project)
+    found = _best_occurrence(title, [*posts, *attachments.logs], project)
+    crash = reported_crash(_thread_text(title, posts), found, project)
     if crash is None and assume_crash:
-        crash = found.crash if found else Crash("signal", format="prose")
+        crash = found.crash if found else Crash("signal", format=PROSE)
 
-    contents = [*(post.offer for post in posts), scripts]
-    candidates = find_candidates(Material(title, contents, attached, crash, project, mentions_a_notebook(text)))
-    repro, missing = candidates.first, candidates.missing
-    if not repro.files and missing in ((), (PLACEHOLDER,)):
-        names = (linked_name(link) for link in links if link not in fetched)
-        missing = tuple(unpacked_name(name) for name in names if name and may_be_input(name)) or missing
-
-    blamed_path = (crash and crash.top_frame and crash.top_frame.file) or ""  # a package's folder may bear its version
-    lines = lines_of(title, [*(post.statements for post in (*posts, *logs)), [blamed_path]], aliases_in(text))
-    commit = find_commit(lines, project)
-    versions, trace = find_versions(lines, project, has_commit=bool(commit)), crash.text if crash else ""
-    return Report(
-        title=title,
-        text=text,
-        crash=crash,
-        repro=repro,
-        missing=missing,
-        alternatives=candidates.alternatives,
-        links=links,
-        commit=commit,
-        rival_versions=versions.rivals,
-        version=next(iter(versions.crashing), None),
-        other_versions=versions.crashing[1:],
-        good_version=versions.good,
-        python=find_python(lines, trace),
-        os=find_system(lines, trace, posts[0].text),
-        arch=find_arch(lines, trace),
-    )
+    contents = [*(post.contents for post in posts), attachments.scripts]
+    material = Material(title, contents, attachments.inputs, crash, project, mentions_a_notebook(text))
+    report = _with_candidates(Report(title, text, crash, links=find_links(text, project)), find_candidates(material))
+    report = _with_unfetched_inputs(report, [link for link in report.links if link not in fetched])
+    return _with_revision(report, [*posts, *attachments.logs], project)
 
 
 def replace_repro(report: Report, comment: str, config: RepoConfig) -> Report:
-    """A `/repro` comment's code takes the place of the thread's. Files alone keep the command, and the reverse."""
+    """Put a `/repro` comment's code in the place of the thread's. Files alone keep the command, and the reverse."""
     project = Identity.of(config)
-    new = _read_post(comment, project).offer
-    if not new.blocks and not new.commands:
+    new = _read_post(comment, project).contents
+    if not (new.blocks or new.commands):
         new.blocks = new.scraps[:1]
-    if not new.blocks and not new.commands:
+    if not (new.blocks or new.commands):
         return report
-    # Whatever the words around them say, these blocks are the repro.
     new.blocks = [_as_the_repro(block, report.repro, project) for block in new.blocks]
     new.commands = [replace(command, lead="", crashed=True) for command in new.commands]
+
     old = PostContents()
-    if report.repro.command and not report.repro.inferred and not new.commands:
+    if report.repro.command and not (report.repro.inferred or new.commands):
         old.commands.append(Command(without_echo_runner(report.repro.command)))
     old_files = [file for file in report.repro.files if file != echo_runner()]
     if any(map(is_source, new.blocks)):
         old_files = old_files[1:]  # the main file is replaced, and the others stay
     in_a_notebook = mentions_a_notebook(f"{report.text}\n{comment}")
     found = find_candidates(Material(report.title, [old, new], old_files, None, project, in_a_notebook))
-    if not (found.first.files or found.first.command):
-        return report
-    return replace(report, repro=found.first, missing=found.missing, alternatives=found.alternatives)
+    return _with_candidates(report, found) if found.first != Repro() else report
 
 
 def _as_the_repro(block: Block, old: Repro, project: Identity) -> Block:
     """Present a block as the repro. Text in no known language is taken to be in that of the file which it replaces."""
-    old_ending = ending_of(old.files[0].name) if old.files else None
-    return replace(block, lead="repro", heading="", ending=block.ending or old_ending or project.only_ending or ".txt")
+    endings = [block.ending, *(ending_of(file.name) for file in old.files), project.only_ending]
+    return replace(block, lead="repro", heading="", ending=next(filter(None, endings), ".txt"))
 
 
-def _quoted_in(title: str, project: Identity) -> Sighting | None:
-    """A title may quote the message, but with the reporter's own words around it."""
-    found = best(sighting for sighting in _read_post(title, project).sightings if sighting.weight == Weight.CAUSE)
-    return found and replace(found, crash=replace(found.crash, format="prose"))
+def _with_candidates(report: Report, found: Candidates) -> Report:
+    return replace(report, repro=found.first, missing=found.missing, alternatives=found.alternatives)
 
 
-def _in_comments(offer: PostContents, project: Identity) -> Sighting | None:
-    """People paste what a script printed into it. Above its end, only a message with a place is surely that."""
+def _with_unfetched_inputs(report: Report, links: Sequence[str]) -> Report:
+    """Name the linked files as missing, if the thread's repro has no files and names none."""
+    if report.repro.files or report.missing not in ((), (PLACEHOLDER,)):
+        return report
+    names = filter(may_be_input, filter(None, map(linked_name, links)))
+    return replace(report, missing=tuple(map(unpacked_name, names)) or report.missing)
+
+
+def _with_revision(report: Report, posts: Sequence[_Post], project: Identity) -> Report:
+    crash = report.crash or Crash("signal")
+    blamed_path = (crash.top_frame or Frame()).file or ""  # a package's folder may bear its version
+    lines = lines_of(report.title, [*(post.statements for post in posts), [blamed_path]], aliases_in(report.text))
+    commit = find_commit(lines, project)
+    versions = find_versions(lines, project, has_commit=bool(commit))
+    return replace(
+        report,
+        commit=commit,
+        version=next(iter(versions.crashing), None),
+        other_versions=versions.crashing[1:],
+        good_version=versions.good,
+        rival_versions=versions.rivals,
+        python=find_python(lines, crash.text),
+        os=find_system(lines, crash.text, posts[0].text),
+        arch=find_arch(lines, crash.text),
+    )
+
+
+def _best_occurrence(title: str, posts: Sequence[_Post], project: Identity) -> Occurrence | None:
+    """Return the best crash in the logs, or else one that the title or the comments in a script quote."""
+    found = best_occurrence(occurrence for post in posts for occurrence in post.occurrences)
+    if found and (found.weight >= Weight.EXCEPTION or found.crash.frames):
+        return found
+    return _in_the_title(title, project) or found or _in_code_comments(posts[0].contents.blocks, project)
+
+
+def _in_the_title(title: str, project: Identity) -> Occurrence | None:
+    """Read a message that a title quotes. The reporter's own words stand around it, so it counts only as words."""
+    causes = [found for found in _occurrences_in([title], project) if found.weight == Weight.CAUSE]
+    best = best_occurrence(causes)
+    return best and replace(best, crash=replace(best.crash, format=PROSE))
+
+
+def _in_code_comments(blocks: Sequence[Block], project: Identity) -> Occurrence | None:
+    """Read the output that people paste into a script. Above its end, only a message with a place is surely that."""
+    marker = RULES["comment_marker"]
     closing: list[str] = []
-    every: list[str] = []
-    for snippet in offer.blocks[:MAX_COMMENTED]:
-        lines = snippet.content.rstrip().split("\n")
-        closing += list(takewhile(_COMMENT.match, reversed(lines)))[::-1]
-        every += filter(_COMMENT.match, lines[:MAX_COMMENTED_LINES])
+    anywhere: list[str] = []
+    for block in blocks[:MAX_COMMENTED]:
+        lines = block.content.rstrip().split("\n")
+        closing += reversed(list(takewhile(marker.match, reversed(lines))))
+        anywhere += filter(marker.match, lines[:MAX_COMMENTED_LINES])
+    if at_the_end := best_occurrence(_occurrences_in([marker.sub("", line) for line in closing], project)):
+        return at_the_end
+    above = _occurrences_in([marker.sub("", line) for line in anywhere], project)
+    return best_occurrence(found for found in above if found.crash.top_frame)
 
-    def read(comments: list[str]) -> list[Sighting]:
-        return _read_post("\n".join(_COMMENT.sub("", line) for line in comments), project).sightings if comments else []
 
-    return best(read(closing)) or best(sighting for sighting in read(every) if sighting.crash.top_frame)
+def _occurrences_in(lines: Sequence[str], project: Identity) -> list[Occurrence]:
+    if not lines:
+        return []
+    log = Log(log_lines("\n".join(lines)))
+    return find_occurrences(log, find_clues(log), project)
 
 
-def _words(title: str, posts: Sequence[_Post]) -> Words:
+def _thread_text(title: str, posts: Sequence[_Post]) -> ThreadText:
     first, *replies = posts
-    return Words(
+    return ThreadText(
         title=title,
         prose=first.prose,
         body=first.text,
@@ -179,7 +209,7 @@ def _words(title: str, posts: Sequence[_Post]) -> Words:
 
 
 def _within_limits(thread: Thread) -> list[str]:
-    texts, room = [], 2 * MAX_CHARACTERS
+    texts, room = [], MAX_THREAD
     for text in (thread.body, *thread.comments[:MAX_COMMENTS]):
         text = head_and_tail(text, MAX_CHARACTERS)
         if len(text) <= room:
@@ -191,39 +221,47 @@ def _within_limits(thread: Thread) -> list[str]:
 def _read_post(text: str, project: Identity) -> _Post:
     text = with_plain_fences(clean(text))
     log = Log(log_lines(text))
-    # A checklist quotes other issues' crashes.
-    clues = [clue for clue in find_clues(log) if not log.line(clue.start).lstrip().startswith(("- [", "* ["))]
-    printed = [clue for clue in clues if clue.frames or not quotes_a_crash(log.line(clue.start))]
-    crash_lines = {line for clue in printed for line in range(clue.start, clue.end + 1)}
-    offer = read_post(text, log.lines, crash_lines, project)
-    clues = [clue for clue in clues if clue.start not in offer.source_lines]
-    frames = {
-        line for clue in clues if clue.frames and clue.format != "macos" for line in range(clue.start + 1, clue.end)
-    }
-    statements = [
-        line
-        for number, line in enumerate(log.lines)
-        if number not in frames and (number not in offer.source_lines or _DESCRIBES_CODE.match(line))
-    ]
-    return _Post(text, offer, sightings(log, clues, project), statements)
+    clues = [clue for clue in find_clues(log) if not RULES["checklist"].match(log.line(clue.start))]
+    contents = read_post(text, log.lines, _crash_lines(clues, log), project)
+    clues = [clue for clue in clues if clue.start not in contents.source_lines]
+    return _Post(text, contents, find_occurrences(log, clues, project), _statements(log, clues, contents))
 
 
-def _sort_attachments(
-    files: Sequence[ReproFile], project: Identity
-) -> tuple[list[ReproFile], list[_Post], PostContents]:
-    """Inputs, logs, and the commands in shell scripts."""
-    inputs, scripts = [], PostContents()
-    logs: list[_Post] = []
+def _crash_lines(clues: Sequence[Clue], log: Log) -> set[int]:
+    lines: set[int] = set()
+    for clue in clues:
+        if clue.frames or not quotes_a_crash(log.line(clue.start)):
+            lines.update(range(clue.start, clue.end + 1))
+    return lines
+
+
+def _statements(log: Log, clues: Sequence[Clue], contents: PostContents) -> list[str]:
+    skipped = {number for number in contents.source_lines if not RULES["describes_code"].match(log.line(number))}
+    for clue in clues:
+        if clue.frames and clue.format != macos.NAME:  # its report has the versions between the signal and the stack
+            skipped.update(range(clue.start + 1, clue.end))
+    return [line for number, line in enumerate(log.lines) if number not in skipped]
+
+
+def _sort_attachments(files: Sequence[ReproFile], project: Identity) -> _Attachments:
+    found = _Attachments()
+    room = MAX_THREAD
+    scripts = [file for file in files if ending_of(file.name) in SCRIPTS][:MAX_SCRIPTS]
     for file in files:
-        ending = ending_of(file.name)
-        if ending == ".sh":
+        if file in scripts:
             script = read_script(file.name, file.content, project)
-            scripts.commands += script.commands
-            scripts.blocks += script.blocks
-        is_log = ending not in SOURCES and ending != ".sh" and "\0" not in file.content[:4000] and len(logs) < MAX_LOGS
-        if is_log and (post := _read_post(file.content, project)).sightings:
-            logs.append(post)
-            scripts.commands += post.offer.commands
-        else:
-            inputs.append(file)
-    return inputs, logs, scripts
+            found.scripts.blocks += script.blocks
+            found.scripts.commands += script.commands
+        elif room > 0 and len(found.logs) < MAX_LOGS and _may_be_a_log(file):
+            log = _read_post(file.content, project)
+            room -= len(log.text)
+            if log.occurrences:
+                found.logs.append(log)
+                found.scripts.commands += log.contents.commands
+                continue
+        found.inputs.append(file)
+    return found
+
+
+def _may_be_a_log(file: ReproFile) -> bool:
+    return ending_of(file.name) not in SOURCES | SCRIPTS and "\0" not in file.content[:BINARY_SAMPLE]

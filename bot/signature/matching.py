@@ -4,6 +4,7 @@ from enum import Enum
 
 from bot.model.crash import Crash, Frame, Kind
 from bot.report.crash.noise import language_of
+from bot.report.crash.wording import PROSE
 from bot.report.rules import Rules
 from bot.signature.messages import causes_differ, error_type, gist, gists_agree
 from bot.signature.places import Place, follows_unnamed, helpers_on_top, overlap, places, telling_frames
@@ -34,7 +35,7 @@ class Match(Enum):
 
 def compare(reported: Crash, seen: Crash) -> Match:
     """Tell whether the crash that we saw is the reported one."""
-    if reported.format == "prose":  # only the reporter's words: "segfaults", "crashes"
+    if reported.format == PROSE:  # only the reporter's words: "segfaults", "crashes"
         return _fits_if(_fits_the_words(reported, seen))
     if _are_two_errors_for_a_wild_size(reported, seen):
         return _fits_if(_compare_places(reported, seen) is not Match.DIFFERENT)

@@ -1,134 +1,183 @@
-"""What makes two crashes the same: for a verdict (`compare`), and, more strictly, for duplicates (`Signature`)."""
+"""What makes two reports duplicates. This is stricter than `compare`, since no run bears it out."""
 
 import json
-import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from bot.model.crash import Crash, Kind
-from bot.signature.matching import Match, compare
+from bot.model.crash import Crash, Frame, Kind
+from bot.report.crash.wording import PROSE
+from bot.report.rules import Rules
+from bot.signature.matching import STATED, Match, compare
 from bot.signature.messages import error_type, gist, gists_agree
-from bot.signature.places import Place, follows_unnamed, places
+from bot.signature.places import MAX_HELPERS, Place, follows_unnamed, helpers_on_top, overlap, telling_frames
 
 __all__ = ["VERSION", "Match", "Signature", "compare", "signature_of"]
 
-VERSION = 1  # raise it whenever a change here or in blaming would give a stored crash another signature
+RULES = Rules("messages")
 
+VERSION = 1  # raise it whenever a change here or in blaming would keep a stored crash from matching itself
+
+MAX_PLACES = 4
+SAME_MESSAGE = 92  # the similarity, out of 100, from which two messages are one
+KEY_LENGTH = 24  # characters of a message under which it is filed
+CYCLE_DEPTH = 30  # functions among which a recursion's are looked for
+MIN_RECURRENCES = 3
 # How long a message must be to identify a crash that has no function to blame.
 MIN_CHARACTERS_WITH_A_FILE = 12
 MIN_WORDS_ALONE = 7
 
 # One bad pointer shows as any of these, depending on the build and the tool that watched.
-_FAMILIES: dict[Kind, str] = {"segfault": "memory", "memory-error": "memory", "stack-overflow": "memory"}
-_STATED: tuple[Kind, ...] = ("assertion", "panic", "fatal-error", "exception")  # the message tells which check failed
-_MISUSES = {
-    "freed": re.compile(r"use-after-free|double[ -]free(?! or)|block of size [\d,]+ free'd"),
-    "bounds": re.compile(r"buffer-(?:over|under)flow|bytes (?:after|before) a block of size [\d,]+ alloc'd"),
-    "null": re.compile(r"points to the zero page|ddress:? 0x[0-9a-f]{1,3}\b(?: is not stack'd|\))"),
-}
-_SHARED_CODE = re.compile(
-    r"^(?:get|set|is|has|to|as|at|size|length|len|data|begin|end|front|back|find|lookup|insert|append|push|pop|copy"
-    r"|clone"
-    r"|hash|equals?|value|operator|deref|release|reset|retain|ref|unref|__\w+__)(?![a-z])"
-)
-_COMMONPLACE = re.compile(r"unwrap\(\)|out of bounds|unreachable|UNREACHABLE")  # one file holds many of these
-_SHARED_HOME = re.compile(r"(?i)util|helper|support|common|compat|\.(?:h|hh|hpp|inc)$")
+_BAD_POINTERS: set[Kind] = {"segfault", "memory-error", "stack-overflow"}
 
 
 @dataclass(frozen=True)
 class Signature:
+    """What identifies a crash across reports."""
+
     kind: Kind
     message: str  # an exception's class and the message's gist, where those tell crashes apart
     places: tuple[Place, ...]  # the blamed frame, then its callers
-    misuse: str = ""  # of memory, where the tool tells: a key of `_MISUSES`
+    misuse: str = ""  # of memory, where the tool tells: "freed", "bounds" or "null"
     line: int | None = None  # only where the message is one that a file holds many of
     version: int = VERSION
+    lines: tuple[int | None, ...] = field(default=(), compare=False)  # of the places; older stored ones have none
 
     @property
     def keys(self) -> tuple[str, ...]:
-        """Two signatures that match share one of these."""
+        """List the index's keys. Two signatures that match share one."""
         top = self.places[0] if self.places else Place((), None)
-        keys = [f"function:{top.name[-1]}"] if top.name else []
-        if self.message and (top.file or not top.name):
-            keys.append(f"message:{top.file or ''}:{self.message[:24]}")
-        return tuple(keys)
+        # A poorer trace may begin below a helper, or at any function of a recursion.
+        depth = MAX_PLACES if self.kind == "stack-overflow" else 1 + MAX_HELPERS
+        keys = [f"function:{place.function}" for place in self.places[:depth] if place.name]
+        if self.message and top.file:
+            keys.append(f"message:{top.file}:{self.message[:KEY_LENGTH]}")
+        if _is_distinctive(self.kind, self.message):
+            keys.append(f"message::{self.message[:KEY_LENGTH]}")
+        if self.kind == "undefined-behavior" and any(self.lines[:1]):
+            keys.append(f"line:{top.file}:{self.lines[0]}")
+        return tuple(dict.fromkeys(keys))
 
     def matches(self, other: "Signature") -> bool:
-        if self.version != other.version or not set(self.keys) & set(other.keys) or not self._fails_like(other):
+        """Tell whether two reports are of the same bug."""
+        if self.version != other.version or not set(self.keys) & set(other.keys):
+            return False
+        if not self._fails_like(other):
             return False
         if not (self.places and other.places):
-            return self.places == other.places and self.message == other.message
-        top, callers, other_callers = self.places[0], self.places[1:], other.places[1:]
-        if not top.is_like(other.places[0]):
-            return False
-        if not (top.name and other.places[0].name) and self.line != other.line:
-            return False
-        shared_code = _SHARED_CODE.search(top.name[-1]) if top.name else None
-        if not (callers and other_callers):
-            return bool(self.message and other.message) or not shared_code
-        homes = [home for place in (top, other.places[0]) for home in (*place.name[:-1], place.file or "")]
-        if shared_code or any(map(_SHARED_HOME.search, homes)):
-            return callers[0].is_like(other_callers[0])  # the bug is likelier the caller's
-        same_words = bool(self.message and other.message)
-        return same_words or any(caller.is_like(another) for caller in callers for another in other_callers)
+            return bool(self.message and other.message)
+        if self.places[0].is_like(other.places[0]):
+            return self._is_reached_like(other)
+        return self._is_a_poorer_trace_of(other) or other._is_a_poorer_trace_of(self)
 
     def _fails_like(self, other: "Signature") -> bool:
         if self.message and other.message:
-            return self.kind == other.kind and gists_agree(self.message, other.message, least=92)
-        if self.misuse and other.misuse and self.misuse != other.misuse:
+            return self.kind == other.kind and gists_agree(self.message, other.message, least=SAME_MESSAGE)
+        if len({self.misuse, other.misuse} - {""}) > 1:
             return False
-        kinds = {_FAMILIES.get(kind, kind) for kind in (self.kind, other.kind)}
-        # A backtrace pasted without its message ends in a plain abort; a sanitizer names a signal's cause.
-        return (
-            len(kinds) == 1
-            or kinds in ({"undefined-behavior", "memory"}, {"undefined-behavior", "signal"})
-            or ("abort" in kinds and "signal" not in kinds and "segfault" not in (self.kind, other.kind))
-        )
+        kinds = {self.kind, other.kind}
+        if len(kinds) == 1 or kinds <= _BAD_POINTERS:
+            return True
+        if "abort" in kinds:  # a backtrace that was pasted without its message ends in a plain abort
+            return not kinds & {"signal", "segfault"}
+        return "undefined-behavior" in kinds and bool(kinds & {"signal", *_BAD_POINTERS})  # it names a signal's cause
+
+    def _is_reached_like(self, other: "Signature") -> bool:
+        """Tell whether two crashes in one place also share their message or a caller."""
+        (top, *callers), (other_top, *other_callers) = self.places, other.places
+        both_have_words = bool(self.message and other.message)
+        if not (top.name and other_top.name):  # only the file is known
+            if self.kind == "undefined-behavior" or other.kind == "undefined-behavior":
+                return self.lines[:1] == other.lines[:1]
+            if self.line != other.line:
+                return False
+        is_shared = bool(RULES["shared_function"].match(top.function))
+        if not (callers and other_callers):
+            return both_have_words or not is_shared
+        if is_shared or _is_in_shared_code(top) or _is_in_shared_code(other_top):
+            return callers[0].is_like(other_callers[0])  # the bug is likelier the caller's
+        return both_have_words or overlap(callers, other_callers)
+
+    def _is_a_poorer_trace_of(self, fuller: "Signature") -> bool:
+        """Tell whether this is the same stack, but cut short in a recursion, or from a build that inlined a helper."""
+        if fuller.kind == "stack-overflow":
+            near = self.places[:2]
+            return len(near) > 1 and all(overlap([place], fuller.places) for place in near)
+        helpers = helpers_on_top(fuller.places, self.places)
+        if not (helpers and self.lines and len(self.places) > 1) or self.kind == "exception":
+            return False
+        return self.lines[0] is None or self.lines[0] in fuller.lines[: helpers + 1]
 
     def dumps(self) -> str:
+        """Return the stored form."""
         stored = [[place.name, place.file] for place in self.places]
-        return json.dumps([self.version, self.kind, self.message, stored, self.misuse, self.line])
+        return json.dumps([self.version, self.kind, self.message, stored, self.misuse, self.line, self.lines])
 
     @classmethod
     def loads(cls, text: str) -> "Signature":
-        version, kind, message, stored, misuse, line = json.loads(text)
-        return cls(kind, message, tuple(Place(tuple(name), file) for name, file in stored), misuse, line, version)
+        """Read the stored form, with or without the lines at its end."""
+        version, kind, message, stored, misuse, line, *lines = json.loads(text)
+        places = tuple(Place(tuple(name), file) for name, file in stored)
+        return cls(kind, message, places, misuse, line, version, tuple(*lines))
+
+
+def _is_in_shared_code(place: Place) -> bool:
+    return any(map(RULES["shared_home"].search, (*place.name[:-1], place.file or "")))
+
+
+def _is_distinctive(kind: Kind, message: str) -> bool:
+    """Tell whether a message identifies a crash by itself. An assertion's may be that of any cast or container."""
+    is_stock = RULES["commonplace"].search(message) or RULES["stock_exception"].match(message)
+    return kind != "assertion" and len(message.split()) >= MIN_WORDS_ALONE and not is_stock
 
 
 def signature_of(crash: Crash) -> Signature | None:
-    """None where the report holds too little to tell this crash from others."""
+    """Return a crash's signature, or None where the report holds too little to tell it from others."""
     signature = _signature(crash)
     return signature if signature and signature.matches(signature) else None
 
 
 def _signature(crash: Crash) -> Signature | None:
-    found = _telling_places(crash)
-    message = ""
-    if crash.kind in _STATED and crash.message and crash.format != "prose":
-        message = f"{error_type(crash) or ''} {gist(crash)}".strip()
-    if found and found[0].name[-1:] in (("<module>",), ("main",)):
-        return None  # the reporter's own program
-    if found and crash.format == "faulthandler" and crash.kind not in _STATED and len(found) == 1:
+    frames, message = _identifying_frames(crash), _message(crash)
+    places = tuple(map(Place.of, frames))
+    if places and _says_nothing_of_the_project(crash, places):
         return None
-    if found and (found[0].name or len(message) >= MIN_CHARACTERS_WITH_A_FILE):
-        line = crash.top_frame.line if crash.top_frame and _COMMONPLACE.search(message) else None
-        misuse = next((name for name, words in _MISUSES.items() if words.search(crash.text)), "")
-        return Signature(crash.kind, message, tuple(found), misuse, line)
-    distinctive = crash.kind == "fatal-error" and len(message.split()) >= MIN_WORDS_ALONE
-    return Signature(crash.kind, message, ()) if distinctive else None
+    if not (places and _is_enough(crash, frames[0], message)):
+        return Signature(crash.kind, message, ()) if _is_distinctive(crash.kind, message) else None
+    line = (crash.top_frame or Frame()).line if RULES["commonplace"].search(message) else None
+    misuse = RULES.classify("misuse", crash.text) or ""
+    return Signature(crash.kind, message, places, misuse, line, lines=tuple(frame.line for frame in frames))
 
 
-def _telling_places(crash: Crash) -> list[Place]:
+def _message(crash: Crash) -> str:
+    if crash.kind not in STATED or crash.format == PROSE:
+        return ""
+    return f"{error_type(crash) or ''} {gist(crash)}".strip()
+
+
+def _says_nothing_of_the_project(crash: Crash, places: tuple[Place, ...]) -> bool:
+    """Tell whether the blamed frame is the reporter's own program, or the one Python frame above native code."""
+    is_only_an_entry = crash.format == "faulthandler" and crash.kind not in STATED and len(places) == 1
+    return is_only_an_entry or places[0].function in ("<module>", "main")
+
+
+def _is_enough(crash: Crash, top: Frame, message: str) -> bool:
+    is_an_exact_place = crash.kind == "undefined-behavior" and top.line
+    return bool(Place.of(top).name or is_an_exact_place) or len(message) >= MIN_CHARACTERS_WITH_A_FILE
+
+
+def _identifying_frames(crash: Crash) -> list[Frame]:
     if follows_unnamed(crash):
         return []
-    recursed = crash.kind == "stack-overflow" or error_type(crash) == "RecursionError"
-    return (_cycle(crash) if recursed else []) or places(crash, 4)
+    has_recursed = crash.kind == "stack-overflow" or error_type(crash) == "RecursionError"
+    if has_recursed and (cycle := _cycle(crash)):
+        return cycle
+    return telling_frames(crash, MAX_PLACES)
 
 
-def _cycle(crash: Crash) -> list[Place]:
-    """A stack overflows at any point of the recursion, so its functions count in the order of their names."""
-    counts = Counter(frame.function for frame in crash.frames)
-    recurring = {Place.of(frame).name for frame in crash.frames if frame.function and counts[frame.function] >= 3}
-    return sorted(
-        (place for place in places(crash, 30) if place.name in recurring), key=lambda place: place.name[::-1]
-    )[:4]
+def _cycle(crash: Crash) -> list[Frame]:
+    """List a recursion's functions in the order of their names, since a stack overflows at any point of it."""
+    calls = Counter(frame.function for frame in crash.frames if frame.function)
+    recurring = [
+        frame for frame in telling_frames(crash, CYCLE_DEPTH) if calls[frame.function or ""] >= MIN_RECURRENCES
+    ]
+    return sorted(recurring, key=lambda frame: Place.of(frame).name[::-1])[:MAX_PLACES]

@@ -36,7 +36,7 @@ def summary(text, repo):
     found = report_json(read(text, repo))
     if not found["is_crash"]:
         return {"repo": repo, "is_crash": False}
-    del found["candidates"]
+    del found["candidates"], found["rival_versions"]
     found["files"] = [file for file in found["files"] if file["name"] != "echo_values.py"]
     found["frames"] = len(found["frames"])
     return {"repo": repo} | {key: value for key, value in found.items() if value}

@@ -103,7 +103,7 @@ def test_a_look_up_reads_only_its_own_buckets():
     for number in range(1000):
         index.add(str(number), replace(paint, places=(replace(paint.places[0], name=(f"f{number}",)),)))
     index.add("wanted", paint)
-    assert (index.matches(paint), buckets.read) == (["wanted"], 1)
+    assert (index.matches(paint), buckets.read) == (["wanted"], len(paint.keys))
 
 
 @pytest.mark.parametrize("above", [("??",), ("PyDict_Next", "??", "??"), ("??", "PyObject_Str")])

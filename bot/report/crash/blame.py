@@ -7,9 +7,9 @@ from itertools import dropwhile
 
 from bot.model.crash import Frame
 from bot.report.crash.noise import (
-    GIVING_UP,
-    HANDLER,
     RUNTIMES,
+    is_called_to_give_up,
+    is_handler,
     is_helper,
     is_noise,
     language_of,
@@ -17,73 +17,90 @@ from bot.report.crash.noise import (
     runtime_of,
 )
 from bot.report.crash.symbols import base_name
-from bot.report.identity import Identity
+from bot.report.identity import Identity, is_installed
 
 MAX_UNNAMED = 2  # below more frames without a name than this, a named one is only some entry point
-
-_INSTALLED = re.compile(r"(?:site|dist)-packages|node_modules")
+MAX_HANDLER_DEPTH = 40  # frames among which a handler is looked for
+MAX_ABORT_DEPTH = 4  # frames below a handler among which `abort` is looked for
 
 
 def blame(frames: Sequence[Frame], site: Frame | None, project: Identity) -> Frame | None:
-    """The innermost frame that is no support code. `site` is the place that the failure's message gives."""
-    top = _innermost(frames, project)
-    if top is None and not project.names:  # whose crash this is was not said, so it may be the runtime's own
-        top = _innermost(frames, replace(project, names=RUNTIMES))
-    if top is None:  # a runtime's library is support code even in its own repository, unless there is nothing else
-        own = (frame for frame in frames if runtime_of(frame) in project.names)
-        top = next((frame for frame in own if frame.function and frame.line and not is_helper(frame.function)), None)
+    """Return the innermost frame that is no support code. `site` is the place that the failure's message gives."""
+    top = _innermost(frames, project) or _in_a_runtime(frames, project)
     if site is None or _is_skipped(site, project):
         return top
-    if not site.file:
-        return top or (site if site.function else None)
-    at_site = [frame for frame in frames if frame.file and base_name(frame.file) == base_name(site.file)]
-    exact = next((frame for frame in at_site if frame.line == site.line), None)
-    if exact:
+    if site.file:
+        return _at_the_site(frames, top, site, project)
+    return top or (site if site.function else None)
+
+
+def _in_a_runtime(frames: Sequence[Frame], project: Identity) -> Frame | None:
+    """Blame a runtime's own code, where the stack has nothing else and the project may be that runtime."""
+    if not project.names:
+        return _innermost(frames, replace(project, names=RUNTIMES))
+    for frame in frames:
+        is_own = frame.line and runtime_of(frame) in project.names
+        if is_own and frame.function and not is_helper(frame.function):
+            return frame
+    return None
+
+
+def _at_the_site(frames: Sequence[Frame], top: Frame | None, site: Frame, project: Identity) -> Frame | None:
+    """Join what the message and the stack say. Where they disagree, the message wins."""
+    in_the_file = [frame for frame in frames if base_name(frame.file or "") == base_name(site.file or "")]
+    if exact := next((frame for frame in in_the_file if frame.line == site.line), None):
         return top if _is_skipped(exact, project) else exact
     if top is None or language_of(top) != language_of(site):
         return site
-    if top in at_site and top.line:
+    if top in in_the_file and top.line:
         return replace(top, line=site.line)
-    named_alike = not site.function or (top.function or "").endswith(site.function)
-    if named_alike and (not top.file or top in at_site):
+    is_named_alike = (top.function or "").endswith(site.function or "")
+    if is_named_alike and (not top.file or top in in_the_file):
         return replace(top, file=site.file, line=site.line)
     return site
 
 
 def _innermost(frames: Sequence[Frame], project: Identity) -> Frame | None:
-    unnamed = 0
-    candidates = []
-    for frame in _before_the_fault(frames):
-        if _is_skipped(frame, project):
-            unnamed = unnamed if frame.function and not frame.module else 0
-        elif frame.function or frame.line:
-            candidates.append(frame)
-            if language_of(frame) == "native":
-                break
-        elif not candidates:
-            unnamed += 1
-    if not candidates or unnamed > MAX_UNNAMED or (unnamed and candidates[0].function == "main"):
+    blamable, unnamed = _blamable(_before_the_fault(frames), project)
+    if not blamable or unnamed > MAX_UNNAMED:
         return None
-    top = candidates[0]
-    if _INSTALLED.search(top.file or ""):  # a dependency's, perhaps
-        return next((frame for frame in candidates if project.owns_path(frame.file or "")), top)
+    top = blamable[0]
+    if unnamed and top.function == "main":
+        return None
+    if is_installed(top.file or ""):  # a dependency's, perhaps
+        return next((frame for frame in blamable if project.owns_path(frame.file or "")), top)
     return top
 
 
+def _blamable(frames: Sequence[Frame], project: Identity) -> tuple[list[Frame], int]:
+    """List the frames up to the first native one that may be blamed, and count those without a name above them."""
+    blamable: list[Frame] = []
+    unnamed = 0
+    for frame in frames:
+        if _is_skipped(frame, project):
+            if frame.module or not frame.function:  # what lies above a system library was a part of it
+                unnamed = 0
+        elif frame.function or frame.line:
+            blamable.append(frame)
+            if language_of(frame) == "native":
+                break
+        elif not blamable:
+            unnamed += 1
+    return blamable, unnamed
+
+
 def _before_the_fault(frames: Sequence[Frame]) -> Sequence[Frame]:
-    """Without the handlers, what they called, and the wrappers through which the program gave up."""
-    handlers = [place for place, frame in enumerate(frames[:40]) if HANDLER.search(frame.function or "")]
-    start = handlers[-1] if handlers else 0
-    for place, frame in enumerate(frames[start : start + 4], start):
-        if GIVING_UP.search(frame.function or "") and is_noise(frame):
-            return list(dropwhile(may_give_up, frames[place + 1 :])) or frames[place:]
-    return frames[start:]
+    """Drop the handlers, what they called, and the wrappers through which the program gave up."""
+    handlers = [depth for depth, frame in enumerate(frames[:MAX_HANDLER_DEPTH]) if is_handler(frame.function or "")]
+    frames = frames[max(handlers, default=0) :]
+    for depth, frame in enumerate(frames[:MAX_ABORT_DEPTH]):
+        if is_called_to_give_up(frame):
+            return list(dropwhile(may_give_up, frames[depth + 1 :])) or frames[depth:]
+    return frames
 
 
 def _is_skipped(frame: Frame, project: Identity) -> bool:
-    runtime = runtime_of(frame)
-    if is_noise(frame) or (runtime and runtime not in project.names):
+    if is_noise(frame) or runtime_of(frame) not in (None, *project.names):
         return True
-    return any(
-        re.search(skip, text) for skip in project.config.skip_frames for text in (frame.function, frame.file) if text
-    )
+    texts = [text for text in (frame.function, frame.file) if text]
+    return any(re.search(pattern, text) for pattern in project.config.skip_frames for text in texts)

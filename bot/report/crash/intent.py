@@ -1,40 +1,28 @@
 """Whether a thread reports a crash, whatever words it uses."""
 
-import re
 from dataclasses import dataclass, replace
 
-from bot.model.crash import Crash, Frame
+from bot.model.crash import Crash, Kind
 from bot.report.crash import wording
-from bot.report.crash.noise import is_noise, runtime_of
-from bot.report.crash.occurrences import Sighting
+from bot.report.crash.occurrences import Occurrence
+from bot.report.crash.ownership import is_an_exhibit, is_in_a_build, is_its_way_to_fail, is_staged, is_the_projects
 from bot.report.crash.symbols import exception_class
-from bot.report.crash.wording import UNMISTAKABLE, says_crash, spoken_crash
+from bot.report.crash.wording import ALL_KINDS, MAX_PROSE, PROSE, UNMISTAKABLE, names_a_crash, says_crash, spoken_crash
 from bot.report.identity import Identity
+from bot.report.rules import Rules
 from bot.report.traces.clue import Weight
 
-_ORDINARY_ERROR = re.compile(
-    r"(?:^|: )(?:fatal )?error(?:\[\w+\])?: |^[\w.]*(?:Error|Exception): "
-    r"|\b(?:INVALID_ARGUMENT|NOT_FOUND|UNIMPLEMENTED|FAILED_PRECONDITION|RESOURCE_EXHAUSTED|OUT_OF_RANGE)[:;] ",
-    re.MULTILINE,
-)
-_STOPPED_BY_HAND = re.compile(r"signal SIG(?:INT|STOP|TSTP)|Breakpoint \d+, |stop reason = breakpoint")
-_FAILED_COMPARISON = re.compile(r"Expected equality of|Not equal to tolerance|Mismatched elements|:\d+: Failure$", re.M)
-_TRACKED_ISSUE = re.compile(r"[-*] \[[ xX]\] (?:#|https://github\.com/[\w./-]{1,150}/issues/)\d")
-_IMPORTED = re.compile(r"^(?:>>> )?(?:import|from) (\w+)", re.MULTILINE)
-_REFUSAL = re.compile(r"Error \[ERR_(?!INTERNAL)|^ +raise .*\n(?:.*\n){0,3}.*\Z", re.MULTILINE)
-_PLAYGROUND = re.compile(r"(?:\./|/app/|/tmp/\S*)?(?:src[/\\]main|\w+)\.(?:rs|go)$")
-_CRASHES_ON_PURPOSE = re.compile(
-    r"\b(?:faulthandler\._sig\w+|os\.abort|process\.abort)\(\)|string_at\(0\)|\braise\(SIG(?:SEGV|ABRT)\)|__debug crash"
-)
-_DEFINES_MAIN = re.compile(r"\b(?:fn|func) main\(\)")
-_FAILED_RUST_TEST = re.compile(r"thread '[\w:]*\btests?::[^\n]*\nassertion `left [=!]= right` failed")
-_FORM_OR_FILE = re.compile(r"^(?:#{1,6} |\*\*)|/files/\d|gist\.github|godbolt\.org", re.MULTILINE)
-_TALK = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|[Oo]ur|[Mm]y|[Tt]he|[Aa]n?) [a-z]")
-_BUILD_TOOL = re.compile(r"setup\.py|setuptools|distutils|/pip/|_in_process|scikit_build")
+RULES = Rules("crash/intent")
+
+OPENING = 1_500  # characters; a thread says what it is for before its logs and tables
+
+_LOOSELY_NAMED: tuple[Kind, ...] = ("assertion", "panic", "fatal-error", "abort")
 
 
 @dataclass(frozen=True)
-class Words:
+class ThreadText:
+    """The parts of a thread that say what it is about."""
+
     title: str
     prose: str  # the first post without its code
     body: str  # all of the first post
@@ -42,167 +30,167 @@ class Words:
     replies_with_code: str  # of those that hold code
     has_code: bool  # the first post holds code or a command
 
+    def title_has(self, rule: str) -> bool:
+        """Tell whether a rule is found in the title."""
+        return _has(rule, self.title)
 
-def reported_crash(words: Words, found: Sighting | None, project: Identity) -> Crash | None:
-    """`found` is the best crash in all the thread's logs."""
-    opening = words.prose[:1500]  # a thread says what it is for before its logs and tables
-    happens = wording.HAPPENS.search(words.title)
-    if wording.LABELLED.search(words.title) and not (found and happens):
-        return None
-    if wording.WISH_FORM.search(opening) or wording.STAGED.search(opening):
-        return None
-    if any(name == "compiler" or project.is_name(name) for name in wording.UNHARMED.findall(words.prose[:20_000])):
-        return None
-    wish = bool(wording.WISH.match(words.title) and not happens)
-    is_accident = found and found.weight > Weight.STACK and not found.deliberate
-    if found and is_accident and _is_the_projects(found.crash, words.body, project):
-        return None if _is_beside_the_point(found, words, wish, project) else found.crash
-    other_matter = wording.QUESTION.match(words.title) or wording.BUILD_FAILURE.search(words.title)
-    if wish or other_matter or wording.WRONG_RESULT.search(f"{words.title}\n{words.prose[:20_000]}"):
-        return None
-    return _from_words(words, found)
+    @property
+    def is_a_wish(self) -> bool:
+        """Tell whether the title asks for something new, and tells of nothing that happens."""
+        return self.title_has("asks_for_an_option") or (self.title_has("wish") and not self.title_has("happens"))
 
 
-def _is_beside_the_point(found: Sighting, words: Words, wish: bool, project: Identity) -> bool:
-    """A trace may be an example, the reporter's own doing, or what a wrong result leads to."""
-    crash, title = found.crash, words.title
-    wrong_result = bool(wording.WRONG_RESULT.search(title)) and not crash.internal
-    asks = bool(wording.QUESTION.match(title)) and not wording.HAPPENS.search(words.prose)
+def _has(rule: str, text: str) -> bool:
+    return bool(RULES[rule].search(text))
+
+
+def reported_crash(text: ThreadText, found: Occurrence | None, project: Identity) -> Crash | None:
+    """Return the crash that a thread reports, if it reports one. `found` is the best crash in all its logs."""
+    if _is_declared_something_else(text, found, project):
+        return None
+    if found and found.is_accident and is_the_projects(found.crash, text.body, project):
+        return None if _is_beside_the_point(found, text, project) else found.crash
+    if text.is_a_wish or text.title_has("question") or text.title_has("build_failure"):
+        return None
+    if _has("wrong_result", f"{text.title}\n{text.prose[:MAX_PROSE]}"):
+        return None
+    return _from_words(text, found)
+
+
+def _is_declared_something_else(text: ThreadText, found: Occurrence | None, project: Identity) -> bool:
+    """Tell whether a label, a form or the reporter says outright that this is no report of the project's crash."""
+    if text.title_has("labelled") and not (found and text.title_has("happens")):
+        return True
+    if _has("wish_form", text.prose[:OPENING]) or _has("staged", text.prose[:OPENING]):
+        return True
+    unharmed = RULES["unharmed"].findall(text.prose[:MAX_PROSE]) if " itself " in text.prose else []
+    return any(name == "compiler" or project.is_name(name) for name in unharmed)
+
+
+def _is_beside_the_point(found: Occurrence, text: ThreadText, project: Identity) -> bool:
+    """Tell whether a crash in a log is an example, the reporter's own doing, or what a wrong result leads to."""
+    crash = found.crash
     if found.weight < Weight.EXCEPTION:  # no more than a signal
-        if wording.SENT_BY_HAND.search(words.body) and wording.HANG.search(f"{title}\n{words.prose}"):
+        if _has("hang", f"{text.title}\n{text.prose[:MAX_PROSE]}") and _has("sent_by_hand", text.body):
             return True
         if not crash.frames:
-            in_its_output = ".c" in project.config.run and "./a.out" in words.body and not crash.internal
-            staged = _CRASHES_ON_PURPOSE.search(words.body) and not spoken_crash(title)
-            in_passing = not words.has_code and (wish or (asks and found.weight != Weight.BANNER))
-            return bool(wrong_result or in_its_output or staged or in_passing) or _is_only_talked_of(crash, words)
-    only_quoted = not (crash.frames or crash.top_frame or words.has_code or wording.HAPPENS.search(title))
-    about_reporting = (wish or wording.SHOULD_TELL.search(title)) and wording.ABOUT_REPORTING.search(title)
-    if about_reporting or (only_quoted and (wish or wording.CHORE.match(title))):
+            return _is_a_passing_signal(found, text, project) or _is_only_talked_of(crash, text)
+    if _illustrates_a_request(crash, text) or _is_a_refusal(crash, text, project):
         return True
+    is_shown_for_another_reason = _is_a_wrong_result(crash, text) or is_an_exhibit(
+        crash, text.body, text.prose, project
+    )
+    if is_shown_for_another_reason and not names_a_crash(text.title):
+        return True
+    return is_in_a_build(crash, text.body, project, says_build_fails=text.title_has("build_failure"))
+
+
+def _is_a_wrong_result(crash: Crash, text: ThreadText) -> bool:
+    return not crash.internal and text.title_has("wrong_result")
+
+
+def _is_a_passing_signal(found: Occurrence, text: ThreadText, project: Identity) -> bool:
+    """Tell whether a signal without a stack is a compiled program's, was asked for, or only illustrates a question."""
+    compiles_c = ".c" in project.config.run and not found.crash.internal
+    if (compiles_c and "./a.out" in text.body) or _is_a_wrong_result(found.crash, text):
+        return True
+    if is_staged(text.body) and not spoken_crash(text.title):
+        return True
+    only_asks = text.title_has("question") and found.weight != Weight.BANNER and not _has("happens", text.prose)
+    return not text.has_code and (text.is_a_wish or only_asks)
+
+
+def _is_only_talked_of(crash: Crash, text: ThreadText) -> bool:
+    """Hold an exit status or a signal inside a sentence to what goes for any other words."""
+    is_in_a_sentence = _has("talk", crash.text) and crash.text in f"{text.prose}\n{text.replies}"
+    if not is_in_a_sentence or names_a_crash(text.title):
+        return False
+    return _only_the_title_counts(text) or crash.text not in wording.testimony(crash.text, any_line=True)
+
+
+def _illustrates_a_request(crash: Crash, text: ThreadText) -> bool:
+    """Tell whether the thread is about how crashes are reported, or quotes a message in a request for some work."""
+    if (text.is_a_wish or text.title_has("should_tell")) and text.title_has("about_reporting"):
+        return True
+    is_shown = any((crash.frames, crash.top_frame, text.has_code))
+    if is_shown or text.title_has("happens"):
+        return False
+    return text.is_a_wish or text.title_has("chore")
+
+
+def _is_a_refusal(crash: Crash, text: ThreadText, project: Identity) -> bool:
+    """Tell whether a failed check, or an exception left uncaught, is how the project refuses a misuse."""
     was_thrown = crash.kind == "exception" or (crash.kind == "assertion" and "Traceback" in crash.text)
-    error = exception_class(crash.message or "")
-    blames_the_user = bool(project.names) and error in (
-        "CompileError",
-        "UserError",
-        "UsageError",
-    )
-    if was_thrown and (blames_the_user or wording.DISMISSED.search(words.replies)):
-        return True  # a failed check, or an exception left uncaught, is also how some projects refuse a misuse
-    if not (says_crash(title) or spoken_crash(title)) and (wrong_result or _is_an_exhibit(crash, words, project)):
-        return True
-    if crash.kind == "panic" and "failed to run custom build command" in words.body and "build.rs" in crash.text:
-        return True
-    if crash.kind == "exception" and not crash.internal:
-        in_build_tool = wording.BUILD_FAILURE.search(title) and any(
-            _BUILD_TOOL.search(frame.file or "") for frame in crash.frames
-        )
-        return bool(wish or in_build_tool or wording.INTENDED.search(words.replies)) or _is_its_way_to_fail(
-            crash, project
-        )
-    # The compiler that builds the project crashed, not the project.
-    return bool("submit a full bug report" in words.body and project.names and not project.is_name("gcc"))
-
-
-def _is_only_talked_of(crash: Crash, words: Words) -> bool:
-    """An exit status or a signal inside a sentence is held to what goes for any other words."""
-    if says_crash(words.title) or spoken_crash(words.title):
+    if not was_thrown:
         return False
-    in_a_sentence = bool(_TALK.search(crash.text)) and crash.text in f"{words.prose}\n{words.replies}"
-    return in_a_sentence and (
-        _only_the_title_counts(words) or crash.text not in wording.testimony(crash.text, any_line=True)
-    )
-
-
-def _is_its_way_to_fail(crash: Crash, project: Identity) -> bool:
-    """A Java library reports errors with an exception that bears its name, and a runtime's library refuses misuse."""
-    if project.is_name("node") or project.is_name("python"):
-        return bool(_REFUSAL.search(crash.text)) or not any(map(_is_runtimes, crash.frames[:1]))
-    return crash.format == "jvm" and project.is_name(
-        (exception_class(crash.message or "") or "").removesuffix("Exception")
-    )
-
-
-def _is_runtimes(frame: Frame) -> bool:
-    return bool(runtime_of(frame)) or is_noise(frame) or "/Lib/" in f"/{frame.file}"
-
-
-def _is_an_exhibit(crash: Crash, words: Words, project: Identity) -> bool:
-    """A compiler, a debugger or a sanitizer is discussed with a small program that dies, or a test compares values."""
-    top = crash.top_frame or Frame()
-    in_main = top.function in ("main", "main.main")
-    if (in_main or top.module == "a.out") and wording.AS_MEANT.search(words.prose):
+    blames_the_user = project.names and _has("users_error", exception_class(crash.message or "") or "")
+    if blames_the_user or _has("dismissed", text.replies):
         return True
-    if project.names and (_CRASHES_ON_PURPOSE.search(words.body) or _FAILED_RUST_TEST.search(words.body)):
-        return True
-    if not project.names or project.owns_frame(top):
+    if crash.kind != "exception" or crash.internal:
         return False
-    if crash.kind != "panic" and "goroutines are asleep" not in crash.text:
-        return top.module == "a.out" and not crash.internal
-    in_their_program = _PLAYGROUND.match(top.file or "") or in_main
-    return bool(in_their_program and _DEFINES_MAIN.search(words.body))
+    return text.is_a_wish or _has("intended", text.replies) or is_its_way_to_fail(crash, project)
 
 
-def _from_words(words: Words, found: Sighting | None) -> Crash | None:
-    title = words.title
-    is_other_error = found.weight > Weight.STACK if found else _FAILED_COMPARISON.search(words.body)
-    if is_other_error or (wording.HANG.search(title) and not (spoken_crash(title) or says_crash(title))):
-        return spoken_crash(title, UNMISTAKABLE)  # other words describe that error or hang, which is no crash
-    if wording.SENT_BY_HAND.search(words.body) or len(_TRACKED_ISSUE.findall(words.body)) > 1:
+def _from_words(text: ThreadText, found: Occurrence | None) -> Crash | None:
+    """Return the crash that the words tell of, where no log shows a death."""
+    shows_another_error = found.weight > Weight.STACK if found else _has("failed_comparison", text.body)
+    is_a_hang = text.title_has("hang") and not names_a_crash(text.title)
+    if shows_another_error or is_a_hang:
+        return spoken_crash(text.title, UNMISTAKABLE)  # other words describe that error or hang, which is no crash
+    if _is_other_business(text, has_a_stack=found is not None):
         return None
-    if not found and wording.DISMISSED.search(words.replies):
-        return None
-    shown = words.has_code or found is not None
-    if not wording.HAPPENS.search(title):
-        if not shown and (wording.ABOUT_TOOLING.search(title) or wording.SUSPECTED.search(title)):
-            return None
-        if wording.CHORE.match(title) and not (shown and wording.HAPPENS.search(words.prose)):
-            return None
-    told = wording.testimony(words.prose, any_line=found is not None)
-    if not (found or says_crash(title)) and _only_the_title_counts(words):
-        return spoken_crash(title, UNMISTAKABLE) if _ORDINARY_ERROR.search(words.body) else spoken_crash(title)
-    spoken = spoken_crash(title) or spoken_crash(told, UNMISTAKABLE)
-    if not spoken and not _ORDINARY_ERROR.search(words.body):
-        spoken = _in_loose_words(words, told, has_stack=found is not None and not _STOPPED_BY_HAND.search(words.body))
-    spoken = spoken or spoken_crash(wording.testimony(words.replies_with_code), UNMISTAKABLE)
-    if spoken and found:  # a backtrace without its signal
-        return replace(found.crash, kind=spoken.kind) if found.guessed else found.crash
-    return spoken
+    spoken = _spoken(text, has_a_stack=found is not None)
+    if not (spoken and found):
+        return spoken
+    return replace(found.crash, kind=spoken.kind) if found.guessed else found.crash  # a stack without its signal
 
 
-def _only_the_title_counts(words: Words) -> bool:
-    """The thread is about something else, or bears no mark of a bug report."""
-    if wording.OTHER_COMPLAINT.search(words.title):
+def _is_other_business(text: ThreadText, *, has_a_stack: bool) -> bool:
+    """Tell whether a thread without a log is a list of issues, a chore, a suspicion, or was dismissed."""
+    if _has("sent_by_hand", text.body) or len(RULES["tracked_issue"].findall(text.body)) > 1:
         return True
-    if words.has_code or words.replies_with_code:
+    if not has_a_stack and _has("dismissed", text.replies):
+        return True
+    if text.title_has("happens"):
         return False
-    looks_like_a_report = wording.TROUBLE.search(words.title) or _FORM_OR_FILE.search(words.body)
-    return not looks_like_a_report or bool(wording.ASKS_FOR_WORK.search(words.prose[:20_000]))
+    is_shown = text.has_code or has_a_stack
+    if not is_shown and (text.title_has("about_tooling") or text.title_has("suspected")):
+        return True
+    return text.title_has("chore") and not (is_shown and _has("happens", text.prose))
 
 
-def _in_loose_words(words: Words, told: str, *, has_stack: bool) -> Crash | None:
-    """People say "crashes" and "aborts" of any error, so these count only where none is shown."""
-    if wording.says_it_aborts(words.title, words.prose):
-        return Crash("abort", "aborts", format="prose")
-    in_body = says_crash(told) if has_stack else words.has_code and wording.says_it_dies(told)
-    if in_body or says_crash(words.title):
-        return spoken_crash(told, ("assertion", "panic", "fatal-error", "abort")) or Crash("signal", format="prose")
+def _spoken(text: ThreadText, *, has_a_stack: bool) -> Crash | None:
+    shows_an_error = _has("ordinary_error", text.body)
+    if not (has_a_stack or says_crash(text.title)) and _only_the_title_counts(text):
+        return spoken_crash(text.title, UNMISTAKABLE if shows_an_error else ALL_KINDS)
+    # Beside a diagnostic, "assertion" and "fails" speak of the code that the tool was given.
+    is_about_the_input = not has_a_stack and _has("diagnostic", text.body)
+    kinds = set(ALL_KINDS) - {"assertion"} if is_about_the_input else set(ALL_KINDS)
+    told = wording.testimony(text.prose, any_line=has_a_stack)
+    spoken = spoken_crash(text.title, kinds) or spoken_crash(told, UNMISTAKABLE)
+    if not (spoken or shows_an_error):
+        spoken = _in_loose_words(text, told, has_a_stack=has_a_stack and not _has("stopped_by_hand", text.body))
+    return spoken or spoken_crash(wording.testimony(text.replies_with_code), UNMISTAKABLE)
+
+
+def _only_the_title_counts(text: ThreadText) -> bool:
+    """Tell whether the thread is about something else, or bears no mark of a bug report."""
+    if text.title_has("other_complaint"):
+        return True
+    if text.has_code or text.replies_with_code:
+        return False
+    looks_like_a_report = text.title_has("trouble") or _has("form_or_file", text.body)
+    return not looks_like_a_report or _has("asks_for_work", text.prose[:MAX_PROSE])
+
+
+def _in_loose_words(text: ThreadText, told: str, *, has_a_stack: bool) -> Crash | None:
+    """Read "crashes" and "aborts", which people say of any error, and so count only where none is shown."""
+    if wording.says_it_aborts(text.title, text.prose):
+        return Crash("abort", "aborts", format=PROSE)
+    in_the_post = text.has_code and wording.says_it_dies(told)
+    if has_a_stack:
+        in_the_post = says_crash(told)
+    only_asks = _has("asks_for_work", text.prose[:OPENING]) and not text.title_has("happens")
+    if in_the_post or (says_crash(text.title) and not only_asks):
+        return spoken_crash(told, _LOOSELY_NAMED) or Crash("signal", format=PROSE)
     return None
-
-
-def _is_the_projects(crash: Crash, body: str, project: Identity) -> bool:
-    """False for a Python exception in the reporter's own script, or in another package that the script called."""
-    if crash.kind != "exception" or crash.internal or crash.format != "python" or not project.names:
-        return True
-    top = crash.top_frame
-    in_script = top is None or _is_in_script(top, crash.frames[-1] if crash.frames else top)
-    if any(project.owns_path(frame.file or "") for frame in crash.frames):
-        return top is None or not in_script or project.owns_path(top.file or "")
-    if ".py" in project.config.run:  # it takes Python as its input, so this is that program's
-        return False
-    # A package may be imported by another name than its repository's; then no path tells anything.
-    return not in_script and not any(map(project.is_name, _IMPORTED.findall(body)))
-
-
-def _is_in_script(frame: Frame, outermost: Frame) -> bool:
-    return (frame.file or "").startswith("<") or (frame.file == outermost.file and outermost.function == "<module>")

@@ -13,20 +13,26 @@ MIN_ROUNDS = 3
 
 
 def has_overflowed(frames: Sequence[Frame]) -> bool:
-    return _few_functions_fill(frames) or _ends_in_a_cycle(frames)
+    """Tell whether a few functions fill half of a stack, or it ends in a cycle."""
+    return len(frames) >= MIN_CALLS and (_few_functions_fill(frames) or _ends_in_a_cycle(frames))
 
 
 def _few_functions_fill(frames: Sequence[Frame]) -> bool:
     names = [frame.function for frame in frames if frame.function][:INNERMOST]
-    return 2 * sum(calls for calls in Counter(names).values() if calls >= MIN_CALLS) > len(names)
+    recurring = [calls for calls in Counter(names).values() if calls >= MIN_CALLS]
+    return sum(recurring) > len(names) / 2
 
 
 def _ends_in_a_cycle(frames: Sequence[Frame]) -> bool:
-    """A recursion through an interpreter is long, so a backtrace that was cut short shows only a few rounds of it."""
+    """Look for a few rounds of a long cycle, as a recursion through an interpreter leaves in a shortened backtrace."""
     for period in range(1, len(frames) // MIN_ROUNDS + 1):
         length = max(MIN_CYCLING, MIN_ROUNDS * period)
         outermost = frames[-length:]
         if len(outermost) == length and outermost[period:] == outermost[:-period]:
-            # An interpreter's own frames repeat under any deep call, and frames without names all look alike.
-            return any(frame.function and not runtime_of(frame) and not is_noise(frame) for frame in outermost)
+            return any(map(_is_the_programs, outermost))
     return False
+
+
+def _is_the_programs(frame: Frame) -> bool:
+    """An interpreter's own frames repeat under any deep call, and frames without names all look alike."""
+    return bool(frame.function) and not (runtime_of(frame) or is_noise(frame))

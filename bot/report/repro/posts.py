@@ -233,11 +233,8 @@ class _PostReader:
 
     def _keep_as_scrap(self, block: Block, below: Sequence[str]) -> None:
         is_excerpt = below and RULES["caret"].fullmatch(below[0])
-        if (
-            not is_excerpt
-            and RULES["code_like"].match(block.content.partition("\n")[0])
-            and len(self.found.scraps) < MAX_SCRAPS
-        ):
+        may_be_code = not is_excerpt and RULES["code_like"].match(block.content.partition("\n")[0])
+        if may_be_code and len(self.found.scraps) < MAX_SCRAPS:
             self.found.scraps.append(replace(block, lead=self.lead, heading=self.heading))
 
     def _add_files(self, block: Block, lines: Sequence[str]) -> None:

@@ -31,11 +31,9 @@ def find_commit(lines: Sequence[Line], project: Identity) -> str | None:
         commit = found[1]
         before, after = clause(line.text, found.start(), found.end())
         score = _score(line, found, before, project)
-        if (
-            score == FOREIGN
-            or (in_another_clone and RULES["checks_out"].search(before))
-            or (score and _did_not_crash(before, after))
-        ):
+        if in_another_clone and RULES["checks_out"].search(before):
+            score = FOREIGN
+        if score == FOREIGN or (score and _did_not_crash(before, after)):
             rejected.add(commit[:SHORT_HASH])
         elif score:
             scores[commit] = max(scores.get(commit, 0), score - LATER_POST * (line.post > 0))

@@ -1,25 +1,24 @@
 """Cuts a post into fenced blocks and the text between them. Line numbers are kept."""
 
 import html
-import re
 from dataclasses import dataclass
 
 from markdown_it import MarkdownIt
 
+from bot.report.rules import Rules
+
+RULES = Rules("text/markdown")
+
+MAX_FENCE_LINE = 1_000  # characters of a line that a fence may share with text
+
 # Only fences are wanted, also in lists and quotations. Indented and unfenced code is found by its look.
 _PARSER = MarkdownIt("zero").enable(["fence", "list", "blockquote"]).disable(["inline", "text_join"])
-_FENCE = re.compile(r"```|~~~")
-_PRE = re.compile(r"<pre\b[^>\n]{0,200}>((?>(?:[^<]++|<(?!/?pre\b))*))</pre>")
-_HTML_COMMENT = re.compile(r"^[ ]{0,3}<!--(?>(?:[^-<]++|-(?!->)|<(?!!--))*)-->", re.MULTILINE)
-_SCRIPT_IN_A_SPAN = re.compile(r"^`((?:import|from) [^`;\n]{1,200}[;\n][^`]{1,5000})`$", re.MULTILINE)
-_PLAIN_OPENING = re.compile(r"```[\w+]*")
-_OPENED_IN_LINE = re.compile(r"^([^`\n]*[^`\s>*+.\d-][^`\n]*?)(```[\w+]*)[ ]*$")
-_CLOSED_IN_LINE = re.compile(r"^([^`\n]*[^`\s>])[ ]*```[ ]*$")
-_CODE_AFTER_OPENING = re.compile(r"^(\s*```)([^`\n]*[(=:;$/][^`\n]*|(?:import|from|#include) [^`\n]+)$")
 
 
 @dataclass(frozen=True)
 class Part:
+    """Some lines of a post."""
+
     start: int  # the number of its first line in the post
     lines: tuple[str, ...]
     fenced: bool = False
@@ -27,37 +26,45 @@ class Part:
 
 
 def with_plain_fences(text: str) -> str:
-    """Turns `<pre>` into a fence, and gives a fence that shares its line with text a line of its own."""
+    """Turn `<pre>` and a script in a code span into fences, and give each fence a line of its own."""
     if "<pre" in text:
-        text = _PRE.sub(lambda pre: f"\n```\n{_without_tags(pre[1])}\n```\n", text)
+        text = RULES["pre"].sub(lambda pre: f"\n```\n{_without_tags(pre[1])}\n```\n", text)
     if "&gt;&gt;&gt; " in text:
-        text = re.sub(r"(?m)^&gt;&gt;&gt; .*", lambda line: html.unescape(line[0]), text)
+        text = RULES["escaped_prompt"].sub(lambda line: html.unescape(line[0]), text)
     if "<!--" in text:  # a template's instructions, whose examples are nobody's crash
-        text = _HTML_COMMENT.sub("", text)
+        text = RULES["html_comment"].sub("", text)
     if "`import " in text or "`from " in text:
-        text = _SCRIPT_IN_A_SPAN.sub(r"```python\n\1\n```", text)
-    if "```" not in text:
-        return text
-    lines, inside = text.split("\n"), False
-    for number, line in enumerate(lines):
-        if "```" not in line or line.count("```") % 2 == 0:
-            continue
-        if inside and line != "```":
-            lines[number] = _CLOSED_IN_LINE.sub(r"\1\n```", line)
-        elif not inside and len(line) < 1000 and not _PLAIN_OPENING.fullmatch(line):
-            lines[number] = _CODE_AFTER_OPENING.sub(r"\1\n\2", _OPENED_IN_LINE.sub(r"\1\n\2", line))
-        inside = not inside
-    return "\n".join(lines)
+        text = RULES["script_in_a_span"].sub(r"```python\n\1\n```", text)
+    return _with_fences_on_their_own_lines(text) if "```" in text else text
 
 
 def _without_tags(text: str) -> str:
-    return html.unescape(re.sub(r"</?(?:code|b|i|span|font)\b[^>\n]{0,200}>", "", text)).strip("\n")
+    return html.unescape(RULES["inline_tag"].sub("", text)).strip("\n")
+
+
+def _with_fences_on_their_own_lines(text: str) -> str:
+    lines, is_inside = text.split("\n"), False
+    for number, line in enumerate(lines):
+        if "```" not in line or line.count("```") % 2 == 0:
+            continue
+        if len(line) < MAX_FENCE_LINE and not RULES["plain_fence"].fullmatch(line):
+            lines[number] = _split_at_fence(line, closes=is_inside)
+        is_inside = not is_inside
+    return "\n".join(lines)
+
+
+def _split_at_fence(line: str, *, closes: bool) -> str:
+    if closes:
+        return RULES["closed_in_a_line"].sub(r"\1\n```", line)
+    return RULES["code_after_a_fence"].sub(r"\1\n\2", RULES["opened_in_a_line"].sub(r"\1\n\2", line))
 
 
 def parts(text: str) -> list[Part]:
-    lines = [line.rstrip() for line in text.split("\n")]  # only inside a fence can it be meant
+    """Return a post's fenced blocks and the text around them, in order."""
+    lines = [line.rstrip() for line in text.split("\n")]  # only inside a fence can a trailing space be meant
+    has_fences = "```" in text or "~~~" in text
     found, position = [], 0
-    for token in _PARSER.parse(text) if _FENCE.search(text) else ():
+    for token in _PARSER.parse(text) if has_fences else ():
         if token.type == "fence" and token.map:
             first, after = token.map
             content = token.content.removesuffix("\n").split("\n")

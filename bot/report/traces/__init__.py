@@ -77,10 +77,9 @@ def _with_cause(clue: Clue, log: Log) -> Clue:
         return clue
     header = clue.message.rstrip()
     for line in (clue.end, clue.start):
-        if log.line(line).endswith(header) or header.endswith(log.line(line).rpartition(": ")[2].strip() or "\n"):
-            cause = _cause_below(line, log)
-            if cause:
-                return replace(clue, message=f"{header.removesuffix(':')}: {cause}", end=max(clue.end, line + 1))
+        ends_the_line = log.line(line).endswith(header.rpartition(": ")[2])
+        if ends_the_line and (cause := _cause_below(line, log)):
+            return replace(clue, message=f"{header.removesuffix(':')}: {cause}", end=max(clue.end, line + 1))
     return clue
 
 
@@ -91,6 +90,7 @@ def _cause_below(line: int, log: Log) -> str | None:
         below = log.line(line + 2)
     if RULES["no_cause"].match(below):
         return None
-    if is_header or (RULES["may_announce_a_cause"].search(log.line(line)) and below[0].isspace()):
+    is_indented_under_it = below[0].isspace() and RULES["may_announce_a_cause"].search(log.line(line))
+    if is_header or is_indented_under_it:
         return below.strip(" \t-*")
     return None

@@ -5,45 +5,53 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.model.crash import Frame
-from bot.report.traces.clue import Clue, Log, frame, lines_like, without_nearest_exports
+from bot.report.rules import Rules
+from bot.report.traces.clue import Clue, Log, frame, without_nearest_exports
+
+RULES = Rules("traces/backtrace")
 
 NAME = "backtrace"
-CUES = ("[0x", "==== backtrace", "# ", " @ 0x", "Stack Trace:", "Stack trace (most")
+CUES = ("[0x", "==== backtrace", "0# ", " @ 0x", "Stack Trace:", "Stack trace (most")
 
-_GLIBC = lines_like(
-    r"^(?:[^\n(]{0,60}(?:\[bt\] \(\d+\)|[\]:]) +"
-    r"|[ \t]*+(?:#?\d+ +)?)([^\s(]{1,300}+)(?: \S{1,40}:\d+)? ?"  # a server puts its port in its name
-    r"\((?:([^\n]*?)\+(0x[0-9a-f]+|\d+)|0x[0-9a-f]+)?\) ?\[0x[0-9a-f]+\](?: ([^\s:]+):(\d+))?"
-)
-_UCX = lines_like(r"^[ \t]*+(?P<number>\d{1,4}) 0x[0-9a-f]{16} ([^\n]+)\(\) +([^\s:]*):(\d+)$")
-_BOOST = lines_like(r"^[ \t]*+(?P<number>\d{1,4})# +([^\n]+?)(?: at ([^\s]+):(\d+)| in (\S+))?$")
-_CLICKHOUSE = lines_like(
-    r"^(?:[^\n<]{0,120}<Fatal> \w*: |[ \t]*+)(?P<number>\d{1,3})\. (?:([^\s:]+):(\d+):(?:\d+:)? )?([^\n]+?)"
-    r" @ 0x[0-9a-f]+(?: in (\S+))?$"
-)
-_BACKWARD = lines_like(r"^#\d{1,3} +(?:Source \"([^\n\"]+)\", line (\d+)|Object \"([^\n\"]*)\", at \w+), in ?([^\n]*)")
-_DUCKDB = lines_like(r"^(?P<number>\d{1,3}) {6,8}(\S[^\n]*) \+ \d+$")
+INLINED_LINES = 8  # that a server's log may put between two frames
+SNIPPET_LINES = 12  # of source that backward-cpp may show below a frame
 
 
 def read(log: Log) -> Iterator[Clue]:
-    offsets: list[int] = []
-
-    def glibc(match: re.Match[str]) -> Frame:
-        offsets.append(int(match[3], 16 if "x" in match[3] else 10) if match[2] else 0)
-        return frame(match[2], match[4], match[5], match[1])
-
+    """Yield the stacks."""
     if "[0x" in log.text:
-        for stack in log.stacks(_GLIBC, glibc):
-            yield replace(stack, frames=without_nearest_exports(list(stack.frames), offsets))
-            offsets.clear()
+        yield from _glibc_stacks(log)
     if "==== backtrace" in log.text:
-        yield from log.stacks(_UCX, lambda match: frame(match[2], match[3], match[4]))
+        yield from log.stacks(RULES["ucx_frame"], lambda match: frame(match[2], match[3], match[4]))
     if " @ 0x" in log.text:
-        yield from log.stacks(_CLICKHOUSE, lambda match: frame(match[4], match[2], match[3], match[5]), gap=8)
+        yield from log.stacks(RULES["clickhouse_frame"], _clickhouse_frame, INLINED_LINES)
     if "Stack Trace:" in log.text:
-        yield from log.stacks(_DUCKDB, lambda match: frame(match[2]))
+        yield from log.stacks(RULES["duckdb_frame"], lambda match: frame(match[2]))
     if "Stack trace (most" in log.text:
-        for stack in log.stacks(_BACKWARD, lambda match: frame(match[4], match[1], match[2], match[3]), gap=12):
+        for stack in log.stacks(RULES["backward_frame"], _backward_frame, SNIPPET_LINES):
             yield replace(stack, frames=stack.frames[::-1])
     if "0# " in log.text:
-        yield from log.stacks(_BOOST, lambda match: frame(*match.groups()[1:]))
+        yield from log.stacks(RULES["boost_frame"], lambda match: frame(*match.groups()[1:]))
+
+
+def _glibc_stacks(log: Log) -> Iterator[Clue]:
+    for start, end, matches in log.runs(RULES["glibc_frame"]):
+        frames, offsets = zip(*map(_glibc_frame, matches), strict=True)
+        yield Clue(start, end, frames=without_nearest_exports(frames, offsets))
+
+
+def _glibc_frame(match: re.Match[str]) -> tuple[Frame, int]:
+    module, symbol, offset, file, line = match.groups()
+    if not symbol:
+        return frame(None, file, line, module), 0
+    return frame(symbol, file, line, module), int(offset, 16 if "x" in offset else 10)
+
+
+def _clickhouse_frame(match: re.Match[str]) -> Frame:
+    _, file, line, symbol, module = match.groups()
+    return frame(symbol, file, line, module)
+
+
+def _backward_frame(match: re.Match[str]) -> Frame:
+    file, line, module, symbol = match.groups()
+    return frame(symbol, file, line, module)

@@ -1,11 +1,13 @@
 """Failed checks and fatal log lines: glog, Abseil, c10, TVM, V8, and "internal error" in a project's own words."""
 
-import re
 from collections.abc import Iterator
 
-from bot.model.crash import Frame, Kind
-from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
-from bot.report.traces.places import PATH, source_place
+from bot.model.crash import Frame
+from bot.report.rules import Rules
+from bot.report.traces.clue import Clue, Log, Weight, classify_kind, frame
+from bot.report.traces.native import source_place
+
+RULES = Rules("traces/checks")
 
 NAME = "checks"
 CUES = (
@@ -21,59 +23,59 @@ CUES = (
     "frame #",
 )
 
-_CHECK = re.compile(r"(?:(?:Check|CHECK|Debug check|RET_CHECK) fail(?:ed|ure)(?::| \(| at)|ValueOrDie called)[^\n]*")
-_MISUSE = re.compile(r"\b(?:Value|Type|Index|Attribute|NotImplemented|OpNotImplemented|OpAttribute\w+)Error: *$")
-_C10 = re.compile(rf"INTERNAL ASSERT FAILED at \"?{PATH}\"?:(\d+)[^\n]*")
-_FATAL_LOG = lines_like(
-    rf"^(?:F\d{{4,8}} [\d:.]+ +\d+|[\d :.-]{{19,30}}: F|\[[\d:/.]*:?FATAL:?) ?{PATH}[:(](\d+)\)?\] ([^\n]+)"
-)
-_V8 = re.compile(r"# Fatal error in ([^\n,]*), line (\d+)\n *# ([^\n]+)")
-_INTERNAL = re.compile(
-    r"(?:Internal [Ee]rror(?= at )|INTERNAL (?:Error|ERROR):(?! maximum semantic)"
-    r"|[Ii]nternal error(?=:| in \w+, at))[^\n]*"
-)
-_ONLY_A_HEADING = re.compile(r"(?:code at(?: \S*)?|\.\w+:\d+|^INTERNAL \w+)$")  # the reason is on the next line
-_FAILED = re.compile(r"Condition failed|[Aa]ssert")
-_GLOG_FRAME = lines_like(r"^[ \t]*+(?:PC: )?@ +(?:0x[0-9a-f]+|\(nil\))(?: +(?:\d+|\(unknown\))(?= ))? +([^\n]+)")
-_C10_FRAME = lines_like(
-    r"^[ \t]*+frame #(?P<number>\d+): (?!0x)([^\n]+) \+ (?:0x)?[0-9a-f]+ \(0x[0-9a-f]+ in ([^\n]+)\)"
-)
+HEADING_LINES = 7  # above a check, within which TVM and V8 print its place
 
 
 def read(log: Log) -> Iterator[Clue]:
-    for line, match in log.find_near(_CHECK, "heck fail", "HECK fail", "OrDie"):
-        before = log.lines[line].partition(match[0])[0]
-        quoted = before.count("`") % 2 or before.endswith(('"', "'"))
-        if not (quoted or _MISUSE.search(before) or match[0].startswith("Check failure")):
-            site = _place(log, line, before)
+    """Yield the failed checks, the fatal messages, and the stacks that follow them."""
+    yield from _failed_checks(log)
+    yield from _fatal_messages(log)
+    yield from _internal_errors(log)
+    if "@ " in log.text:
+        yield from log.stacks(RULES["glog_frame"], lambda match: frame(match[1]))
+    if "frame #" in log.text:
+        yield from log.stacks(RULES["c10_frame"], lambda match: frame(match[2], module=match[3]))
+
+
+def _failed_checks(log: Log) -> Iterator[Clue]:
+    for line, match in log.find_near(RULES["check"], "heck fail", "HECK fail", "OrDie"):
+        before = log.lines[line][: match.start()]
+        is_quoted = before.count("`") % 2 or before.endswith(('"', "'"))
+        heads_a_stack = match[0].startswith("Check failure")
+        if not (is_quoted or heads_a_stack or RULES["misuse"].search(before)):
+            site = _place_of_check(log, line, before)
             yield Clue(line, line, Weight.CAUSE, "assertion", match[0].rstrip(" :"), site, internal=True)
-    for line, match in log.find(_C10):
-        message = re.sub(r"^.*?Error: |^\s*what\(\): +", "", log.lines[line])
+    for line, match in log.find(RULES["c10_assert"]):
+        message = RULES["exception_prefix"].sub("", log.lines[line])
         yield Clue(line, line, Weight.CAUSE, "assertion", message, frame(None, match[1], match[2]), internal=True)
-    for line, match in log.find_near(_FATAL_LOG, "] "):
-        if "heck failed" not in match[3] and "assertion failed at" not in match[3]:
-            yield Clue(line, line, Weight.CAUSE, "fatal-error", match[3], frame(None, match[1], match[2]))
-    for line, match in log.find(_V8):
-        if "heck failed" not in match[3]:
-            yield Clue(line, line + 1, Weight.CAUSE, "fatal-error", match[3], frame(None, match[1], match[2]))
-    for line, match in log.find_near(_INTERNAL, "nternal ", "INTERNAL "):
-        site = source_place(match[0])
-        if site or match[0].startswith("INTERNAL"):
-            message = match[0].rstrip(" :")
-            if _ONLY_A_HEADING.search(message):
-                message = f"{message} {log.line(line + 1).strip(' `')}".strip()
-            kind: Kind = "assertion" if _FAILED.search(message) else "fatal-error"
-            yield Clue(line, line, Weight.CAUSE, kind, message, site, internal=True)
-    yield from log.stacks(_GLOG_FRAME, lambda match: frame(match[1]))
-    yield from log.stacks(_C10_FRAME, lambda match: frame(match[2], module=match[3]))
 
 
-def _place(log: Log, line: int, before: str) -> Frame | None:
-    """The check's place stands before it on its line or, in TVM's and V8's reports, a little above."""
+def _place_of_check(log: Log, line: int, before: str) -> Frame | None:
     if site := source_place(log.lines[line].partition("RET_CHECK failure")[2]) or source_place(before):
         return site
-    above = (log.line(line - distance) for distance in range(1, 8))
-    headings = (
-        text for text in above if re.match(r"\s*(?:File \"[^\"]+\", line \d+$|# Fatal error in)|.*\[[\d:]{8}\] ", text)
-    )
-    return next(filter(None, map(source_place, headings)), None)
+    for distance in range(1, HEADING_LINES + 1):
+        above = log.line(line - distance)
+        if RULES["heading_with_place"].match(above) and (site := source_place(above)):
+            return site
+    return None
+
+
+def _fatal_messages(log: Log) -> Iterator[Clue]:
+    found = [*log.find_near(RULES["fatal_log_line"], "] "), *log.find(RULES["v8_fatal_error"])]
+    for line, match in found:
+        file, number, message = match.groups()
+        if "heck failed" not in message and "assertion failed at" not in message:  # those are read as checks
+            yield Clue(
+                line, line + match[0].count("\n"), Weight.CAUSE, "fatal-error", message, frame(None, file, number)
+            )
+
+
+def _internal_errors(log: Log) -> Iterator[Clue]:
+    for line, match in log.find_near(RULES["internal_error"], "nternal ", "INTERNAL "):
+        site = source_place(match[0])
+        if not (site or match[0].startswith("INTERNAL")):
+            continue
+        message = match[0].rstrip(" :")
+        if RULES["only_a_heading"].search(message):
+            message = f"{message} {log.line(line + 1).strip(' `')}".strip()
+        yield Clue(line, line, Weight.CAUSE, classify_kind(RULES, message, "fatal-error"), message, site, internal=True)

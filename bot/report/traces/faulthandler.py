@@ -5,34 +5,40 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.model.crash import Frame
-from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
+from bot.report.rules import Rules
+from bot.report.traces.clue import Clue, Log, Weight, frame, number_in
 from bot.report.traces.signals import fault_named
+
+RULES = Rules("traces/faulthandler")
 
 NAME = "faulthandler"
 CUES = ("Fatal Python error", "Windows fatal exception", "most recent call first")
 
-_FATAL = re.compile(r"(?:Fatal Python error|Windows fatal exception): ([^\n]+)")
-_FRAME = lines_like(r"^[ \t]*+File \"([^\n\"]+)\", line (\d+|\?\?\?) in ([^\n]+)")
-_C_FRAME = lines_like(r"^[ \t]*+Binary file \"([^\n\"]+)\"(?:, at (\w*)\+0x[0-9a-f]+)? \[0x")
-_SET_UP = re.compile(r"init_(?:fs_encoding|sys_streams|import_site)|Py_Initialize|Failed to import encodings")
+MAX_SIGNAL_NAME = 30  # characters; a longer message only mentions a signal
 
 
 def read(log: Log) -> Iterator[Clue]:
-    for line, match in log.find(_FATAL):
-        fault = fault_named(match[1]) if len(match[1]) < 30 or "stack overflow" in match[1] else None
-        if fault:
-            yield Clue(line, line, Weight.SIGNAL, fault[0], match[1])
-        elif match[0].startswith("Fatal") and not _SET_UP.search(match[1]):
-            yield Clue(line, line, Weight.EXCEPTION, "fatal-error", match[1], internal=True)
-    stacks = list(log.stacks(_FRAME, _frame, gap=1))
-    current = [
-        stack for stack in stacks if re.search(r"Current thread|Stack \(", log.between(stack.start - 2, stack.start))
-    ]
+    """Yield the fatal errors, the stack of the thread that crashed, and the C stack if there is one."""
+    for line, match in log.find(RULES["fatal_error"]):
+        message = match[1]
+        may_be_a_signal = len(message) < MAX_SIGNAL_NAME or "stack overflow" in message
+        if may_be_a_signal and (fault := fault_named(message)):
+            yield Clue(line, line, Weight.SIGNAL, fault[0], message)
+        elif match[0].startswith("Fatal") and not RULES["broken_installation"].search(message):
+            yield Clue(line, line, Weight.EXCEPTION, "fatal-error", message, internal=True)
+    yield from _crashed_threads(log)
+    yield from log.stacks(RULES["c_frame"], lambda match: frame(match[2], module=match[1]))
+
+
+def _crashed_threads(log: Log) -> list[Clue]:
+    stacks = list(log.stacks(RULES["python_frame"], _python_frame, gap=1))
+    current = [stack for stack in stacks if RULES["current_thread"].search(log.between(stack.start - 2, stack.start))]
+    if not current:
+        return stacks if len(stacks) == 1 else []
     # Other threads' stacks may lie between the message and this one.
-    for stack in current or (stacks if len(stacks) == 1 else ()):
-        yield replace(stack, start=stacks[0].start) if stack is (current or stacks)[0] else stack
-    yield from log.stacks(_C_FRAME, lambda match: frame(match[2], module=match[1]))
+    return [replace(current[0], start=stacks[0].start), *current[1:]]
 
 
-def _frame(match: re.Match[str]) -> Frame:
-    return Frame(match[3], match[1], int(match[2][:9]) if match[2].isdigit() else None)
+def _python_frame(match: re.Match[str]) -> Frame:
+    file, line, function = match.groups()
+    return Frame(function, file, number_in(line.strip("?")))

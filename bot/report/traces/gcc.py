@@ -1,26 +1,38 @@
-"""GCC's internal compiler errors."""
+"""The internal errors of GCC and of its front ends."""
 
-import re
 from collections.abc import Iterator
 
 from bot.model.crash import Kind
-from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
+from bot.report.rules import Rules
+from bot.report.traces.clue import Clue, Log, Weight, frame
 from bot.report.traces.signals import fault_named
 
-NAME = "gcc"
-CUES = ("internal compiler error: ",)
+RULES = Rules("traces/gcc")
 
-_ERROR = re.compile(r"(?<!error: )(?<![`'\"])internal compiler error: ([^\n]+)")
-_PLACE = re.compile(r"in (\S+), at (\S+):(\d+)")
-_FRAME = lines_like(r"^[ \t]*+0x[0-9a-f]{5,16} ([^\n]+)(?:\n[ \t]*+([^\s:]+):(\d+)$)?")
+NAME = "gcc"
+CUES = ("internal compiler error: ", "GNAT BUG DETECTED", "confused by earlier errors")
+
+MAX_SIGNAL_NAME = 24  # characters at a message's start
 
 
 def read(log: Log) -> Iterator[Clue]:
-    for line, match in log.find(_ERROR):
-        if match[1].startswith("Killed"):  # the system ended it
-            continue
-        place = _PLACE.search(match[1])
-        fault = None if place else fault_named(match[1][:24])
-        kind: Kind = fault[0] if fault else "assertion" if place or "assert" in match[1] else "fatal-error"
-        yield Clue(line, line, Weight.CAUSE, kind, match[0], place and frame(*place.groups()), internal=True)
-    yield from log.stacks(_FRAME, lambda match: frame(*match.groups()))
+    """Yield the internal errors and their backtraces."""
+    for line, match in log.find(RULES["internal_error"]):
+        if not match[1].startswith("Killed"):  # the system ended it
+            yield _internal_error(line, line, match[0], match[1])
+    for line, match in log.find(RULES["bug_box"]):
+        cause = " ".join(match[1].replace("|", " ").split())
+        yield _internal_error(line, line + match[0].count("\n"), f"GNAT BUG DETECTED: {cause}", cause)
+    for line, match in log.find(RULES["hidden_error"]):
+        yield Clue(line, line, Weight.CAUSE, "fatal-error", match[0], internal=True)
+    yield from log.stacks(RULES["frame"], lambda match: frame(*match.groups()))
+
+
+def _internal_error(start: int, end: int, message: str, cause: str) -> Clue:
+    if place := RULES["place"].search(cause):
+        return Clue(start, end, Weight.CAUSE, "assertion", message, frame(*place.groups()), internal=True)
+    kind: Kind = "assertion" if "assert" in cause.lower() else "fatal-error"
+    if fault := fault_named(cause[:MAX_SIGNAL_NAME]):
+        kind = fault[0]
+    ada_place = RULES["ada_place"].search(cause)
+    return Clue(start, end, Weight.CAUSE, kind, message, ada_place and frame(None, *ada_place.groups()), internal=True)

@@ -1,54 +1,64 @@
 """Go's panics, fatal errors and race reports; Zig's panics, which begin alike."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bot.model.crash import Frame, Kind
-from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
+from bot.model.crash import Frame
+from bot.report.rules import Rules
+from bot.report.traces.clue import Clue, Log, Weight, classify_kind, number_in
 from bot.report.traces.signals import fault_named
+
+RULES = Rules("traces/go")
 
 NAME = "go"
 CUES = ("goroutine ", "panic: ", "panic(", ".go:", ".zig:")
 
-_PANIC = lines_like(r"(?:^[ \t]*+|thread \d+ |http: )panic(?: serving \S+|\([\w ]{1,40}\))?: (?!Panicked at)([^\n]+)")
-_FATAL = lines_like(r"^[ \t]*+(?:fatal error: ([^\n]+)|(SIG[A-Z]+: [^\n]+)|WARNING: (DATA RACE))")
-_FRAME = lines_like(
-    r"^[ \t]*+(?:created by )?(\S[^\n]*)\n[ \t]*+((?:[A-Za-z]:[^\n:]{1,300}|[^\s:]+)\.(?:go|s))"
-    r":(\d+)(?: [+f][^\n]*)?$"
-)
-_ZIG_FRAME = lines_like(r"^([^\s:]+\.zig):(\d+):\d+: 0x[0-9a-f]+ in (\S+)")
+MAX_LINES_TO_STACK = 60
 
 
 def read(log: Log) -> Iterator[Clue]:
-    stacks = list(log.stacks(_FRAME, _frame, gap=1)) + list(
-        log.stacks(_ZIG_FRAME, lambda match: Frame(match[3], match[1], int(match[2][:9])))
-    )
+    """Yield each panic or fatal error, with the stack of the goroutine that failed."""
+    stacks = [*log.stacks(RULES["frame"], _go_frame, gap=1), *log.stacks(RULES["zig_frame"], _zig_frame)]
     causes = [
-        Clue(line, line, Weight.CAUSE, "panic", re.sub(r" \[recovered[^\]]*\]", "", match[1]), internal=True)
-        for line, match in log.find(_PANIC)
+        Clue(line, line, Weight.CAUSE, "panic", RULES["recovered"].sub("", match[1]), internal=True)
+        for line, match in log.find(RULES["panic"])
     ]
-    for line, match in log.find(_FATAL) if stacks or "goroutine " in log.text else ():
-        message = match[match.lastindex or 0]
-        fault = (
-            fault_named(log.between(line, line + 1)) if match[2] or "signal" in message or message == "fault" else None
-        )
-        if fault or not match[2]:
-            causes.append(Clue(line, line, Weight.CAUSE, fault[0] if fault else _kind(message), message, internal=True))
+    if stacks or "goroutine " in log.text:  # compilers say "fatal error:" too
+        causes += _fatal_errors(log)
     for cause in causes:
-        # The goroutine that failed is printed first, after the runtime's own stack if there is one.
-        following = [stack for stack in stacks if 0 < stack.start - cause.start <= 60]
-        following = [stack for stack in following if "runtime stack" not in log.line(stack.start - 1)] or following
-        yield replace(cause, end=following[0].end, frames=following[0].frames) if following else cause
+        yield _with_stack(cause, stacks, log)
     if not causes:
         yield from stacks[:1]
 
 
-def _kind(message: str) -> Kind:
-    kinds: dict[str, Kind] = {"stack overflow": "stack-overflow", "out of memory": "out-of-memory", "RACE": "race"}
-    return next((kind for words, kind in kinds.items() if words in message), "fatal-error")
+def _fatal_errors(log: Log) -> Iterator[Clue]:
+    for line, match in log.find(RULES["fatal_error"]):
+        message, is_a_signal = match[match.lastindex or 0], bool(match[2])
+        fault = None
+        if is_a_signal or "signal" in message or message == "fault":
+            fault = fault_named(log.between(line, line + 1))
+        if fault:
+            yield Clue(line, line, Weight.CAUSE, fault[0], message, internal=True)
+        elif not is_a_signal:
+            yield Clue(line, line, Weight.CAUSE, classify_kind(RULES, message, "fatal-error"), message, internal=True)
 
 
-def _frame(match: re.Match[str]) -> Frame:
-    function = re.sub(r"\([^()]*\)$| in goroutine \d+$", "", match[1]).replace("[...]", "")
-    return replace(frame(None, match[2], match[3]), function=function)
+def _with_stack(cause: Clue, stacks: Sequence[Clue], log: Log) -> Clue:
+    """Add the goroutine that failed. It is printed first, after the runtime's own stack if there is one."""
+    following = [stack for stack in stacks if 0 < stack.start - cause.start <= MAX_LINES_TO_STACK]
+    goroutines = [stack for stack in following if "runtime stack" not in log.line(stack.start - 1)]
+    if not following:
+        return cause
+    stack = (goroutines or following)[0]
+    return replace(cause, end=stack.end, frames=stack.frames)
+
+
+def _go_frame(match: re.Match[str]) -> Frame:
+    call, file, line = match.groups()
+    return Frame(RULES["arguments"].sub("", call).replace("[...]", ""), file, number_in(line))
+
+
+def _zig_frame(match: re.Match[str]) -> Frame:
+    file, line, function = match.groups()
+    return Frame(function, file, number_in(line))

@@ -4,56 +4,65 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bot.model.crash import Frame, Kind
-from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
-from bot.report.traces.native import columns, place_last
+from bot.model.crash import Frame
+from bot.report.rules import Rules
+from bot.report.traces.clue import Clue, Log, Weight, classify_kind, frame
+from bot.report.traces.native import column_stacks, frame_with_place_last
+
+RULES = Rules("traces/llvm")
 
 NAME = "llvm"
 CUES = (" 0x", "Stack dump", "crash backtrace", "UNREACHABLE", "LLVM", "error in backend", "due to signal")
 
-_BANNER = re.compile(r"Stack dump(?::| without)|include the crash backtrace|command failed due to signal")
-_PASS = re.compile(r"Running pass ['\"]([^'\"\n]{1,200})['\"] on ")
-_UNREACHABLE = re.compile(r"UNREACHABLE executed(?: at ([^\n!]{1,300}):(\d+))?!")
-_ERROR = re.compile(
-    r"(?:LLVM ERROR|fatal error: error in backend): ([^\n]+)|((?:LLVM module|SIL) verification failed[^\n]*)"
-)
-# gdb and the sanitizers write "in" after the address; only LLVM pads it to 16 digits without that.
-_SYMBOLIZED = lines_like(r"^[ \t]*+#(?P<number>\d{1,9}) 0x[0-9a-f]{8,16}(?! in | {2}\()(?: ([^\n]*)|$)")
-# In a stripped library, the part of `report_fatal_error` that aborts goes by the name of a cold neighbour.
-_COLD_UNDER_ABORT = re.compile(r" abort [^\n]{0,300}\n *#\d+ 0x[0-9a-f]+ ([^\n]{1,1000} \(\.cold\) \S+:0:0)$", re.M)
-_FATAL_ERROR = frame("llvm::report_fatal_error")
-_OLD_WINDOWS = lines_like(
-    r"^0x[0-9A-F]{8,16}(?: \(0x[^)\n]*\))?, ([^\n]+?)\(\) \+ 0x[0-9A-F]+ bytes\(s\)(?:, ([^\n,]+), line (\d+))?"
-)
-
 
 def read(log: Log) -> Iterator[Clue]:
-    for line, _ in log.find_near(_BANNER, "Stack dump", "crash backtrace", "due to signal"):
+    """Yield the crash handler's banners, the fatal errors and the stack dumps."""
+    for line, _ in log.find_near(RULES["banner"], "Stack dump", "crash backtrace", "due to signal"):
         yield Clue(line, line, Weight.BANNER, internal=True)
-    for line, match in log.find(_UNREACHABLE):
-        reason = log.line(line - 1).strip()
-        message = "UNREACHABLE executed" + (f": {reason}" if reason and not reason.startswith(("$", "`")) else "")
-        site = frame(None, match[1], match[2]) if match[1] else None
-        yield Clue(line - bool(reason), line, Weight.CAUSE, "assertion", message, site, internal=True)
-    for line, match in log.find_near(_ERROR, "LLVM ", "in backend", "SIL "):
-        kind: Kind = "out-of-memory" if "out of memory" in match[0] else "fatal-error"
-        quoted = log.lines[line].partition(match[0])[0].count("`") % 2
-        yield Clue(line, line, Weight.CAUSE, kind, match[0].partition("`")[0] if quoted else match[0], internal=True)
-    misnamed = set(_COLD_UNDER_ABORT.findall(log.text)) if "(.cold)" in log.text and "LLVM ERROR" in log.text else ()
-    yield from log.stacks(_SYMBOLIZED, lambda match: _FATAL_ERROR if match[2] in misnamed else _symbolized(match))
-    if " bytes(s)" in log.text:
-        yield from log.stacks(_OLD_WINDOWS, lambda match: frame(match[1] if match[2] else None, match[2], match[3]))
-    if "Crashed" not in log.text:  # a macOS crash report has the same columns, for every thread
-        yield from columns(log)
+    for line, match in log.find(RULES["unreachable"]):
+        yield _unreachable(line, match, log.line(line - 1).strip())
+    for line, match in log.find_near(RULES["fatal_error"], "LLVM ", "in backend", "SIL "):
+        is_in_a_code_span = log.lines[line].count("`", 0, match.start()) % 2
+        message = match[0].partition("`")[0] if is_in_a_code_span else match[0]
+        yield Clue(line, line, Weight.CAUSE, classify_kind(RULES, message, "fatal-error"), message, internal=True)
+    if " 0x" in log.text or " bytes(s)" in log.text:
+        yield from _stacks(log)
 
 
 def running_pass(dump: str) -> str | None:
-    passes: list[str] = _PASS.findall(dump)
+    """Return the innermost pass that a stack dump names as running."""
+    passes: list[str] = RULES["running_pass"].findall(dump)
     return passes[-1] if passes else None
 
 
-def _symbolized(match: re.Match[str]) -> Frame:
-    found = place_last(match[2] or "")
-    if found.module and found.module.lower().endswith((".dll", ".exe", ".pyd")):
+def _unreachable(line: int, match: re.Match[str], reason: str) -> Clue:
+    message = "UNREACHABLE executed"
+    if reason and not reason.startswith(("$", "`")):
+        message += f": {reason}"
+    site = frame(None, match[1], match[2]) if match[1] else None
+    return Clue(line - bool(reason), line, Weight.CAUSE, "assertion", message, site, internal=True)
+
+
+def _stacks(log: Log) -> Iterator[Clue]:
+    misnamed = set()
+    if "(.cold)" in log.text and "LLVM ERROR" in log.text:
+        misnamed = set(RULES["cold_under_abort"].findall(log.text))
+    yield from log.stacks(RULES["symbolized_frame"], lambda match: _symbolized_frame(match[2] or "", misnamed))
+    if " bytes(s)" in log.text:
+        yield from log.stacks(RULES["old_windows_frame"], _old_windows_frame)
+    if "Crashed" not in log.text:  # a macOS crash report has the same columns, for every thread
+        yield from column_stacks(log)
+
+
+def _symbolized_frame(text: str, misnamed: set[str]) -> Frame:
+    if text in misnamed:
+        return frame("llvm::report_fatal_error")
+    found = frame_with_place_last(text)
+    if (found.module or "").lower().endswith((".dll", ".exe", ".pyd")):
         return replace(found, function=None)  # with a PDB there would be a source file: this is the nearest export
     return found
+
+
+def _old_windows_frame(match: re.Match[str]) -> Frame:
+    symbol, file, line = match.groups()
+    return frame(symbol, file, line) if file else Frame()

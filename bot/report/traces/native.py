@@ -1,44 +1,54 @@
-"""Two shapes of frame line that several tools share."""
+"""Shapes of frames and of places in native code that several tools share."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from bot.model.crash import Frame
-from bot.report.traces.clue import Clue, Log, frame, lines_like, without_nearest_exports
+from bot.report.rules import Rules
+from bot.report.traces.clue import Clue, Log, frame, without_nearest_exports
 
-_BUILD_ID = re.compile(r" \(BuildId: \w+\)$| \(discriminator \d+\)$")
-_MODULE = re.compile(r"\(([^()]*(?:\(x86\)[^()]*)?)\+0x[0-9a-fA-F]+\)$|\(<unknown module>\)$")
-_SOURCE = re.compile(r"(?:^| )((?:[A-Za-z]:\\[^:<>]*|[^\s:()]*+(?<=[\w+?>])))(?::(\d+)(?::\d+)?)?$")
-_COLUMNS = lines_like(
-    r"^[ \t]*+(?P<number>\d{1,9})[ \t]+(\S+(?: [A-Za-z(]\S*){0,3})[ \t]+0x[0-9a-f]{8,16}\b(?: ([^\n]*))?"
-)
-_OFFSET = re.compile(r" \+ (\d{1,18})(?: \(([^():]+):(\d+)(?::\d+)?\))?(?: \[inlined\])?$")
+RULES = Rules("traces/native")
+
+MAX_MODULE = 400  # characters of a module's path
 
 
-def place_last(text: str) -> Frame:
-    """`SYMBOL FILE:LINE:COLUMN (MODULE+0x1f)`, where each part may be absent."""
-    text, module = _BUILD_ID.sub("", text.strip()), None
-    if text.endswith(")") and (found := _MODULE.search(text, max(len(text) - 400, 0))):
-        text, module = text[: found.start()].rstrip(), re.sub(r":(?:arm64e?|x86_64h?)$", "", found[1] or "")
+def source_place(text: str) -> Frame | None:
+    """Return the first file of native source, with its line, that a message names."""
+    for file, line in RULES["place"].findall(text):
+        if RULES["native_file"].search(file):
+            return frame(None, file, line)
+    return None
+
+
+def frame_with_place_last(text: str) -> Frame:
+    """Read `SYMBOL FILE:LINE:COLUMN (MODULE+0x1f)`, where each part may be absent."""
+    text, module = RULES["build_id"].sub("", text.strip()), None
+    if text.endswith(")") and (found := RULES["module"].search(text, max(len(text) - MAX_MODULE, 0))):
+        text, module = text[: found.start()].rstrip(), RULES["architecture"].sub("", found[1] or "")
     drive = text.rfind(":\\")  # only a Windows path is taken to hold spaces
-    source = _SOURCE.search(text, max(drive - 2 if drive > 0 else text.rfind(" "), 0))
-    if source and (source[2] or (source.start() and re.search(r"/|\.\w{1,3}$|<null>", source[1]))):
+    start = drive - len(" C") if drive > 0 else text.rfind(" ")
+    source = RULES["source"].search(text, max(start, 0))
+    if source and _is_a_place(source):
         return frame(text[: source.start()], source[1], source[2], module)
-    return frame(re.sub(r"\+0x[0-9a-f]+$", "", text), module=module)
+    return frame(RULES["hex_offset"].sub("", text), module=module)
 
 
-def columns(log: Log) -> Iterator[Clue]:
-    """`3  MODULE  0x00001f SYMBOL + 24`, from macOS and from LLVM without a symbolizer."""
-    offsets: list[int] = []
+def _is_a_place(source: re.Match[str]) -> bool:
+    follows_a_symbol = source.start() > 0
+    return bool(source[2] or (follows_a_symbol and RULES["file_without_line"].search(source[1])))
 
-    def parse(match: re.Match[str]) -> Frame:
-        symbol = match[3] or ""
-        tail = _OFFSET.search(symbol)
-        offsets.append(int(tail[1]) if tail else 0)
-        symbol = symbol[: tail.start()] if tail else symbol
-        return frame(None if symbol == match[2] else symbol, tail and tail[2], tail and tail[3], match[2])
 
-    for stack in log.stacks(_COLUMNS, parse):
-        yield replace(stack, frames=without_nearest_exports(list(stack.frames), offsets))
-        offsets.clear()
+def column_stacks(log: Log) -> Iterator[Clue]:
+    """Yield stacks of `3  MODULE  0x00001f SYMBOL + 24`, from macOS and from LLVM without a symbolizer."""
+    for start, end, matches in log.runs(RULES["columns"]):
+        frames, offsets = zip(*map(_column_frame, matches), strict=True)
+        yield Clue(start, end, frames=without_nearest_exports(frames, offsets))
+
+
+def _column_frame(match: re.Match[str]) -> tuple[Frame, int]:
+    module, symbol = match[2], match[3] or ""
+    offset, file, line = "0", None, None
+    if tail := RULES["decimal_offset"].search(symbol):
+        symbol = symbol[: tail.start()]
+        offset, file, line = tail.groups()
+    return frame(None if symbol == module else symbol, file, line, module), int(offset)

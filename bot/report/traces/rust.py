@@ -1,63 +1,63 @@
 """Rust's panics, overflows and backtraces, and rustc's internal errors."""
 
-import re
 from collections.abc import Iterator
 
-from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
+from bot.report.rules import Rules
+from bot.report.traces.clue import Clue, Log, Weight, frame
+
+RULES = Rules("traces/rust")
 
 NAME = "rust"
 CUES = ("anicked", "overflow", "internal compiler error", "memory allocation of", "stack backtrace", ".rs:")
 
-_PLACE = r"((?:[A-Za-z]:)?[^\s:'`]{1,300}+(?<=\.rs)):(\d+)(?::\d+)?"
-_PANIC = re.compile(rf"anicked at {_PLACE}(?: when checking `[^\n]*?`)?:?[ ]?([^\n]*)")
-_OLD_PANIC = re.compile(rf"panicked at (?<!evaluated program panicked at )'((?s:.){{0,1000}}?)', {_PLACE}")
-_HOOKED = re.compile(rf"panicked \(crashed\)\.\nMessage: +([^\n]+)\nLocation: {_PLACE}")
-_INTERNAL = re.compile(rf"error: internal compiler error(?:\[\w+\])?: (?:{_PLACE}: )?([^\n]+)")
-_OVERFLOW = re.compile(
-    r"has overflowed its stack|fatal runtime error: stack overflow|unexpectedly overflowed its stack"
-)
-_MEMORY = re.compile(r"memory allocation of \d+ bytes failed")
-_FRAME = lines_like(
-    r"^[ \t]*+(?P<number>\d{1,5}): +(?:0x[0-9a-f]+ - )?(?!0x)([\w<][^\n]*)(?:\n[ \t]*+at ([^\n]+?):(\d+)(?::\d+)?$)?"
-)
-_AFTER_MESSAGE = re.compile(
-    r"\s*(?:$|note: |stack backtrace|thread '|```|Traceback|pyo3_runtime|error: |info: |---|[$>] )"
-)
+MESSAGE_LINES = 3  # of a panic, below its place
+FRAME_GAP = 4  # lines
+OPENING_LINES = 6  # of a numbered list, which tell whether it is a backtrace
 
 
 def read(log: Log) -> Iterator[Clue]:
-    errors = list(log.find(_INTERNAL))
-    for line, match in errors:
-        site = frame(None, match[1], match[2]) if match[1] else None
-        yield Clue(line, line, Weight.CAUSE, "panic", f"internal compiler error: {match[3]}", site, internal=True)
-    for line, match in log.find(_PANIC):
-        message, end = match[3].strip("` "), line
-        while not match[3] and end < line + 3 and not _AFTER_MESSAGE.match(log.line(end + 1)):
-            end += 1
-            message = f"{message} {log.line(end).strip()}".strip()
-        if not (errors and "Box<dyn Any>" in message):
-            yield _panic(line, end, message, match[1], match[2])
-    for pattern in (_OLD_PANIC, _HOOKED):
-        for line, match in log.find(pattern):
-            if not (errors and "Box<" in match[1]):
-                yield _panic(line, line + match[0].count("\n"), " ".join(match[1].split()), match[2], match[3])
-    for line, _ in log.find(_OVERFLOW):
-        yield Clue(
-            line,
-            line,
-            Weight.CAUSE,
-            "stack-overflow",
-            "stack overflow: a thread has overflowed its stack",
-            internal=True,
-        )
-    for line, match in log.find(_MEMORY):
+    """Yield the internal errors, the panics, the runtime's fatal errors and the backtraces."""
+    errors = list(_internal_errors(log))
+    yield from errors
+    for panic in _panics(log):
+        only_unwinds = errors and "Box<" in (panic.message or "")  # rustc has already said why
+        if not only_unwinds:
+            yield panic
+    for line, _ in log.find_near(RULES["overflow"], "overflow"):
+        message = "stack overflow: a thread has overflowed its stack"
+        yield Clue(line, line, Weight.CAUSE, "stack-overflow", message, internal=True)
+    for line, match in log.find(RULES["out_of_memory"]):
         yield Clue(line, line, Weight.CAUSE, "out-of-memory", match[0])
-    for stack in log.stacks(_FRAME, lambda match: frame(*match.groups()[1:]), gap=4):
-        if re.search(
-            r"(?i)backtrace|\.rs:|(?:core|std)::panick", log.between(stack.start - 2, min(stack.end, stack.start + 6))
-        ):
+    for stack in log.stacks(RULES["frame"], lambda match: frame(*match.groups()[1:]), FRAME_GAP):
+        if RULES["backtrace"].search(log.between(stack.start - 2, min(stack.end, stack.start + OPENING_LINES))):
             yield stack
 
 
+def _internal_errors(log: Log) -> Iterator[Clue]:
+    for line, match in log.find(RULES["internal_error"]):
+        file, number, message = match.groups()
+        site = frame(None, file, number) if file else None
+        yield Clue(line, line, Weight.CAUSE, "panic", f"internal compiler error: {message}", site, internal=True)
+
+
+def _panics(log: Log) -> Iterator[Clue]:
+    for line, match in log.find(RULES["panic"]):
+        file, number, rest = match.groups()
+        below = [] if rest else _message_below(line, log)
+        yield _panic(line, line + len(below), " ".join([rest.strip("` "), *below]), file, number)
+    for line, match in (*log.find(RULES["old_panic"]), *log.find(RULES["hooked_panic"])):
+        yield _panic(line, line + match[0].count("\n"), *match.groups())
+
+
+def _message_below(line: int, log: Log) -> list[str]:
+    message = []
+    for text in log.lines[line + 1 : line + 1 + MESSAGE_LINES]:
+        if RULES["after_a_message"].match(text):
+            break
+        message.append(text)
+    return message
+
+
 def _panic(start: int, end: int, message: str, file: str, line: str) -> Clue:
-    return Clue(start, end, Weight.CAUSE, "panic", message or None, frame(None, file, line), internal=True)
+    words = " ".join(message.split()) or None
+    return Clue(start, end, Weight.CAUSE, "panic", words, frame(None, file, line), internal=True)

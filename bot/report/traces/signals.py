@@ -1,29 +1,9 @@
 """The names, numbers and descriptions of fatal signals and of Windows' exceptions."""
 
-import re
-
 from bot.model.crash import Kind
+from bot.report.rules import Rules
 
-# The shell's words in German, French, Spanish, Russian and Chinese.
-TRANSLATED_SEGFAULT = (
-    "Speicherzugriffsfehler|Erreur de segmentation|Violación de segmento|Ошибка сегментирования|段错误"
-)
-
-_FAULTS: tuple[tuple[Kind, str, str], ...] = (
-    ("stack-overflow", "Stack overflow", r"stack[ _-]overflow|c00000fd"),
-    ("segfault", "Access violation", r"access[ _]violation|c0000005"),
-    ("signal", "Bus error", r"\b(?:sig)?bus\b"),
-    ("segfault", "Segmentation fault", rf"segv|segmentation|segfault|exc_bad_access|{TRANSLATED_SEGFAULT}"),
-    ("memory-error", "Heap corruption", r"c0000374"),
-    ("memory-error", "Stack corruption", r"stack around"),
-    ("abort", "Aborted", r"abrt|\babort|\biot\b|sigiot|c0000409|exc_crash"),
-    ("signal", "Floating point exception", r"fpe\b|floating.point|arithmetic|divide.by.zero|c0000094"),
-    ("signal", "Illegal instruction", r"\b(?:sig)?ill\b|illegal|bad_instruction|c000001d"),
-    ("signal", "Trace/breakpoint trap", r"trap\b|exc_breakpoint|80000003"),
-    ("signal", "Bad system call", r"\bsigsys\b|bad system call"),
-    ("exception", "Unhandled C++ exception", r"e06d7363"),
-)
-_PATTERNS = [(kind, message, re.compile(words, re.IGNORECASE)) for kind, message, words in _FAULTS]
+RULES = Rules("traces/signals")
 
 Fault = tuple[Kind, str]  # the kind of crash, and the usual words for it
 
@@ -38,23 +18,41 @@ FATAL_SIGNALS: dict[int, Fault] = {
     11: ("segfault", "Segmentation fault"),
 }
 
+# By the names of their rules.
+_FAULTS: dict[str, Fault] = {
+    "overflow": ("stack-overflow", "Stack overflow"),
+    "access_violation": ("segfault", "Access violation"),
+    "heap_corruption": ("memory-error", "Heap corruption"),
+    "stack_corruption": ("memory-error", "Stack corruption"),
+    "sigill": FATAL_SIGNALS[4],
+    "sigtrap": FATAL_SIGNALS[5],
+    "sigabrt": FATAL_SIGNALS[6],
+    "sigbus": FATAL_SIGNALS[7],
+    "sigfpe": FATAL_SIGNALS[8],
+    "sigsegv": FATAL_SIGNALS[11],
+    "sigsys": ("signal", "Bad system call"),
+    "cpp_exception": ("exception", "Unhandled C++ exception"),
+}
 
-def fault_named(words: str) -> tuple[Kind, str] | None:
-    """The kind and usual description of a fault; None for SIGINT, SIGKILL and others that come from outside."""
-    return next(((kind, message) for kind, message, pattern in _PATTERNS if pattern.search(words)), None)
+SHELL_OFFSET = 128  # a shell adds this to a signal's number
+BYTE = 256
+_WRAPPED_STATUSES = (245, 250)  # -11 and -6, from a launcher in Python that exits with its child's status
 
 
-def fault_numbered(signal: int) -> tuple[Kind, str] | None:
-    return FATAL_SIGNALS.get(signal)
+def fault_named(words: str) -> Fault | None:
+    """Return the fault that words name, or None for a signal that comes from outside."""
+    return _FAULTS.get(RULES.classify("fault", words) or "")
 
 
-def fault_of_status(status: int) -> tuple[Kind, str] | None:
-    """Shells add 128 to a signal's number; Python negates it, and a launcher then wraps that into a byte."""
-    if abs(status) > 255:
+def fault_of_status(status: int) -> Fault | None:
+    """Return the fault behind an exit status: Windows' code, 128 plus a signal, or a signal that Python negated."""
+    if abs(status) >= BYTE:
         return fault_named(f"{status & 0xFFFFFFFF:08x}")
-    return fault_numbered(-status if status < 0 else 256 - status if status in (245, 250) else status - 128)
+    if status in _WRAPPED_STATUSES:
+        status -= BYTE
+    return FATAL_SIGNALS.get(-status) or FATAL_SIGNALS.get(status - SHELL_OFFSET)
 
 
 def is_ambiguous_status(status: int) -> bool:
     """Tell whether a status that names a signal is also what a program gives that returns a negative error code."""
-    return abs(status) <= 255 and status - 128 not in FATAL_SIGNALS
+    return abs(status) < BYTE and status - SHELL_OFFSET not in FATAL_SIGNALS

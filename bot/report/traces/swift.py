@@ -3,27 +3,30 @@
 import re
 from collections.abc import Iterator
 
-from bot.model.crash import Kind
-from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
+from bot.model.crash import Frame, Kind
+from bot.report.rules import Rules
+from bot.report.traces.clue import Clue, Log, Weight, frame
 from bot.report.traces.signals import fault_named
+
+RULES = Rules("traces/swift")
 
 NAME = "swift"
 CUES = (".swift:", "Program crashed: ")
 
-_FAILURE = lines_like(
-    r"^[ \t]*+([^\s:]{1,300}+(?<=\.swift)):(\d+): ((Fatal error|Precondition failed|Assertion failed)[^\n]*)"
-)
-_CRASHED = re.compile(r"Program crashed: ([^\n]{1,100}?) at 0x")
-_FRAME = lines_like(
-    r"^[ \t]*+(?P<number>\d{1,4}) +(?:\[\w+\] +){0,3}0x[0-9a-f]+ ([^\n]{1,1000}?) \+ \d+ in (\S+)(?: at (\S+?):(\d+))?"
-)
-
 
 def read(log: Log) -> Iterator[Clue]:
-    for line, match in log.find(_FAILURE):
-        kind: Kind = "fatal-error" if match[4] == "Fatal error" else "assertion"
-        yield Clue(line, line, Weight.CAUSE, kind, match[3], frame(None, match[1], match[2]))
-    for line, match in log.find(_CRASHED):
-        yield Clue(line, line, Weight.SIGNAL, *(fault_named(match[1]) or ("segfault", match[1])))
-    if "Program crashed: " in log.text:  # the crashed thread comes first
-        yield from list(log.stacks(_FRAME, lambda match: frame(match[2], match[4], match[5], match[3])))[:1]
+    """Yield the failed checks, the signals, and the stack of the thread that crashed, which comes first."""
+    for line, match in log.find(RULES["failure"]):
+        file, number, message, check = match.groups()
+        kind: Kind = "fatal-error" if check == "Fatal error" else "assertion"
+        yield Clue(line, line, Weight.CAUSE, kind, message, frame(None, file, number))
+    for line, match in log.find(RULES["crashed"]):
+        kind, message = fault_named(match[1]) or ("segfault", match[1])
+        yield Clue(line, line, Weight.SIGNAL, kind, message)
+    if "Program crashed: " in log.text:
+        yield from list(log.stacks(RULES["frame"], _frame))[:1]
+
+
+def _frame(match: re.Match[str]) -> Frame:
+    _, symbol, module, file, line = match.groups()
+    return frame(symbol, file, line, module)

@@ -3,46 +3,47 @@
 import re
 from collections.abc import Iterator
 
-from bot.model.crash import Frame, Kind
-from bot.report.traces.clue import Clue, Log, Weight, frame, lines_like
+from bot.model.crash import Frame
+from bot.report.rules import Rules
+from bot.report.traces.clue import Clue, Log, Weight, classify_kind, frame
 from bot.report.traces.signals import fault_named
+
+RULES = Rules("traces/valgrind")
 
 NAME = "valgrind"
 CUES = (" at 0x",)
 
-_FRAME = lines_like(r"^[ \t]*+(?:==[\d:. ]+==)?[ \t]*+(?:at|by) 0x[0-9A-F]+: ([^\n]+)")
-_PLACE = re.compile(r" \((?:in ([^()]+)|([^():]+):(\d+))\)$")
-_KINDS: tuple[tuple[Kind, str], ...] = (
-    (
-        "memory-error",
-        r"Invalid (?:read|write|free)|Mismatched free|uninitialised|Source and destination|Jump to the invalid"
-        r"|unaddressable",
-    ),
-    ("leak", r"definitely lost in"),
-    ("race", r"Possible data race|Conflicting (?:load|store)"),
-)
+HEADING_LINES = 4  # above a stack
 
 
 def read(log: Log) -> Iterator[Clue]:
-    clues = []
-    for stack in log.stacks(_FRAME, _frame, gap=1):
-        for above in range(1, 5):
-            heading = re.sub(r"^\s*==[\d:. ]+==\s*", "", log.line(stack.start - above))
-            kind = next((kind for kind, words in _KINDS if re.search(words, heading)), None)
-            fault = fault_named(heading) if "Process terminating" in heading else None
-            if kind:
-                clues.append(Clue(stack.start - above, stack.end + 1, Weight.CAUSE, kind, heading, frames=stack.frames))
-            elif fault:
-                overflow = "Stack overflow in thread" in log.text
-                kind = "stack-overflow" if overflow else fault[0]
-                clues.append(Clue(stack.start - above, stack.end, Weight.SIGNAL, kind, fault[1], frames=stack.frames))
-            if kind or not heading or _FRAME.match(heading):
-                break
-    # What leaks once a program has died, or was read uninitialised long before, is not what killed it.
-    fatal = [clue for clue in clues if clue.kind != "leak" and "uninitialised" not in (clue.message or "")]
-    yield from fatal or clues
+    """Yield the findings. What leaks, or was read uninitialised, counts only if nothing worse was found."""
+    findings = [finding for stack in log.stacks(RULES["frame"], _frame, gap=1) for finding in _findings(stack, log)]
+    fatal = [finding for finding in findings if _may_be_fatal(finding)]
+    yield from fatal or findings
+
+
+def _may_be_fatal(finding: Clue) -> bool:
+    return finding.kind != "leak" and "uninitialised" not in (finding.message or "")
+
+
+def _findings(stack: Clue, log: Log) -> Iterator[Clue]:
+    for line in range(stack.start - 1, stack.start - 1 - HEADING_LINES, -1):
+        heading = RULES["prefix"].sub("", log.line(line))
+        if not heading or RULES["frame"].match(heading):
+            return
+        if RULES.classify("kind", heading):
+            kind = classify_kind(RULES, heading, "memory-error")
+            yield Clue(line, stack.end + 1, Weight.CAUSE, kind, heading, frames=stack.frames)
+            return
+        if "Process terminating" in heading and (fault := fault_named(heading)):
+            kind = "stack-overflow" if "Stack overflow in thread" in log.text else fault[0]
+            yield Clue(line, stack.end, Weight.SIGNAL, kind, fault[1], frames=stack.frames)
 
 
 def _frame(match: re.Match[str]) -> Frame:
-    place = _PLACE.search(match[1])
-    return frame(match[1][: place.start()], place[2], place[3], place[1]) if place else frame(match[1])
+    place = RULES["place"].search(match[1])
+    if not place:
+        return frame(match[1])
+    module, file, line = place.groups()
+    return frame(match[1][: place.start()], file, line, module)
