@@ -50,6 +50,7 @@ class BuildContext:
     is_manual: bool = False  # a person runs it: known failures are built again, and nothing counts as today's
     on_failure: Callable[[BuildError, SandboxSession], None] | None = None  # sees a failed source build's sandbox
     last_log: Path | None = field(default=None, init=False)
+    _held: dict[str, Path] = field(default_factory=dict, init=False)
     _step: str = field(default="Building", init=False)
 
     def key(self, *parts: object) -> str:
@@ -172,7 +173,11 @@ class BuildContext:
             self.announce(step)
             make(folder)
 
-        return self.holds.enter_context(environment(self.project.cache, key, announce_and_make, self.watcher.check))
+        if key not in self._held:
+            entry = environment(self.project.cache, key, announce_and_make, self.watcher.check)
+            self._held[key] = self.holds.enter_context(entry)
+            self.holds.callback(self._held.pop, key)
+        return self._held[key]
 
 
 def _build_guards(limits: Limits, *, network: bool) -> Guards:

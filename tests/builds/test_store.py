@@ -106,5 +106,6 @@ def test_a_commit_that_is_gone_from_the_cache_comes_from_the_store(any_store, op
     commit = repo.commit("Start", {"a.c": '#include <stdio.h>\nint main(void) { puts("runs"); }'})
     opened = open_catalog("builds: [{source: mkdir $PREFIX/bin && cc a.c -o $PREFIX/bin/a}]", repo.path)
     opened.environment(commit).mounts[0].source.parent.rename(tmp_path / "gone")
+    opened.context.holds.close()
     assert opened.catalog.is_built(opened.revision(commit), opened.context)
     assert (opened.run(commit, "a"), opened.compilations) == ("runs", 1)

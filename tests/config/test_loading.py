@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -72,3 +73,10 @@ tools: ['cmake <4', llvmdev=21, 'gcc>=12,<14', 'python 3.12.* *_cpython']
 builds: [{source: make, since: 2025-08-28, requirements: ['numpy<2', 'conda-forge::pytorch-cpu']}]
 """)
     assert config.builds[0].since == "2025-08-28"
+
+
+def test_the_published_schema_is_current(crashbot):
+    published = (ROOT / "docs/crashbot.schema.json").read_text()
+    assert published == crashbot("check-config", "--schema").stdout, "run: crashbot check-config --schema"
+    keys = json.loads(published)["properties"]
+    assert (keys["tools"]["type"], keys["builds"]["type"]) == (["array", "string"], "array")

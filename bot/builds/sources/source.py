@@ -82,6 +82,7 @@ class Source(Builder):
     config: SourceBuild
     python: str  # for a recipe that needs one and names none
     _build_ids: dict[str, str] = field(default_factory=dict, init=False)
+    _in_store: dict[str, bool] = field(default_factory=dict, init=False)
 
     compiles = True
     takes_commits = True
@@ -111,7 +112,12 @@ class Source(Builder):
         if revision.base:
             return False
         key = self._key(_SourceBuildJob(self._repository, self._entry_for(revision), self.python, revision, context))
-        return context.has_cached(key) or is_shared(context.key(*key))
+        if context.has_cached(key):
+            return True
+        shared_key = context.key(*key)
+        if shared_key not in self._in_store:  # a bisection asks of each commit at each step
+            self._in_store[shared_key] = is_shared(shared_key)
+        return self._in_store[shared_key]
 
     def build_id(self, revision: Revision) -> str:
         """Return a hash that is equal for commits whose builds can't differ."""

@@ -1,0 +1,138 @@
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from bot.builds.proposing.build_systems import propose
+from bot.builds.proposing.draft import Draft
+from bot.builds.proposing.mending import known_mends, mend
+from config.errors import InputError
+from config.loading import load_config
+from config.schema import RepoConfig
+from tests.support.projects import TITLE, issue_body, tally_project
+from tests.support.repos import Repo
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+
+@pytest.mark.parametrize(
+    ("example", "tools", "endings"),
+    [
+        ("cmake-library", ("cmake", "ninja"), [".c", ".cpp"]),
+        ("rust-crate", ("rust",), [".rs"]),
+        ("go-module", ("go",), [".go"]),
+        ("python-extension", (), []),
+    ],
+)
+def test_each_kind_of_checkout_gets_a_valid_config(example, tools, endings):
+    config = RepoConfig.model_validate(propose(EXAMPLES / example))
+    assert (config.tools, list(config.run)) == (tools, endings)
+
+
+def test_a_pyproject_that_only_sets_up_tools_does_not_make_a_python_package(tmp_path):
+    (tmp_path / "pyproject.toml").write_text("[tool.black]\nline-length = 99\n")
+    with pytest.raises(InputError):
+        propose(tmp_path)
+    (tmp_path / "meson.build").touch()
+    assert propose(tmp_path)["tools"] == ["meson", "ninja"]
+
+
+def test_the_proposed_config_reproduces_a_crash_and_never_replaces_one(crashbot, tmp_path):
+    tally = tally_project(tmp_path, fixed=False)
+    makefile = "install:\n\tmkdir -p $(PREFIX)/bin && cc -g tally.c -o $(PREFIX)/bin/tally\n"
+    commit = tally.repo.commit("Add a Makefile", {"Makefile": makefile, ".github/crashbot.yml": None})
+    (tmp_path / "issue.md").write_text(f"{TITLE}\n\n{issue_body(commit)}")
+
+    assert crashbot("init", "--write", cwd=tmp_path).returncode == 0
+    assert load_config((tmp_path / ".github/crashbot.yml").read_text()).builds
+    assert crashbot("triage", "issue.md", "--git", ".", "--json", cwd=tmp_path).json["verdict"] == "reproduced"
+    assert crashbot("init", "--write", cwd=tmp_path).returncode == 2
+
+
+INTERPRETER = """\
+#include <stdio.h>
+#include "lib/words.h"
+int level;
+int main(int count, char **words) {
+    FILE *input = count > 1 ? fopen(words[1], "r") : NULL;
+    return !input || fgetc(input) != FIRST_LETTER;
+}
+"""
+
+
+def test_a_proved_config_has_what_was_built_and_what_the_build_needed(crashbot, tmp_path):
+    library, repo = Repo(tmp_path / "words"), Repo(tmp_path / "quill")
+    pinned = library.commit("Start", {"words.h": "#define FIRST_LETTER 's'\n"})
+    makefile = "CFLAGS = -O2 -DNDEBUG\nall: out/qsh\n\tcc -x c check.txt -o unit-test\n"
+    makefile += "out/qsh:\n\tmkdir -p out && cc $(CFLAGS) *.c -o $@\n"
+    modules = '[submodule "a"]\npath = lib\nurl = ../words\n[submodule "b"]\npath = corpus\nurl = ../absent\n'
+    files = {"Makefile": makefile, "main.c": INTERPRETER, "old.c": "int level;", ".gitmodules": modules}
+    files |= {"check.txt": "int main() {}", "tests/a.quill": "say 1", "tests/run.py": "import os"}
+    repo.commit("Start", files, day="2022-01-01")
+    repo.move_submodule("corpus", pinned, "Add a corpus")
+    old = repo.move_submodule("lib", pinned, "Add the library")
+    checked = "#if defined NDEBUG || defined __OPTIMIZE__\n#error not a debug build\n#endif\n"
+    repo.commit("Drop the second definition", {"old.c": checked}, day="2024-01-01", tag="quill-1_2")
+
+    done = crashbot("init", repo.path, "--build", "--write", "--extras", stdin=subprocess.DEVNULL)
+
+    assert done.returncode == 0, done.stderr
+    text = (repo.path / ".github/crashbot.yml").read_text()
+    config = load_config(text)
+    assert (config.programs, config.run, config.tags) == (("qsh",), {".quill": "qsh {file}"}, ("quill-{version}",))
+    assert config.builds[0].submodules == ("lib",) and "-fcommon" in config.builds[0].compiler_flags
+    assert f"as far back as {old[:10]} (2022-01-01)" in text and "asan" in config.variants
+    assert yaml.safe_load((repo.path / ".github/ISSUE_TEMPLATE/crash.yml").read_text())["name"] == "Crash"
+    assert (repo.path / ".github/workflows/crashbot.yml").read_text() == (
+        EXAMPLES / "workflows/crashbot.yml"
+    ).read_text()
+
+
+def test_a_checkout_that_cannot_be_built_gets_the_best_config_and_the_first_error(crashbot, tmp_path):
+    Repo(tmp_path).commit("Start", {"Makefile": "a: a.c\n", "a.c": "#include <made_up.h>\n"})
+    done = crashbot("init", tmp_path, "--build", "--write", stdin=subprocess.DEVNULL)
+    assert done.returncode == 1 and not (tmp_path / ".github").exists()
+    assert load_config(done.stdout).builds and "made_up.h: No such file" in done.stderr and "--shell" in done.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("example", "endings"),
+    [("cmake-library", [".c", ".cpp"]), ("rust-crate", [".rs"]), ("go-module", [".go"]), ("python-extension", [])],
+)
+def test_each_example_is_reproduced_with_the_config_that_init_proves(crashbot, tmp_path, example, endings):
+    folder, repo = EXAMPLES / example, Repo(tmp_path / "ring")
+    files = {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*") if path.is_file()}
+    repo.commit("Add the ring", files, day="2026-01-05")
+    done = crashbot("init", repo.path, "--build", "--write", stdin=subprocess.DEVNULL)
+    assert done.returncode == 0, done.stderr
+    assert list(load_config((repo.path / ".github/crashbot.yml").read_text()).run) == endings
+    result = crashbot("triage", folder / "issue.md", "--git", repo.path, "--date", "2026-01-06", "--json").json
+    assert result["verdict"] == "reproduced", result["comment"]
+
+
+@pytest.mark.parametrize("rule", known_mends()["rules"], ids=lambda rule: rule["pattern"][:20])
+def test_each_rule_mends_its_own_sample(rule):
+    mended = mend(Draft("Make", ("make",), tools=("cmake",)), [rule["sample"]], [rule["sample"]], []).draft
+    words = {*mended.tools, *mended.compiler_flags}
+    assert words >= {*rule.get("add_tools", ()), *rule.get("add_flags", ())}
+    assert words.isdisjoint([*rule.get("remove_tools", ()), *rule.get("remove_flags", ())])
+
+
+@pytest.mark.parametrize(
+    ("line", "change"),
+    [
+        ("a.c:1:10: fatal error: zlib.h: No such file or directory", "the library zlib"),
+        ("/usr/bin/ld: cannot find -lpng: No such file or directory", "the library libpng"),
+        ("  Could NOT find BISON (missing: BISON_EXECUTABLE)", "the tool bison"),
+        ("make: rake: No such file or directory", "the tool ruby"),
+        ("/bin/sh: 1: gperf: not found", "the tool gperf"),
+        ("./configure: error: no PCRE library found", "the library pcre2"),
+        ("ModuleNotFoundError: No module named 'Cython'", "the wheel cython"),
+        ("configure: error: a newer libc is required, which you must go and get", None),
+    ],
+)
+def test_what_is_missing_is_read_from_the_error(line, change):
+    mended = mend(Draft("Make", ("make",)), [line], [line], [])
+    assert (mended and mended.change) == change
