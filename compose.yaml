@@ -58,7 +58,7 @@ services:
     command: python -P -m bot.web
     ports: ["127.0.0.1:${PORT:-8000}:8000"] # for a proxy that speaks HTTPS
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/healthz')"]
+      test: [CMD, python, -c, "import urllib.request as u; u.urlopen('http://127.0.0.1:8000/livez')"]
 
   scheduler:
     <<: *front

@@ -16,7 +16,7 @@ _context: ContextVar[Mapping[str, object]] = ContextVar("log_context", default=M
 
 @contextmanager
 def context(**fields: object) -> Iterator[None]:
-    """Every line logged inside carries these fields."""
+    """Add these fields to every line that is logged inside the block."""
     before = _context.set({name: value for name, value in fields.items() if value})
     try:
         yield
@@ -25,7 +25,10 @@ def context(**fields: object) -> Iterator[None]:
 
 
 class JsonFormatter(logging.Formatter):
+    """Formats log records for machines."""
+
     def format(self, record: logging.LogRecord) -> str:
+        """Write one record as a line of JSON."""
         line = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
@@ -42,6 +45,7 @@ class JsonFormatter(logging.Formatter):
 
 
 def start_logging(settings: Settings) -> None:
+    """Send this process's log to standard error."""
     keep_settings_secret(settings)
     handler = logging.StreamHandler()
     handler.setFormatter(JsonFormatter())

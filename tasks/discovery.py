@@ -3,13 +3,14 @@
 import logging
 import time
 
-from bot.github.app import App
+from bot.github.app import App, Installation
 from bot.github.errors import UninstalledError
-from bot.service.catch_up import start_catching_up
-from bot.service.indexing import start_indexing
-from bot.service.job_context import JobContext
-from bot.service.store import DAY, Bucket
-from tasks.redis_store import SERVED, RedisStore
+from bot.github.model import Repository
+from bot.service.context import JobContext
+from bot.service.jobs.catch_up import start_catching_up
+from bot.service.jobs.index import start_indexing
+from bot.service.store import DAY, SERVED, Bucket
+from tasks.redis_store import RedisStore
 
 log = logging.getLogger(__name__)
 
@@ -17,6 +18,7 @@ LOOK_BACK_SECONDS = 3 * DAY  # for what was missed, when Redis no longer knows w
 
 
 def discover(context: JobContext, app: App, store: RedisStore) -> None:
+    """Start serving the repositories that are new, and forget those that are gone."""
     with store.lease("discover"):  # or an older list could overwrite a newer one
         _list_repositories(context, app, store)
 
@@ -32,16 +34,19 @@ def _list_repositories(context: JobContext, app: App, store: RedisStore) -> None
         except UninstalledError:
             continue
         for repository in repositories:
-            own = JobContext(
-                context.services, context.job.then("index", installation=installation.id, repository=repository.id)
-            )
-            own.keep_repository(repository, 2 * context.settings.discover_seconds)  # so that no job has to ask
-            if str(repository.id) not in unlisted:
-                start_catching_up(own, max(installation.updated_at.timestamp(), time.time() - LOOK_BACK_SECONDS))
-            start_indexing(own)
+            _serve(context, installation, repository, is_new=str(repository.id) not in unlisted)
             known[str(repository.id)] = str(installation.id)
             unlisted.discard(str(repository.id))
     for repository_id in unlisted:
         log.info("forgetting repository %s", repository_id)
         store.drop_all(f"repo:{repository_id}:")
         del known[repository_id]
+
+
+def _serve(context: JobContext, installation: Installation, repository: Repository, *, is_new: bool) -> None:
+    job = context.job.then("index", installation=installation.id, repository=repository.id)
+    own = JobContext(context.services, job)
+    own.repository.keep(repository)  # so that no job has to ask
+    if is_new:
+        start_catching_up(own, max(installation.updated_at.timestamp(), time.time() - LOOK_BACK_SECONDS))
+    start_indexing(own)

@@ -15,6 +15,7 @@ OLDEST_VERSION = (6, 2)
 
 
 def check_redis(settings: Settings) -> Iterator[Check]:
+    """Check that Redis answers, keeps accepted jobs, and is closed to others."""
     if not settings.redis_url:
         yield Check("redis", "skipped", "without REDIS_URL, `crashbot serve` runs one of its own")
         return

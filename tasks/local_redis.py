@@ -18,7 +18,7 @@ MAX_SOCKET_PATH_BYTES = 100
 
 @contextmanager
 def local_redis(folder: Path) -> Iterator[tuple[str, "subprocess.Popen[bytes]"]]:
-    """Its URL and its process. It keeps its data in `folder`, and loses no accepted job if it is killed."""
+    """Run Redis with its data in `folder`, and yield its URL and process. A kill loses no accepted job."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     socket, log = folder / "redis.sock", folder / "redis.log"
     if len(os.fsencode(socket)) > MAX_SOCKET_PATH_BYTES:
@@ -51,7 +51,7 @@ def local_redis(folder: Path) -> Iterator[tuple[str, "subprocess.Popen[bytes]"]]
 
 
 def watch_redis(url: str) -> None:
-    """Returns when it has ended."""
+    """Return when that Redis has ended."""
     while _answers(Path(url.removeprefix("unix://"))):
         time.sleep(1)
 

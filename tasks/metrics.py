@@ -7,19 +7,26 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from bot.service.measures import FIRST_ANSWER_BOUNDS, read
+from bot.service.counters import FIRST_ANSWER_BOUNDS, read
 from bot.service.store import Store
 from tasks.unfinished import UnfinishedJobs
 
 
 class Metrics(Collector):
+    """Collects what the workers have counted."""
+
     def __init__(self, store: Store, jobs: UnfinishedJobs) -> None:
         self._store, self._jobs = store, jobs
 
     def collect(self) -> Iterator[Metric]:
+        """Read every metric."""
         counter, gauge, store = CounterMetricFamily, GaugeMetricFamily, self._store
         yield _family(gauge, "queue_depth", "Jobs that wait for a worker", ["queue"], self._jobs.depths())
         yield gauge("crashbot_unfinished_jobs", "Jobs that wait, run or were put off", len(self._jobs))
+        yield gauge("crashbot_stuck_jobs", "Jobs that keep meeting a fault", len(self._jobs.stuck()))
+        yield gauge(
+            "crashbot_oldest_queued_seconds", "Age of the oldest queued job", self._jobs.oldest_queued_seconds()
+        )
         yield _family(counter, "jobs", "Attempts at jobs", ["kind", "outcome"], read(store, "jobs"))
         yield _family(counter, "verdicts", "Triages that ended", ["verdict"], read(store, "verdicts"))
         yield _family(counter, "cache_uses", "Environments asked of the cache", ["result"], read(store, "cache"))

@@ -18,6 +18,7 @@ STOP_SECONDS = 25  # most platforms kill a process 30 seconds after asking it to
 
 
 def run_service(main: Callable[[Settings], int]) -> NoReturn:
+    """Run one part of the service with its settings and its log, and exit with its status."""
     try:
         settings = load_settings()
         start_logging(settings)
@@ -28,7 +29,7 @@ def run_service(main: Callable[[Settings], int]) -> NoReturn:
 
 
 def supervise(parts: Mapping[str, Callable[[], object]]) -> int:
-    """Runs each in a process until one ends or we are told to stop; then stops them all. 0 means that we were told."""
+    """Run each part in a process until one ends or a signal comes, then stop all. Return 0 after a signal."""
     fork = multiprocessing.get_context("fork")
     processes = [fork.Process(target=part, name=name) for name, part in parts.items()]
     for process in processes:

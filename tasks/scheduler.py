@@ -1,21 +1,22 @@
-"""`python -m tasks.scheduler`: the sweeper, and the clock for recurring jobs. Running two is harmless."""
+"""`python -m tasks.scheduler`: sends the jobs that are due, and starts the recurring ones. Running two is harmless."""
 
 import logging
 import signal
 import threading
 from uuid import uuid4
 
-from bot.service.jobs import Job
-from bot.service.store import Store, StoreOutageError
+from bot.service.job import Job
+from bot.service.store import SERVED, Store, StoreOutageError
 from config.settings import Settings
 from tasks.processes import run_service
-from tasks.redis_store import SERVED, RedisStore, connect
+from tasks.redis_store import RedisStore, connect
 from tasks.unfinished import UnfinishedJobs
 
 log = logging.getLogger(__name__)
 
 
 def schedule(settings: Settings) -> int:
+    """Run until a signal asks it to stop."""
     client = connect(settings)
     store, jobs = RedisStore(client, settings), UnfinishedJobs(client, settings)
     stopping = threading.Event()
@@ -23,7 +24,7 @@ def schedule(settings: Settings) -> int:
         signal.signal(number, lambda *_: stopping.set())
     while not stopping.is_set():
         try:
-            jobs.sweep()
+            jobs.send_due()
             _start_recurring(settings, store, jobs)
         except StoreOutageError as error:
             log.warning("%s", error)
@@ -33,6 +34,7 @@ def schedule(settings: Settings) -> int:
 
 def _start_recurring(settings: Settings, store: Store, jobs: UnfinishedJobs) -> None:
     def is_due(name: str, seconds: float) -> bool:
+        """Tell whether that long has passed since any scheduler last said so."""
         return store.admit(f"clock:{name}", uuid4().hex, 1, seconds)
 
     if is_due("discover", settings.discover_seconds):

@@ -25,6 +25,7 @@ log = logging.getLogger(__name__)
 
 
 def work(settings: Settings) -> int:
+    """Run the workers of the queues that the command line names, or of all."""
     queues = sys.argv[1:] or QUEUES
     if unknown := set(queues) - set(QUEUES):
         raise InputError(f"there is no queue `{unknown.pop()}`; the queues are {', '.join(QUEUES)}")
@@ -32,10 +33,11 @@ def work(settings: Settings) -> int:
 
 
 def workers(settings: Settings, queues: Sequence[str] = QUEUES) -> dict[str, Callable[[], object]]:
+    """Check the settings, and return the function that runs each worker."""
     App(settings)  # a wrong key should stop the start, not every job
     address = urlsplit(settings.require_redis_url())
     if address.scheme != "unix" and not address.password:
-        log.warning("REDIS_URL has no password, so a build, which has the network, can change jobs and findings")
+        log.warning("REDIS_URL has no password, so whoever can reach it can change jobs and findings")
     reap()
     return {f"the {queue} worker": partial(_consume, settings, queue) for queue in queues}
 
@@ -46,9 +48,11 @@ def _consume(settings: Settings, queue: str) -> None:
 
     @cache
     def runner() -> Runner:
+        """Make this pool process's runner, once."""
         return Runner(settings, lambda: bool(stopping.value))
 
     def run_job(name: str) -> None:
+        """Take one message."""
         runner().run(name)
 
     celery.task(name=TASK, shared=False)(run_job)

@@ -3,24 +3,28 @@
 import re
 
 from bot.commands.command import REVISION, Answer, Command, Request
-from bot.commands.parsing import Order
+from bot.commands.parsing import CommandCall
 from bot.comment.quoting import code
 from bot.model.revision import Boundary
 from bot.triage.resuming import resume_bisection
 
-_RANGE = rf"(?:({REVISION}) ?\.\.\.? ?({REVISION}))?"
+_RANGE = rf"(?:(?P<good>{REVISION}) ?\.\.\.? ?(?P<bad>{REVISION}))?"
 
 
-def _run(order: Order, request: Request) -> Answer:
-    ends = re.fullmatch(_RANGE, order.arguments)
+def _run(call: CommandCall, request: Request) -> Answer:
+    ends = re.fullmatch(_RANGE, call.arguments)
     assert ends
-    findings = resume_bisection(request.case(), request.findings(), ends[1], ends[2])
-    found = [
-        _describe(verb, boundary)
-        for verb, boundary in (("starts", findings.cause), ("stops", findings.fix))
-        if boundary
-    ]
-    return Answer(" ".join(found) or "The bisection found no revision at which the crash starts or stops.", findings)
+    findings = resume_bisection(request.case(), request.findings(), ends["good"], ends["bad"])
+    sentences = []
+    if findings.cause:
+        sentences.append(_describe("starts", findings.cause))
+    elif findings.since:
+        sentences += [_describe("starts", findings.since), "Before that, the repro ends in an ordinary error."]
+    if findings.fix:
+        sentences.append(_describe("stops", findings.fix))
+    if not sentences:
+        return Answer("The bisection found no revision at which the crash starts or stops.", findings)
+    return Answer(" ".join(sentences), findings)
 
 
 def _describe(verb: str, boundary: Boundary) -> str:

@@ -1,10 +1,10 @@
 """`/cancel`"""
 
 from bot.commands.command import Answer, Command, Request
-from bot.commands.parsing import Order
+from bot.commands.parsing import CommandCall
 
 
-def _run(order: Order, request: Request) -> Answer:
+def _run(call: CommandCall, request: Request) -> Answer:
     request.cancel()
     return Answer()
 

@@ -1,28 +1,29 @@
-"""What a command is, and what it may ask of the conversation in which it was given."""
+"""What a command is, and what it may ask of the thread in which it was given."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from bot.commands.parsing import Order
-from bot.github.model import Comment, Issue
+from bot.commands.parsing import CommandCall
+from bot.github.model import CheckRun, Comment, Issue
 from bot.github.reader import Reader
 from bot.model.case import Case
 from bot.model.findings import Findings
-from bot.model.report import Thread
+from bot.model.repro import ReproFile
 from config.errors import InputError
+from config.schema import RepoConfig
 
 # A version, tag, branch or hash: it can't pass for an option or a range.
 REVISION = r"\w(?:[\w+!/-]|\.(?!\.)){0,199}"
+# `#12`, or a link to an issue or a pull request.
 NUMBER = r"(?:#|https?://\S+/(?:issues|pull)/)[1-9][0-9]{0,8}"
 
 
 @dataclass(frozen=True)
-class Standing:
-    """What the thread's authorised commands say, taken in order."""
+class Corrections:
+    """What the thread's authorised commands have changed in how it is read, taken in order."""
 
-    asked: bool = False  # somebody asked for work here
     is_crash: bool | None = None  # None leaves it to the reader
     duplicate_of: int | None = None
     replacement: str | None = None  # a comment whose code blocks are the repro
@@ -32,70 +33,99 @@ class Standing:
 
 @dataclass(frozen=True)
 class Answer:
+    """What a command or another long job has to show."""
+
     text: str | None = None  # the reply
     findings: Findings | None = None  # what is known now, if that changed
     repeats_comment: bool = False  # the reply is left out if the main comment is new, and so sends its own e-mail
+    check_run: CheckRun | None = None
+    close_as_duplicate_of: int | None = None  # the original's id, not its number
 
 
 class Request(Protocol):
-    @property
-    def issue(self) -> Issue: ...
+    """The thread in which a command was given."""
 
     @property
-    def github(self) -> Reader: ...
+    def issue(self) -> Issue:
+        """Return the issue or pull request."""
+
+    @property
+    def github(self) -> Reader:
+        """Return the reader of its repository."""
+
+    @property
+    def config(self) -> RepoConfig:
+        """Return the repository's config."""
 
     def case(self) -> Case:
-        """This thread's; raises InputError if it reports no crash."""
+        """Open this thread's case. Raise InputError if it reports no crash."""
 
-    def case_of(self, source: int | Thread) -> Case:
-        """Another issue's, or that of a thread made up for the purpose."""
+    def case_of(self, source: int | ReproFile) -> Case:
+        """Open another issue's case, or one whose repro is a test file."""
 
     def findings(self) -> Findings:
-        """What is known, after a triage if there has been none of the thread as it now stands."""
+        """Return what is known, after a triage if there has been none of the thread as it now stands."""
 
     def known(self) -> Findings | None:
-        """What is known of the thread as it now stands, without running anything."""
+        """Return what is known of the thread as it now stands, without running anything."""
 
-    def triage(self) -> Findings: ...
+    def triage(self) -> Findings:
+        """Read the whole thread and run it again."""
 
-    def with_neighbours(self, findings: Findings) -> Findings:
-        """Adds duplicates and open pull requests."""
+    def with_related_threads(self, findings: Findings) -> Findings:
+        """Add duplicates and open pull requests."""
 
-    def fetch_pull_request(self, number: int) -> None: ...
+    def fetch_pull_request(self, number: int) -> None:
+        """Bring a pull request's commits into the mirror."""
 
-    def cancel(self) -> None: ...
+    def cancel(self) -> None:
+        """Stop the work that was asked for in this thread until now."""
+
+
+def _correct_nothing(call: CommandCall, corrections: Corrections) -> Corrections:
+    return corrections
+
+
+def _accept_as_given(call: CommandCall, request: Request) -> str:
+    return call.arguments
 
 
 @dataclass(frozen=True)
 class Command:
+    """One slash command."""
+
     name: str
     usage: str  # of its arguments
     summary: str
-    run: Callable[[Order, Request], Answer]
+    run: Callable[[CommandCall, Request], Answer]
     grammar: str = ""  # a pattern for all of its arguments
     effort: Literal["none", "reads", "runs"] = "runs"  # "none" is done at once; "runs" may have to compile
-    amend: Callable[[Order, Standing], Standing] = lambda order, standing: standing
-    # Runs as soon as the order arrives, and raises InputError to refuse it. What it returns replaces the arguments.
-    accept: Callable[[Order, Request], str] = lambda order, request: order.arguments
-    open_to_author: Callable[[Order], bool] | None = None  # None: not even a refusal
+    amend: Callable[[CommandCall, Corrections], Corrections] = _correct_nothing
+    # Runs as soon as the call arrives, and raises InputError to refuse it. What it returns replaces the arguments.
+    accept: Callable[[CommandCall, Request], str] = _accept_as_given
+    open_to_author: Callable[[CommandCall], bool] | None = None  # None: the author gets not even a refusal
 
     @property
     def synopsis(self) -> str:
+        """Show how the command is written."""
         return f"/{self.name} {self.usage}".rstrip()
 
-    def understands(self, order: Order) -> bool:
-        return re.fullmatch(self.grammar, order.arguments) is not None
+    def understands(self, call: CommandCall) -> bool:
+        """Tell whether a call's arguments fit the grammar."""
+        return re.fullmatch(self.grammar, call.arguments) is not None
 
     def misuse(self) -> InputError:
+        """Make the error for a call that it does not understand."""
         return InputError(f"Usage: `{self.synopsis}`")
 
 
 def number_in(argument: str) -> int:
-    """Of `#12`, or of a link."""
+    """Take the number from `#12`, or from a link."""
     return int(re.split(r"[#/]", argument)[-1])
 
 
 def local_number(argument: str, request: Request) -> int:
+    """Take the number as `number_in` does, and refuse a link to another repository."""
     if "://" in argument and not argument.lower().startswith(f"{request.github.repository.html_url.lower()}/"):
         raise InputError("That link leads to another repository.")
     return number_in(argument)

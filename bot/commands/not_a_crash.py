@@ -11,5 +11,5 @@ COMMAND = Command(
     "Takes back the comment and the labels, and leaves the thread alone.",
     cancel.COMMAND.run,
     effort="none",
-    amend=lambda order, standing: replace(standing, is_crash=False),
+    amend=lambda call, corrections: replace(corrections, is_crash=False),
 )

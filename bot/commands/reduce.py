@@ -1,13 +1,13 @@
 """`/reduce`"""
 
 from bot.commands.command import Answer, Command, Request
-from bot.commands.parsing import Order
+from bot.commands.parsing import CommandCall
 from bot.comment.render import repro_blocks
 from bot.model.repro import Repro
 from bot.triage.requests import reduce_repro
 
 
-def _run(order: Order, request: Request) -> Answer:
+def _run(call: CommandCall, request: Request) -> Answer:
     case = request.case()
     findings = reduce_repro(case, request.findings())
     before, reduced = findings.repro, findings.reduced or findings.repro

@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 
-from bot.commands.command import REVISION, Answer, Command, Request, Standing
-from bot.commands.parsing import Order, has_code_block
-from bot.comment.quoting import code
+from bot.commands.command import REVISION, Answer, Command, Corrections, Request
+from bot.commands.parsing import CommandCall, has_code_block
+from bot.comment.quoting import code, prose
 from bot.comment.render import headline
+from bot.model.findings import Row
 from bot.triage.requests import run_at
 
 MAX_REVISIONS = 10
@@ -15,15 +16,15 @@ MAX_REVISIONS = 10
 _WITH = r"--with[ =](\w[\w.-]*(?:\[[\w,-]+\])?(?:[=<>~!]=?[\w.*+!]+(?:,[=<>~!]=?[\w.*+!]+)*)?)"
 
 
-def _amend(order: Order, standing: Standing) -> Standing:
-    wheels = tuple(dict.fromkeys([*standing.wheels, *re.findall(_WITH, order.arguments)]))
-    replacement = order.comment.body if has_code_block(order.comment.body) else standing.replacement
-    return replace(standing, wheels=wheels, replacement=replacement)
+def _amend(call: CommandCall, corrections: Corrections) -> Corrections:
+    wheels = tuple(dict.fromkeys([*corrections.wheels, *re.findall(_WITH, call.arguments)]))
+    replacement = call.comment.body if has_code_block(call.comment.body) else corrections.replacement
+    return replace(corrections, wheels=wheels, replacement=replacement)
 
 
-def _run(order: Order, request: Request) -> Answer:
+def _run(call: CommandCall, request: Request) -> Answer:
     case = request.case()
-    revisions = re.sub(_WITH, "", order.arguments).replace(",", " ").split()
+    revisions = re.sub(_WITH, "", call.arguments).replace(",", " ").split()
     if not revisions:
         findings = request.triage()
         return Answer(headline(findings, case.project), findings, repeats_comment=True)
@@ -31,8 +32,16 @@ def _run(order: Order, request: Request) -> Answer:
     findings = run_at(case, replace(before, asked=()), revisions)
     rows = [row for row in findings.probed if row.revision.id in findings.asked]
     findings = replace(findings, asked=tuple(dict.fromkeys((*before.asked, *findings.asked)))[-MAX_REVISIONS:])
-    results = "; ".join(f"{code(row.revision.short)}: {row.outcome.result.replace('-', ' ')}" for row in rows)
-    return Answer(f"Ran the repro. {results}." if rows else headline(findings, case.project), findings)
+    if not rows:
+        return Answer(headline(findings, case.project), findings)
+    return Answer(f"Ran the repro. {'; '.join(map(_describe, rows))}.", findings)
+
+
+def _describe(row: Row) -> str:
+    text = f"{code(row.revision.short)}: {row.outcome.result.replace('-', ' ')}"
+    if row.outcome.inconclusive:
+        return f"{text}, which proves nothing ({prose(row.outcome.inconclusive)})"
+    return text
 
 
 COMMAND = Command(
@@ -42,5 +51,5 @@ COMMAND = Command(
     _run,
     grammar=rf"(?:(?:{_WITH}|{REVISION})(?:,? |$)){{0,{MAX_REVISIONS}}}",
     amend=_amend,
-    open_to_author=lambda order: "--with" not in order.arguments,
+    open_to_author=lambda call: "--with" not in call.arguments,
 )

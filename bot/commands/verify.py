@@ -5,17 +5,21 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from bot.commands.command import NUMBER, REVISION, Answer, Command, Request, local_number
-from bot.commands.parsing import Order
+from bot.commands.parsing import CommandCall
 from bot.comment.quoting import code, prose
 from bot.comment.render import verification_line
 from bot.github.errors import GitHubError, GoneError
-from bot.github.model import PullRequest
+from bot.github.model import CheckRun, PullRequest
 from bot.model.case import Case
 from bot.model.findings import Verification
-from bot.model.report import Thread
-from bot.triage.needs import runnable
+from bot.model.outcome import Result
+from bot.model.problems import UnavailableError
+from bot.model.repro import ReproFile
+from bot.model.revision import SHORT_HASH_LENGTH
+from bot.triage import has_something_to_run
 from bot.triage.requests import verify_head
 from config.errors import InputError
 
@@ -24,14 +28,29 @@ log = logging.getLogger(__name__)
 MAX_SUBJECTS = 5  # issues or tests that one command runs
 
 _TEST_PATH = re.compile(r"(?:^|[/_.-])(?:tests?|testsuite|testdata|regress\w*|spec)[/_.-]", re.IGNORECASE)
+_CLOSING_KEYWORD = r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+"
 
 
-def _pin(order: Order, request: Request) -> str:
-    """A pull request becomes `#N HASH` now, so that a later push is not what gets built."""
-    if re.fullmatch(NUMBER, order.arguments):
-        number = local_number(order.arguments, request)
-    elif order.arguments:
-        return order.arguments
+class _Change(NamedTuple):
+    """What is to be verified."""
+
+    head: str
+    pull: PullRequest | None = None
+
+
+def closed_numbers(text: str, repo: str) -> list[int]:
+    """List the issues that a text closes by GitHub's keywords, such as "Fixes #12"."""
+    place = rf"(?:#|{re.escape(repo)}#|https?://[^/\s]+/{re.escape(repo)}/issues/)"
+    found = re.findall(rf"{_CLOSING_KEYWORD}{place}([0-9]{{1,9}})\b", text, re.IGNORECASE)
+    return list(dict.fromkeys(map(int, found)))
+
+
+def _pin(call: CommandCall, request: Request) -> str:
+    """Turn a pull request into `#N HASH` now, so that a later push is not what gets built."""
+    if re.fullmatch(NUMBER, call.arguments):
+        number = local_number(call.arguments, request)
+    elif call.arguments:
+        return call.arguments
     elif request.issue.is_pull_request:
         number = request.issue.number
     else:
@@ -42,66 +61,93 @@ def _pin(order: Order, request: Request) -> str:
         raise InputError(f"This repository has no pull request {number}.") from None
 
 
-def _run(order: Order, request: Request) -> Answer:
-    number, _, head = order.arguments.rpartition(" ")
-    pull = request.github.pull_request(int(number[1:])) if number else None
-    if pull:
+def _run(call: CommandCall, request: Request) -> Answer:
+    number, _, head = call.arguments.rpartition(" ")
+    change = _Change(head)
+    if number:
+        pull = request.github.pull_request(int(number.removeprefix("#")))
         request.fetch_pull_request(pull.number)
+        change = _Change(head, pull)
+    if request.issue.is_pull_request:
+        return _answer_on_pull_request(change, request)
+    return _answer_on_issue(change, request)
 
-    def check(case: Case) -> Verification:
-        return verify_head(case, head, target=pull.target if pull else None, pull_request=pull.number if pull else None)
 
-    if not request.issue.is_pull_request:
-        case, findings = request.case(), request.findings()
-        new = check(case)
-        older = (
-            old for old in findings.verifications if (old.pull_request or old.head) != (new.pull_request or new.head)
-        )
-        return Answer(
-            verification_line(new, case.project), replace(findings, verifications=(*older, new)[-MAX_SUBJECTS:])
-        )
+def _answer_on_issue(change: _Change, request: Request) -> Answer:
+    case, findings = request.case(), request.findings()
+    new = _verify(case, change)
+    others = [old for old in findings.verifications if _what_was_checked(old) != _what_was_checked(new)]
+    findings = replace(findings, verifications=(*others, new)[-MAX_SUBJECTS:])
+    text = verification_line(new, case.project)
+    return Answer(text, findings, check_run=_check_run(change, [new], f"#{request.issue.number}: {text}"))
 
-    if pull and pull.number == request.issue.number:
-        subjects = _subjects(pull, head, request)
+
+def _answer_on_pull_request(change: _Change, request: Request) -> Answer:
+    if change.pull and change.pull.number == request.issue.number:
+        subjects = _subjects(change.pull, change.head, request)
     else:
         here = request.github.pull_request(request.issue.number)
         request.fetch_pull_request(here.number)  # REV may be one of its commits
         subjects = _subjects(here, here.head, request)
-    lines = []
+    lines: list[str] = []
+    results: list[Verification | None] = []
     for name, case in subjects:
         try:
-            lines.append(f"{name}: {verification_line(check(case), case.project)}")
+            verification = _verify(case, change)
         except InputError as error:
-            lines.append(f"{name}: not checked at {code(head[:10])}: {prose(str(error))}")
-    return Answer("\n\n".join(lines))
+            lines.append(f"{name}: not checked at {code(change.head[:SHORT_HASH_LENGTH])}: {prose(str(error))}")
+            results.append(None)
+        else:
+            lines.append(f"{name}: {verification_line(verification, case.project)}")
+            results.append(verification)
+    text = "\n\n".join(lines)
+    return Answer(text, check_run=_check_run(change, results, text))
+
+
+def _verify(case: Case, change: _Change) -> Verification:
+    if change.pull:
+        verification = verify_head(case, change.head, target=change.pull.target, pull_request=change.pull.number)
+    else:
+        verification = verify_head(case, change.head)
+    for check in verification.results:
+        for outcome in (check.base, check.head):
+            if outcome.problem and outcome.problem.is_ours:  # no answer: the job waits and runs again
+                raise UnavailableError(outcome.detail, outcome.problem.kind, outcome.problem.subject)
+    return verification
+
+
+def _what_was_checked(verification: Verification) -> int | str:
+    return verification.pull_request or verification.head
+
+
+def _check_run(change: _Change, results: list[Verification | None], summary: str) -> CheckRun | None:
+    """Sum up a pull request's results. None among them stands for a subject that could not be checked."""
+    if not change.pull:
+        return None
+    checked = list(filter(None, results))
+    if len(checked) == len(results) and all(each.fixes for each in checked):
+        return CheckRun(head=change.head, conclusion="success", title="Fixes the crash", summary=summary)
+    on_head = [check.head.result for each in checked for check in each.results]
+    if Result.SAME_CRASH in on_head:
+        return CheckRun(head=change.head, conclusion="failure", title="Still crashes", summary=summary)
+    return CheckRun(head=change.head, conclusion="neutral", title="No fix was shown", summary=summary)
 
 
 def _subjects(pull: PullRequest, head: str, request: Request) -> list[tuple[str, Case]]:
-    """The issues that it closes; or else the report in its own thread; or else the tests that it adds."""
-    subjects = [(f"#{number}", case) for number, case in _closed_issues(pull, request) if _can_run(case)]
-    if not subjects and request.known():
-        subjects = [("The crash reported here", request.case())]
-    subjects = subjects or [(code(path), case) for path, case in _added_tests(pull, head, request) if _can_run(case)]
-    if not subjects:
-        raise InputError(
-            f"Nothing to check {code(head[:10])} against: this pull request closes no crash issue that has a repro, "
-            "and adds no test that I can run. `/verify #PR` on the issue works too."
-        )
-    return subjects
+    """Choose the issues that it closes; or else the report in its own thread; or else the tests that it adds."""
+    if issues := list(_closed_issues(pull, request)):
+        return issues
+    if request.known():
+        return [("The crash reported here", request.case())]
+    if tests := list(_added_tests(pull, head, request)):
+        return tests
+    raise InputError(
+        f"Nothing to check {code(head[:SHORT_HASH_LENGTH])} against: this pull request closes no crash issue that "
+        "has a repro, and adds no test that I can run. `/verify #PR` on the issue works too."
+    )
 
 
-def _can_run(case: Case) -> bool:
-    return runnable(case.report.repro, case.project.config).command is not None
-
-
-def closed_numbers(text: str, repo: str) -> list[int]:
-    """By GitHub's closing keywords."""
-    place = rf"(?:#|{re.escape(repo)}#|https?://[^/\s]+/{re.escape(repo)}/issues/)"
-    found = re.findall(rf"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s+{place}([0-9]{{1,9}})\b", text, re.IGNORECASE)
-    return list(dict.fromkeys(map(int, found)))
-
-
-def _closed_issues(pull: PullRequest, request: Request) -> Iterator[tuple[int, Case]]:
+def _closed_issues(pull: PullRequest, request: Request) -> Iterator[tuple[str, Case]]:
     # GitHub's own list leaves out the title's keywords, and all of them unless the target is the default branch.
     numbers = closed_numbers(f"{pull.title}\n{pull.body}", request.github.repository.full_name)
     try:
@@ -110,21 +156,23 @@ def _closed_issues(pull: PullRequest, request: Request) -> Iterator[tuple[int, C
         log.warning("can't list the linked issues: %s", error)
     for number in list(dict.fromkeys(numbers))[:MAX_SUBJECTS]:
         try:
-            yield number, request.case_of(number)
+            case = request.case_of(number)
         except InputError:
             continue
+        if has_something_to_run(case):
+            yield f"#{number}", case
 
 
 def _added_tests(pull: PullRequest, head: str, request: Request) -> Iterator[tuple[str, Case]]:
-    for path in list(filter(_TEST_PATH.search, request.github.added_files(pull.number)))[:MAX_SUBJECTS]:
+    tests = [path for path in request.github.added_files(pull.number) if _TEST_PATH.search(path)]
+    for path in tests[:MAX_SUBJECTS]:
         try:
             content = request.github.file(path, head) or ""
         except InputError:
             continue
-        file = PurePosixPath(path)
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", content))])
-        body = f"`{file.name}`:\n{fence}{file.suffix[1:]}\n{content.rstrip()}\n{fence}\n"
-        yield path, request.case_of(Thread(f"Test {file.name}", body))
+        case = request.case_of(ReproFile(PurePosixPath(path).name, content))
+        if has_something_to_run(case):
+            yield code(path), case
 
 
 COMMAND = Command(

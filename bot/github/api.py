@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import Any
 
 import requests
@@ -12,15 +13,31 @@ from github import Auth, Github
 from bot.github.errors import GitHubError, GoneError, OutageError, RateLimitError
 
 PAGE_SIZE = 100
+_GRAPHQL_RATE_LIMITS = ("RATE_LIMITED", "RATE_LIMIT")
 
 Token = Callable[[bool], str]  # given True, it must not return the token that it gave last
 
 
 @dataclass(frozen=True)
 class Response:
+    """GitHub's reply, with its JSON decoded."""
+
     status: int
     headers: Mapping[str, Any]
     data: Any
+
+    @property
+    def is_unchanged(self) -> bool:
+        """Tell whether the ETag of a conditional request still holds."""
+        return self.status == HTTPStatus.NOT_MODIFIED
+
+    @property
+    def next_link(self) -> str | None:
+        """Return the address of a list's next page, if there is one."""
+        for link in requests.utils.parse_header_links(self.headers.get("link", "")):
+            if link.get("rel") == "next":
+                return link["url"]
+        return None
 
 
 class _Bearer(Auth.Auth):
@@ -29,10 +46,12 @@ class _Bearer(Auth.Auth):
 
     @property
     def token_type(self) -> str:
+        """Name the scheme of the Authorization header."""
         return "Bearer"
 
     @property
     def token(self) -> str:
+        """Return the current token."""
         return self._token(False)
 
 
@@ -52,23 +71,23 @@ class Api:
         ).requester
 
     def get(self, path: str, /, **query: Any) -> Any:
+        """Fetch one object, or one page."""
         return self.request("GET", path, query=query).data
 
     def pages(self, path: str, key: str | None = None, **query: Any) -> Iterator[Any]:
-        """Every item of a list; `key` names it where the reply wraps it."""
+        """Yield every item of a list. `key` names the list where the reply wraps it."""
         response = self.request("GET", path, query=query | {"per_page": PAGE_SIZE})
         while True:
             yield from response.data[key] if key else response.data
-            links = requests.utils.parse_header_links(response.headers.get("link", ""))
-            following = [link["url"] for link in links if link.get("rel") == "next"]
-            if not following:
+            if not response.next_link:
                 return
-            response = self.request("GET", following[0])
+            response = self.request("GET", response.next_link)
 
     def graphql(self, query: str, **variables: Any) -> Any:
+        """Run a GraphQL query and return its data."""
         reply = self.request("POST", self._requester.graphql_url, {"query": query, "variables": variables}).data
         for error in reply.get("errors") or ():
-            if error.get("type") == "RATE_LIMITED":
+            if error.get("type") in _GRAPHQL_RATE_LIMITS:
                 raise RateLimitError("GitHub's rate limit for GraphQL is spent", None)
             raise GitHubError(f"GitHub refused a GraphQL query: {error.get('message')}")
         return reply["data"]
@@ -76,11 +95,12 @@ class Api:
     def request(
         self, verb: str, path: str, body: Any = None, *, query: dict[str, Any] | None = None, etag: str | None = None
     ) -> Response:
+        """Send one request, and raise the error that fits a failure. An expired token is renewed once."""
         response = self._send(verb, path, body, query, etag)
-        if response.status == 401 and self.token:
+        if response.status == HTTPStatus.UNAUTHORIZED and self.token:
             self.token(True)
             response = self._send(verb, path, body, query, etag)
-        if response.status >= 300 and response.status != 304:
+        if response.status >= HTTPStatus.MULTIPLE_CHOICES and not response.is_unchanged:
             raise _failure(f"{verb} {path}", response)
         return response
 
@@ -96,24 +116,48 @@ class Api:
         try:
             return Response(status, headers, json.loads(text) if text else None)
         except ValueError:
-            if status < 300:
+            if status < HTTPStatus.MULTIPLE_CHOICES:
                 raise OutageError(f"{verb} {path}: {self._requester.base_url} did not answer in JSON") from None
             return Response(status, headers, None)
 
 
 def _failure(request: str, response: Response) -> Exception:
-    status, headers = response.status, response.headers
-    said = str(response.data.get("message", "")) if isinstance(response.data, dict) else ""
-    message = f"{request}: GitHub answered {status} {said}".rstrip()
-    if status in (403, 429):
-        if "retry-after" in headers:
-            return RateLimitError(message, float(headers["retry-after"]))
-        if headers.get("x-ratelimit-remaining") == "0" and "x-ratelimit-reset" in headers:
-            return RateLimitError(message, max(float(headers["x-ratelimit-reset"]) - time.time(), 0) + 1)
-        if status == 429 or "rate limit" in said.lower():
-            return RateLimitError(message, None)
-        if needed := headers.get("x-accepted-github-permissions"):
-            message += f" (it needs the permission {needed})"
-    if status >= 500:
+    status, explanation = response.status, _explanation(response)
+    message = f"{request}: GitHub answered {status} {explanation}".rstrip()
+    if _is_rate_limit(response, explanation):
+        return RateLimitError(message, _seconds_to_wait(response.headers))
+    if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         return OutageError(message)
-    return (GoneError if status in (404, 410) else GitHubError)(message, status)
+    if status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
+        return GoneError(message, status)
+    needed = response.headers.get("x-accepted-github-permissions")
+    if needed and status == HTTPStatus.FORBIDDEN:
+        message += f" (it needs the permission {needed})"
+    return GitHubError(message, status)
+
+
+def _explanation(response: Response) -> str:
+    """Join the reply's message with those of its single errors, which a 422 has."""
+    if not isinstance(response.data, dict):
+        return ""
+    messages = [str(response.data.get("message", ""))]
+    for error in response.data.get("errors") or ():
+        if isinstance(error, dict) and "message" in error:
+            messages.append(str(error["message"]))
+    return ": ".join(messages)
+
+
+def _is_rate_limit(response: Response, explanation: str) -> bool:
+    if response.status == HTTPStatus.UNPROCESSABLE_ENTITY:
+        return "submitted too quickly" in explanation
+    if response.status == HTTPStatus.FORBIDDEN:
+        return _seconds_to_wait(response.headers) is not None or "rate limit" in explanation.lower()
+    return response.status == HTTPStatus.TOO_MANY_REQUESTS
+
+
+def _seconds_to_wait(headers: Mapping[str, Any]) -> float | None:
+    if "retry-after" in headers:
+        return float(headers["retry-after"])
+    if headers.get("x-ratelimit-remaining") == "0" and "x-ratelimit-reset" in headers:
+        return max(float(headers["x-ratelimit-reset"]) - time.time(), 0) + 1
+    return None

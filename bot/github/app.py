@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property
+from http import HTTPStatus
 
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
@@ -22,6 +23,8 @@ RENEW_SECONDS_EARLY = 300
 
 
 class Installation(Part):
+    """The App on one account."""
+
     id: int
     owner: str = Field("", validation_alias=AliasPath("account", "login"))
     updated_at: datetime
@@ -29,6 +32,8 @@ class Installation(Part):
 
 
 class App:
+    """Signs in as the App, and as each of its installations."""
+
     def __init__(self, settings: Settings) -> None:
         self._id, key = settings.require_app()
         _check_key(key)
@@ -41,23 +46,27 @@ class App:
 
     @cached_property
     def identity(self) -> Identity:
+        """Ask GitHub under which name the App writes."""
         return Identity(login=f"{self.api.get('/app')['slug']}[bot]", app_id=self._id)
 
     def installations(self) -> Iterator[Installation]:
+        """List the installations that are not suspended."""
         found = map(Installation.model_validate, self.api.pages("/app/installations"))
         return (installation for installation in found if not installation.suspended_at)
 
     def repositories(self, installation: int) -> Iterator[Repository]:
+        """List the repositories of one installation."""
         listed = self.connect(installation).pages("/installation/repositories", "repositories")
         return map(Repository.model_validate, listed)
 
     def connect(self, installation: int) -> Api:
+        """Return the installation's connection, which renews its own token."""
         if installation not in self._connections:
             self._connections[installation] = Api(self._url, lambda anew: self._token(installation, anew))
         return self._connections[installation]
 
     def git_token(self, installation: int, repository: int) -> str:
-        """A fresh token that can only read this one repository."""
+        """Make a fresh token that can only read this one repository."""
         return self._mint(installation, {"repository_ids": [repository], "permissions": {"contents": "read"}})[0]
 
     def _token(self, installation: int, anew: bool) -> str:
@@ -69,7 +78,7 @@ class App:
         try:
             minted = self.api.request("POST", f"/app/installations/{installation}/access_tokens", narrowing).data
         except GitHubError as error:
-            if error.status in (403, 404):
+            if error.status in (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND):
                 raise UninstalledError(f"installation {installation} was removed or suspended") from None
             raise
         keep_secret(minted["token"])

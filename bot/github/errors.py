@@ -24,6 +24,8 @@ class OutageError(CrashbotError):
 
 
 class RateLimitError(OutageError):
+    """GitHub asks us to slow down."""
+
     def __init__(self, message: str, seconds: float | None) -> None:
         super().__init__(message)
         self.seconds = seconds  # how long GitHub asks us to wait, if it says

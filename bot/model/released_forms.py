@@ -6,6 +6,7 @@ those fingerprints can still be recognised however the types change. Never add t
 
 from collections.abc import Mapping
 from datetime import date
+from hashlib import sha256
 
 from pydantic import BaseModel
 
@@ -14,6 +15,8 @@ from bot.model.report import Report, Thread
 from bot.model.repro import Repro, ReproFile
 from bot.model.revision import Revision
 from config.schema import CondaBuild, DownloadBuild, Labels, Limits, PypiBuild, Rename, RepoConfig, SourceBuild
+
+_KEY_LENGTH = 16
 
 # Each class's name at that release, and its fields in their order.
 _FORMS: dict[type, tuple[str, str]] = {
@@ -83,6 +86,11 @@ def released_repr(value: object) -> str:
 def released_ascii(value: object) -> str:
     """Return what `ascii(value)` gave at the first release."""
     return released_repr(value).encode("ascii", "backslashreplace").decode()
+
+
+def stored_key(value: object) -> str:
+    """Hash a value to a short key. Such keys stand in posted comments and in Redis, so this can never change."""
+    return sha256(released_ascii(value).encode()).hexdigest()[:_KEY_LENGTH]
 
 
 def _released_value(owner: object, field: str) -> object:

@@ -1,4 +1,4 @@
-"""What the conversation keeps outside GitHub. Losing all of it loses no posted finding."""
+"""What the service keeps outside GitHub. Losing all of it loses no posted finding."""
 
 import time
 from collections import defaultdict
@@ -7,10 +7,12 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Protocol
 
-from bot.service.jobs import LaterError
+from bot.service.job import LaterError
 
 HOUR = 3600
 DAY = 24 * HOUR
+
+SERVED = "repositories"  # the hash of repository id -> installation id
 
 
 class StoreOutageError(Exception):
@@ -20,24 +22,32 @@ class StoreOutageError(Exception):
 class Store(Protocol):
     """Named hashes of strings, rate windows and leases."""
 
-    def get(self, name: str, field: str) -> str | None: ...
+    def get(self, name: str, field: str) -> str | None:
+        """Return one field of a hash."""
 
-    def fields(self, name: str) -> dict[str, str]: ...
+    def fields(self, name: str) -> dict[str, str]:
+        """Return all fields of a hash."""
 
     def put(self, name: str, field: str, value: str, seconds: float | None = None) -> None:
-        """With `seconds`, the whole hash expires that long after this call."""
+        """Set one field. With `seconds`, the whole hash expires that long after this call."""
 
-    def delete(self, name: str, field: str) -> None: ...
+    def delete(self, name: str, field: str) -> None:
+        """Remove one field, if it is there."""
 
-    def drop(self, name: str) -> None: ...
+    def drop(self, name: str) -> None:
+        """Remove a whole hash."""
 
-    def increase(self, name: str, field: str, amount: float = 1) -> float: ...
+    def increase(self, name: str, field: str, amount: float = 1) -> float:
+        """Add to a number, and return the sum."""
 
     def admit(self, name: str, member: str, limit: int, seconds: float) -> bool:
-        """Whether `member` is, or can become, one of at most `limit` in the last `seconds`."""
+        """Tell whether `member` is, or can become, one of at most `limit` in the last `seconds`."""
+
+    def withdraw(self, name: str, member: str) -> None:
+        """Take back what `admit` counted."""
 
     def lease(self, name: str) -> AbstractContextManager[Callable[[], bool]]:
-        """Raises LaterError if it is taken. It lapses with its holder; the function tells if it is still held."""
+        """Hold a lease that lapses with its holder, or raise LaterError. The function tells if it is still held."""
 
 
 @dataclass
@@ -67,14 +77,16 @@ class Bucket(MutableMapping[str, str]):
         return len(self.snapshot())
 
     def snapshot(self) -> dict[str, str]:
+        """Read all fields at once."""
         return self.store.fields(self.name)
 
     def clear(self) -> None:
+        """Remove the whole hash."""
         self.store.drop(self.name)
 
 
 class MemoryStore:
-    """For one short-lived process, in which nothing needs to expire."""
+    """A store for one short-lived process."""
 
     def __init__(self) -> None:
         self._hashes: defaultdict[str, dict[str, str]] = defaultdict(dict)
@@ -82,26 +94,33 @@ class MemoryStore:
         self._leases: set[str] = set()
 
     def get(self, name: str, field: str) -> str | None:
+        """Return one field of a hash."""
         return self._hashes[name].get(field)
 
     def fields(self, name: str) -> dict[str, str]:
+        """Return all fields of a hash."""
         return dict(self._hashes[name])
 
     def put(self, name: str, field: str, value: str, seconds: float | None = None) -> None:
+        """Set one field. Nothing expires."""
         self._hashes[name][field] = value
 
     def delete(self, name: str, field: str) -> None:
+        """Remove one field, if it is there."""
         self._hashes[name].pop(field, None)
 
     def drop(self, name: str) -> None:
+        """Remove a whole hash."""
         self._hashes.pop(name, None)
 
     def increase(self, name: str, field: str, amount: float = 1) -> float:
+        """Add to a number, and return the sum."""
         total = float(self.get(name, field) or 0) + amount
         self.put(name, field, str(total))
         return total
 
     def admit(self, name: str, member: str, limit: int, seconds: float) -> bool:
+        """Tell whether `member` is, or can become, one of at most `limit` in the last `seconds`."""
         now = time.time()
         window = {old: since for old, since in self._windows.get(name, {}).items() if since > now - seconds}
         if len(window) < limit:
@@ -109,8 +128,13 @@ class MemoryStore:
         self._windows[name] = window
         return member in window
 
+    def withdraw(self, name: str, member: str) -> None:
+        """Take back what `admit` counted."""
+        self._windows.get(name, {}).pop(member, None)
+
     @contextmanager
     def lease(self, name: str) -> Iterator[Callable[[], bool]]:
+        """Hold a lease that lapses with its holder, or raise LaterError. The function tells if it is still held."""
         if name in self._leases:
             raise LaterError(f"{name} is taken", 1)
         self._leases.add(name)

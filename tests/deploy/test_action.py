@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bot.apps.action.run import ThreadRun
+from bot.apps.action.thread_run import ThreadRun
 from bot.apps.action.workflow import run_workflow
 from bot.model.findings import Verdict
 from config.errors import InputError

@@ -20,7 +20,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from bot.host.scratch import remove_tree
 from bot.model.findings import Verdict
 from bot.sandbox.oci import LABEL
-from bot.service.record import record_in
+from bot.service.thread.record import record_in
 from tests.support.fake_github import FakeGitHub
 from tests.support.hosting import ASSERTING, FIXED, TITLE, report_text
 from tests.support.projects import CONFIG

@@ -10,8 +10,8 @@ from bot.model.findings import Findings, Row
 from bot.model.outcome import Outcome, Result
 from bot.model.report import Thread
 from bot.model.revision import Revision
+from bot.triage import open_case
 from bot.triage.resuming import resume_bisection
-from bot.triage.steps import open_case
 from tests.support.hosting import ASSERTING, FIXED, TITLE, report_text
 from tests.support.projects import CONFIG
 from tests.support.repos import Repo

@@ -18,7 +18,7 @@ from bot.apps.cli.setup import setup
 from bot.apps.doctor.github import check_app
 from bot.apps.setup.flow import webhook_url
 from bot.github.manifest import EVENTS, creation_page, manifest, redeem
-from bot.service.arrivals import EVENTS as HANDLED
+from bot.service.routing import EVENTS as HANDLED
 from config.errors import InputError
 from config.settings import Settings, load_settings
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from bot.apps.action.event import read_event
-from bot.apps.action.run import ThreadRun
+from bot.apps.action.thread_run import ThreadRun
 from config.settings import Settings
 from tests.support.hosting import host_tally
 from tests.support.projects import CONFIG

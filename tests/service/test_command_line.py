@@ -10,7 +10,7 @@ from bot.github.public import fetch_issue, fetch_repository, list_issues
 from bot.model.case import Project
 from bot.model.crash import Crash
 from bot.model.findings import Findings
-from bot.service.by_hand import post_findings
+from bot.service.posting import post_findings
 from config.errors import ConfigError, InputError
 from config.schema import RepoConfig
 from config.settings import Settings, load_settings
@@ -121,5 +121,5 @@ def test_a_worker_warns_of_a_redis_without_a_password(github, caplog):
 
 
 def test_the_conversation_needs_neither_celery_nor_redis():
-    script = "import sys, bot.service.handling; print({'celery', 'kombu', 'redis', 'flask'} & set(sys.modules))"
+    script = "import sys, bot.service.dispatch; print({'celery', 'kombu', 'redis', 'flask'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"

@@ -11,7 +11,7 @@ from githubkit_schemas.v2022_11_28 import models
 from pydantic import TypeAdapter, ValidationError
 
 from bot.github.app import App
-from bot.github.model import Comment
+from bot.github.model import CheckRun, Comment
 from bot.github.reader import Reader, read_repository
 from bot.github.writer import Writer
 from config.settings import Settings
@@ -32,6 +32,10 @@ REPLIES = {
     "create_commit_comment": models.CommitComment,
     "list_issues": list[models.Issue],
     "get_issue": models.Issue,
+    "create_issue": models.Issue,
+    "update_issue": models.Issue,
+    "create_check_run": models.CheckRun,
+    "list_caches": models.ActionsCacheList,
     "list_events": list[models.LabeledIssueEvent | models.UnlabeledIssueEvent | models.IssueEvent],
     "list_comments": list[models.IssueComment],
     "list_all_comments": list[models.IssueComment],
@@ -48,7 +52,15 @@ REPLIES = {
     "list_all_review_comments": list[models.PullRequestReviewComment],
     "list_reviews": list[models.PullRequestReview],
 }
-UNDESCRIBED = {"graphql", "git", "delete_comment", "static"}  # not REST, or no body
+UNDESCRIBED = {
+    "graphql",
+    "git",
+    "delete_comment",
+    "delete_cache",
+    "authorize",
+    "redeem_code",
+    "static",
+}  # not REST, or no body
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +101,12 @@ def played(tmp_path_factory):
         assert reader.pull_request(2) and reader.review_comments(2) and not reader.added_files(2)
         requests.get(f"{github.url}/user", headers={"Authorization": f"Bearer {github.issue_token('somebody')}"})
         writer.delete_comment(ours)
+        writer.open_issue("Hello", "")
+        repo.threads[3].set_type("Bug")
+        writer.close_as_duplicate(3, issue.id)
+        writer.add_check_run(CheckRun(head=pull.head, conclusion="success", title="Fine", summary="All is well."))
+        repo.caches = [{"id": 1, "key": "a", "size_in_bytes": 1}]
+        assert reader.original_of(3) == 1 and api.get(f"/repositories/{repo.id}/actions/caches")
 
         issue.reopen()
         issue.lock(False)
@@ -104,9 +122,9 @@ def played(tmp_path_factory):
 def test_every_route_answers_as_described(played):
     github, replies = played
     routes = {rule.endpoint.rpartition(".")[2] for rule in github.app.url_map.iter_rules()}
-    assert routes - UNDESCRIBED == REPLIES.keys() == {route for route, data in replies if data}
+    assert routes - UNDESCRIBED == REPLIES.keys() == {route for route, data in replies if data} - UNDESCRIBED
     for route, data in replies:
-        TypeAdapter(REPLIES[route]).validate_python(data)
+        TypeAdapter(REPLIES.get(route, dict)).validate_python(data)
 
 
 def test_every_payload_is_as_described(played):

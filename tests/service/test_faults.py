@@ -36,7 +36,7 @@ def hosted(service, tmp_path_factory):
         return projects[-1]
 
     yield host
-    for project in projects:  # so that the sweeper stops asking about it
+    for project in projects:  # so that the scheduler stops asking about it
         service.github.announce_installation(project.repo.installation, "deleted")
 
 

@@ -2,32 +2,31 @@
 
 import re
 import time
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
 
 from bot.commands.command import Answer
-from bot.github.app import App
-from bot.github.events import Event
 from bot.github.public import TokenAccount
 from bot.github.writer import MAX_COMMENT_CHARACTERS
 from bot.model.findings import Findings
+from bot.model.problems import Problem, ProblemKind
 from bot.model.revision import Boundary, Revision
-from bot.service.arrivals import job_for
-from bot.service.handling import handle
-from bot.service.hindrances import require_unhindered
-from bot.service.job_context import JobContext, Services
-from bot.service.jobs import FaultError, Job, LaterError
-from bot.service.record import MAIN_MARKER
-from bot.service.store import HOUR, MemoryStore
-from bot.service.thread import Conversation
-from bot.service.work import refusal
+from bot.service.context import JobContext
+from bot.service.dispatch import handle
+from bot.service.job import FaultError
+from bot.service.jobs.command import refusal
+from bot.service.store import HOUR
+from bot.service.thread.conversation import Conversation
+from bot.service.thread.record import MAIN_MARKER
+from bot.service.work.faults import WAITS_FOR_LINKS, require_no_fault
 from config.errors import InputError
 from config.settings import Settings
 from tests.comment.test_quoting import assert_harmless
 from tests.support.fake_github import FakeGitHub
 from tests.support.hosting import FIXED, NO_BUILDS, Hosted, host_tally
+from tests.support.local_service import LocalService
 from tests.support.service import findings_of, main_comment, replies, said
 
 HOSTILE = "@someone a` @someone #12 <img> `b"  # live whether or not it is put between backticks
@@ -38,31 +37,6 @@ def assert_quoted(text):
     assert_harmless(text)
 
 
-class Bot:
-    """Takes deliveries past the receiver's checks. Jobs that would wait are dropped."""
-
-    def __init__(self, github, **settings):
-        settings = Settings(**github.settings, min_free_mb=1, **settings)
-        self.github, self.jobs, self.taken = github, [], len(github.deliveries)
-        self.services = Services(settings, App(settings), MemoryStore(), self)
-
-    def submit(self, job, delay=0):
-        self.jobs += [] if delay else [job]
-
-    def settle(self):
-        for name, body, guid in self.github.deliveries[self.taken :]:
-            self.jobs += filter(None, [job_for(name, Event.model_validate_json(body), guid)])
-        self.taken = len(self.github.deliveries)
-        while self.jobs:
-            with suppress(LaterError):
-                handle(self.services, self.jobs.pop(0))
-
-    def context(self, project):
-        return JobContext(
-            self.services, Job(kind="look", installation=project.repo.installation.id, repository=project.repo.id)
-        )
-
-
 @pytest.fixture(scope="module")
 def github():
     with FakeGitHub() as running:
@@ -71,7 +45,7 @@ def github():
 
 @pytest.fixture
 def bot(github):
-    return Bot(github)
+    return LocalService(github)
 
 
 @pytest.fixture
@@ -85,7 +59,7 @@ def question(bot, project):
 
 
 def test_a_waiting_job_ends_once_its_owner_is_struck_off(github, project):
-    bot = Bot(github, owners="somebody-else")
+    bot = LocalService(github, owners="somebody-else")
     project.report_without_repro()
     bot.settle()
     assert not project.writes()
@@ -117,13 +91,13 @@ def test_a_strangers_command_is_never_read_back_from_the_thread(bot, project):
     issue = project.report()
     issue.comment("/repro\n`numbers.txt`:\n```\nplanted\n```", by="stranger")
     issue.comment("/not-a-crash", by="stranger")
-    talk = Conversation(bot.context(project), issue.number)
-    assert talk.standing.is_crash is None and "planted" not in str(talk.report)
+    conversation = Conversation(bot.context(project), issue.number)
+    assert conversation.corrections.is_crash is None and "planted" not in str(conversation.report)
 
 
 @pytest.mark.parametrize(("quota", "answers"), [(0, 0), (1, 2)])
 def test_an_author_over_the_quota_is_told_once(github, question, quota, answers):
-    bot = Bot(github, author_repros_per_day=quota)
+    bot = LocalService(github, author_repros_per_day=quota)
     for _ in range(3):
         question.comment("/repro", by="reporter")
     bot.settle()
@@ -134,7 +108,7 @@ def test_writes_keep_to_the_hours_budget_when_the_minutes_has_room(bot, project)
     context = bot.context(project)
     for write in range(context.settings.writes_per_hour):
         context.store.admit(f"writes:{context.job.installation}:{HOUR}", str(write), 10_000, HOUR)
-    assert not context.may_write()
+    assert not context.quotas.may_write()
 
 
 def test_a_pull_requests_own_config_counts_for_nothing(bot, project):
@@ -208,7 +182,7 @@ def test_a_record_dated_in_the_future_does_not_outrank_new_results(bot, project)
 
 def test_each_repository_has_its_own_builds_and_mirror(bot, project, github):
     sibling = Hosted(project.tally, github.add_repository(f"{project.repo.name}-2", project.repo.path))
-    ours, theirs = (bot.context(each).project(with_git=True) for each in (project, sibling))
+    ours, theirs = (bot.context(each).mirror.project(with_git=True) for each in (project, sibling))
     assert ours.scope != theirs.scope and ours.git != theirs.git
 
 
@@ -228,14 +202,21 @@ def test_a_duplicate_that_is_taken_back_loses_its_label_without_a_comment_too(bo
     assert "crash: duplicate" in issue.labels and not said(issue)
     correction.delete()
     bot.settle()
-    assert not issue.labels and not bot.context(project).bucket("duplicate-of")
+    assert not issue.labels and not bot.context(project).storage.bucket("duplicate-of")
 
 
-@pytest.mark.parametrize(("cause", "passes"), [("answered 502", True), ("answered 404", False)])
-def test_a_link_is_tried_again_only_after_a_fault_that_may_pass(bot, project, cause, passes):
-    answer = Answer(findings=Findings(notes=(f"I could not fetch `a.zip`: the server {cause}",)))
-    with pytest.raises(FaultError) if passes else nullcontext():
-        require_unhindered(bot.context(project), answer)
+@pytest.mark.parametrize(("waits", "is_put_off"), [(0, True), (WAITS_FOR_LINKS, False)])
+def test_a_link_whose_host_fails_is_waited_for_but_not_for_ever(bot, project, waits, is_put_off):
+    fault, context = Problem(ProblemKind.NETWORK, "a.zip"), bot.context(project)
+    context.job = context.job.model_copy(update={"waits": waits})
+    with pytest.raises(FaultError) if is_put_off else nullcontext():
+        require_no_fault(context, Answer(findings=Findings(problems=(fault,))), [fault])
+
+
+@pytest.mark.parametrize("start", ["deadbeefab", "fc2bdfe6be", "v1.2", "1.2rc1"])
+def test_a_refusal_never_capitalises_a_revision(start):
+    assert refusal(InputError(f"{start} does not build")) == f"{start} does not build."
+    assert refusal(InputError("the repro passes")) == "The repro passes."
 
 
 def test_an_issue_that_is_found_an_hour_late_still_gets_its_verdict_first(bot, project):

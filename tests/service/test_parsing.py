@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.commands.registry import COMMANDS, orders_in
+from bot.commands.registry import COMMANDS, calls_in
 from bot.commands.verify import closed_numbers
 from bot.comment.quoting import code, fence, plain
 from bot.github.model import Comment
 from config.schema import RepoConfig
 
 
-def orders(text):
-    return orders_in(Comment(id=1, body=text), RepoConfig())
+def calls(text):
+    return calls_in(Comment(id=1, body=text), RepoConfig())
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ def orders(text):
     ],
 )
 def test_commands_as_people_type_them(text, expected):
-    assert [(order.name, order.arguments) for order in orders(text)] == expected
+    assert [(call.name, call.arguments) for call in calls(text)] == expected
 
 
 @pytest.mark.parametrize(
@@ -60,12 +60,12 @@ def test_commands_as_people_type_them(text, expected):
     ],
 )
 def test_what_is_no_command(text):
-    assert orders(text) == []
+    assert calls(text) == []
 
 
 def test_a_bot_gives_no_command_and_a_person_at_most_five():
-    assert not orders_in(Comment(id=1, body="/repro", user={"login": "helper[bot]", "type": "Bot"}), RepoConfig())
-    assert len(orders("\n".join(f"/repro {number}" for number in range(9)))) == 5
+    assert not calls_in(Comment(id=1, body="/repro", user={"login": "helper[bot]", "type": "Bot"}), RepoConfig())
+    assert len(calls("\n".join(f"/repro {number}" for number in range(9)))) == 5
 
 
 @pytest.mark.parametrize(
@@ -88,8 +88,8 @@ def test_a_bot_gives_no_command_and_a_person_at_most_five():
     ids=lambda value: str(value)[:40],
 )
 def test_arguments(text, is_understood):
-    (order,) = orders(text)
-    assert COMMANDS[order.name].understands(order) is is_understood
+    (call,) = calls(text)
+    assert COMMANDS[call.name].understands(call) is is_understood
 
 
 def test_closing_keywords():
@@ -106,4 +106,4 @@ def test_closing_keywords():
     ).map("".join)
 )
 def test_text_that_the_bot_quotes_gives_no_command_even_if_a_maintainer_pastes_it(text):
-    assert not orders(f"{plain(text)}\n\n{code(text)}\n\n{fence(text)}")
+    assert not calls(f"{plain(text)}\n\n{code(text)}\n\n{fence(text)}")

@@ -8,11 +8,12 @@ import psutil
 import pytest
 
 from bot.github.events import sign
+from bot.service.store import SERVED
 from bot.web import MAX_PAYLOAD_BYTES, create_app
 from config.errors import ConfigError
 from config.settings import Settings
 from tasks.local_redis import local_redis
-from tasks.redis_store import PREFIX, SERVED, connect
+from tasks.redis_store import PREFIX, connect
 from tasks.unfinished import JOBS
 
 SECRET = "a secret of the test"
@@ -140,7 +141,12 @@ def test_an_event_without_an_installation_takes_its_repositorys(receiver):
 
 def test_without_redis_it_answers_503_and_takes_the_redelivery(receiver, redis_server, tmp_path):
     absent = Receiver(f"unix://{tmp_path}/none.sock")
-    assert absent.post(OPENED).status_code == absent.client.get("/healthz").status_code == 503
+    assert (
+        absent.post(OPENED).status_code
+        == absent.client.get("/healthz").status_code
+        == absent.client.get("/livez").status_code
+        == 503
+    )
 
     redis_server[1].send_signal(signal.SIGSTOP)
     try:

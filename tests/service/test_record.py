@@ -15,7 +15,7 @@ from bot.model.findings import Findings, Row
 from bot.model.outcome import Outcome, Result
 from bot.model.repro import Repro, ReproFile
 from bot.model.revision import Revision
-from bot.service.record import Record, comment_body, dump_record, load_record, record_in
+from bot.service.thread.record import Record, comment_body, dump_record, load_record, record_in
 from config.redaction import keep_secret
 
 CRASH = Crash("segfault", frames=tuple(Frame(f"f{n}", "a.c", n) for n in range(5000)), text="trace " * 9000)

@@ -14,9 +14,9 @@ import pytest
 from bot.model.crash import Crash, Frame
 from bot.model.released_forms import released_ascii
 from bot.model.repro import Repair, Repro, ReproFile
-from bot.service import evidence
-from bot.service.jobs import Job
-from bot.service.record import dump_record, load_record, record_in
+from bot.service.job import Job
+from bot.service.thread import evidence
+from bot.service.thread.record import dump_record, load_record, record_in
 from tasks.redis_store import PREFIX
 from tests.support.fake_github import FakeGitHub
 from tests.support.fake_github.world import Comment, Thread

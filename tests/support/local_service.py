@@ -2,10 +2,10 @@
 
 from bot.github.app import App
 from bot.github.events import Event
-from bot.service.arrivals import job_for
-from bot.service.handling import handle
-from bot.service.job_context import JobContext, Services
-from bot.service.jobs import Job, LaterError
+from bot.service.context import JobContext, Services
+from bot.service.dispatch import handle
+from bot.service.job import Job, LaterError
+from bot.service.routing import job_for
 from bot.service.store import MemoryStore
 from config.settings import Settings
 

@@ -14,7 +14,7 @@ import psutil
 import redis
 import requests
 
-from bot.service.record import MAIN_MARKER, record_in
+from bot.service.thread.record import MAIN_MARKER, record_in
 from tasks.local_redis import local_redis
 from tasks.unfinished import DUE, JOBS, STARTS
 from tests.support.fake_github import FakeGitHub

@@ -32,7 +32,7 @@ def setup(
     port: Port = 8123,
 ) -> None:
     """Create the GitHub App in a browser, and write its settings to .env in this folder."""
-    from bot.apps.setup.flow import Wish, create_app, webhook_url
+    from bot.apps.setup.flow import AppRequest, create_app, webhook_url
     from config.settings import load_settings
 
     settings, file = load_settings(), Path(".env")
@@ -47,13 +47,14 @@ def setup(
     name = name or f"crashbot-{org or secrets.token_hex(3)}"[:_MAX_NAME_CHARACTERS]
 
     def show(address: str) -> None:
+        """Print the address to open."""
         forwarded = re.findall(r":(\d+)/", address)[0]
         print(
             f"Open {address}\n(from another machine, after `ssh -L {forwarded}:127.0.0.1:{forwarded} SERVER`)",
             flush=True,
         )
 
-    app = create_app(Wish(webhook_url(url), api_url, name, org, public), settings, file, port, show)
+    app = create_app(AppRequest(webhook_url(url), api_url, name, org, public), settings, file, port, show)
     print(
         f"Wrote {file.resolve()}, which holds the App's key. Next, in this folder:\n"
         "  1. crashbot serve\n"

@@ -49,7 +49,7 @@ def triage(
     _report_problems(case, findings, posting=post)
     result = triage_json(case, findings, source)
     if post and case.number:
-        from bot.service.by_hand import post_findings
+        from bot.service.posting import post_findings
 
         post_findings(case.project, case.number, findings)
     if as_json:

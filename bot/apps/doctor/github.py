@@ -1,12 +1,13 @@
 """The App and the token, as GitHub sees them."""
 
 from collections.abc import Iterator, Mapping
+from http import HTTPStatus
 from typing import Any
 
 from bot.apps.doctor.model import Check, Status, require
 from bot.github.app import App
 from bot.github.errors import GitHubError, GoneError, OutageError
-from bot.github.manifest import EVENTS, PERMISSIONS
+from bot.github.manifest import EVENTS, OPTIONAL_PERMISSIONS, PERMISSIONS
 from bot.github.public import TokenAccount
 from config.errors import ConfigError
 from config.settings import Settings
@@ -18,6 +19,7 @@ _SAME_SECRET = "Give the App's settings page and GITHUB_WEBHOOK_SECRET the same 
 
 
 def check_token(settings: Settings) -> Iterator[Check]:
+    """Check that GitHub takes GITHUB_TOKEN."""
     if not settings.token:
         yield Check(
             "token", "skipped", "without GITHUB_TOKEN, the command line reads public issues, 60 requests an hour"
@@ -29,11 +31,12 @@ def check_token(settings: Settings) -> Iterator[Check]:
         yield Check("token", "failed", str(error), _UNREACHABLE)
     except GitHubError as error:
         cure = "Set GITHUB_TOKEN to a token that has not expired, or unset it."
-        yield Check("token", "failed", str(error), cure if error.status == 401 else _UNREACHABLE)
+        yield Check("token", "failed", str(error), cure if error.status == HTTPStatus.UNAUTHORIZED else _UNREACHABLE)
 
 
 def check_app(settings: Settings) -> Iterator[Check]:
-    if not (settings.app_id or settings.private_key or settings.private_key_file or settings.webhook_secret):
+    """Check the App's key, permissions, events, webhook and installations."""
+    if not settings.names_an_app:
         yield Check("app", "skipped", "none is set; only the service needs one, which `crashbot setup` creates")
         return
     try:
@@ -46,7 +49,12 @@ def check_app(settings: Settings) -> Iterator[Check]:
         return
     except (GitHubError, OutageError) as error:
         cure = f"Check GITHUB_APP_ID and this machine's clock. If they are right: {_NEW_KEY}"
-        yield Check("key", "failed", str(error), cure if getattr(error, "status", 0) == 401 else _UNREACHABLE)
+        yield Check(
+            "key",
+            "failed",
+            str(error),
+            cure if getattr(error, "status", 0) == HTTPStatus.UNAUTHORIZED else _UNREACHABLE,
+        )
         return
     yield Check("key", "ok", f"GitHub takes it for the App {about['slug']}")
     yield _check_permissions(about["permissions"])
@@ -82,7 +90,9 @@ def _check_permissions(granted: Mapping[str, str]) -> Check:
     page = "under Permissions & events on the App's settings page"
     if lacking := _lacking(granted):
         return Check("permissions", "failed", f"the App lacks {lacking}", f"Add them {page}.")
-    if spare := [f"{name}: {level}" for name, level in granted.items() if _exceeds(level, PERMISSIONS.get(name))]:
+    useful = PERMISSIONS | OPTIONAL_PERMISSIONS
+    spare = [f"{name}: {level}" for name, level in granted.items() if _exceeds(level, useful.get(name))]
+    if spare:
         return Check("permissions", "warning", f"the App does not need {', '.join(spare)}", f"Take them away {page}.")
     return Check("permissions", "ok", "all that it needs, and no more")
 
@@ -106,15 +116,17 @@ def _check_webhook(app: App, settings: Settings) -> Check:
 
 
 def _check_deliveries(app: App, settings: Settings) -> Check:
-    """GitHub shows nobody the webhook's secret, so only a delivery tells whether ours is the same."""
+    """Check the newest delivery, which alone tells whether GitHub's webhook secret is ours."""
     newest: list[dict[str, Any]] = app.api.get("/app/hook/deliveries", per_page=1)
     if not newest:
         return Check("deliveries", "skipped", "GitHub has sent none lately")
     status, when = newest[0]["status_code"], newest[0]["delivered_at"]
-    if 200 <= status < 300:
+    if HTTPStatus.OK <= status < HTTPStatus.MULTIPLE_CHOICES:
         return Check("deliveries", "ok", f"the newest, at {when}, was accepted")
     cure = (
-        _SAME_SECRET if status == 401 else "Start the receiver and Redis, and see that the webhook's URL leads to it."
+        _SAME_SECRET
+        if status == HTTPStatus.UNAUTHORIZED
+        else "Start the receiver and Redis, and see that the webhook's URL leads to it."
     )
     cure += " Then redeliver it under Advanced on the App's settings page."
     # The first ping goes out before any receiver can know its secret.
@@ -123,17 +135,19 @@ def _check_deliveries(app: App, settings: Settings) -> Check:
 
 
 def _check_installations(app: App, settings: Settings) -> Check:
-    served = {
-        owner: each
-        for each in app.api.pages("/app/installations")
-        if not each.get("suspended_at") and settings.admits(owner := (each.get("account") or {}).get("login", ""))
-    }
+    served = {}
+    for each in app.api.pages("/app/installations"):
+        owner = (each.get("account") or {}).get("login", "")
+        if settings.admits(owner) and not each.get("suspended_at"):
+            served[owner] = each
     if not served:
         cure = "Install it from the App's page, on an account that CRASHBOT_OWNERS admits."
         return Check("installations", "warning", "it serves no account", cure)
-    behind = [
-        owner for owner, each in served.items() if _lacking(each["permissions"]) or set(EVENTS) - set(each["events"])
-    ]
+    behind = [owner for owner, each in served.items() if _is_behind(each)]
     cure = "Once the App asks for them all, an owner of each account must approve that in its settings for the App."
     problem = f"permissions or events are missing on {', '.join(behind)}"
     return require("installations", not behind, f"accounts served: {len(served)}", problem, cure)
+
+
+def _is_behind(installation: Mapping[str, Any]) -> bool:
+    return bool(_lacking(installation["permissions"]) or set(EVENTS) - set(installation["events"]))

@@ -8,6 +8,8 @@ Status = Literal["ok", "skipped", "warning", "failed"]
 
 @dataclass(frozen=True)
 class Check:
+    """What was checked, how it went, and what to do about it."""
+
     name: str
     status: Status
     detail: str
@@ -15,4 +17,5 @@ class Check:
 
 
 def require(name: str, holds: object, detail: str, problem: str, cure: str) -> Check:
+    """Make a check that is ok with `detail` if the condition holds, and else fails with `problem`."""
     return Check(name, "ok", detail) if holds else Check(name, "failed", problem, cure)

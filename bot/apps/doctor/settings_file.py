@@ -10,16 +10,21 @@ from bot.apps.doctor.model import Check
 from config.settings import Settings
 
 # These are read from the environment alone; Compose passes them on from the file.
-_OF_THE_MACHINE = {f"CRASHBOT_{name}" for name in ("CACHE", "CACHE_GB", "IMAGE", "OCI_RUNTIME", "PYPI_URL")}
+_OF_THE_MACHINE = {
+    f"CRASHBOT_{name}"
+    for name in ("BUILD_NETWORK", "BUILD_STORE", "CACHE", "CACHE_GB", "IMAGE", "OCI_RUNTIME", "PYPI_URL")
+}
+_GROUP_AND_OTHERS = 0o077
 
 
 def check_settings_file(file: Path = Path(".env")) -> Iterator[Check]:
+    """Check that only its owner can read the file, and that its names are settings."""
     if not file.is_file():
         return
     known = {str(field.validation_alias or f"CRASHBOT_{name.upper()}") for name, field in Settings.model_fields.items()}
     names = {name.upper() for name in dotenv_values(file, encoding="utf-8-sig")} - known
     problems = []
-    if file.stat().st_mode & 0o077:
+    if file.stat().st_mode & _GROUP_AND_OTHERS:
         problems.append(("other users can read it", f"chmod 600 {file}"))
     for name in sorted(name for name in names if name.startswith("CRASHBOT_")):
         if name in _OF_THE_MACHINE:

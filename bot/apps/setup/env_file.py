@@ -11,7 +11,10 @@ from config.errors import InputError
 
 @contextmanager
 def extending(file: Path) -> Iterator[Callable[[dict[str, str]], None]]:
-    """Its successor, of mode 0600, is opened first: the key is handed out once, and must not find the folder closed."""
+    """Yield a function that adds variables to the file and gives it mode 0600.
+
+    The new file is opened first: GitHub hands the key out once, and it must not find the folder closed.
+    """
     file = file.resolve()
     try:
         handle, name = tempfile.mkstemp(dir=file.parent, prefix=f"{file.name}.")
@@ -19,6 +22,7 @@ def extending(file: Path) -> Iterator[Callable[[dict[str, str]], None]]:
         raise InputError(f"can't write in {file.parent}: {error.strerror}") from None
 
     def extend(variables: dict[str, str]) -> None:
+        """Write the old lines and the new ones, and replace the file."""
         before = file.read_bytes() if file.exists() else b""
         # In single quotes and on one line, which Compose and a shell read as we do.
         lines = ["{}='{}'\n".format(key, value.strip().replace("\n", "\\n")) for key, value in variables.items()]

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import secrets
 import subprocess
 import time
 from datetime import datetime
@@ -24,9 +25,11 @@ def fail(status, message):
 
 def page_of(items, shape=lambda item: item, wrap=lambda items: items):
     size, page = min(request.args.get("per_page", 30, int), 100), request.args.get("page", 1, int)
+    if page * size > g.github.deepest_item and "after" not in request.args:
+        fail(422, "Pagination with the page parameter is not supported for large datasets")
     response = jsonify(wrap([shape(item) for item in items[(page - 1) * size : page * size]]))
     if page * size < len(items):
-        query = urlencode(request.args.to_dict() | {"page": page + 1})
+        query = urlencode(request.args.to_dict() | {"page": page + 1, "after": f"cursor-{page}"})
         response.headers["Link"] = f'<{g.github.url}{request.path}?{query}>; rel="next"'
     return response
 
@@ -41,7 +44,7 @@ def visible(repo):
     if repo is None or (caller.only and repo.id not in caller.only):
         abort(404)
     inside = caller.installation is repo.installation if caller.installation else caller.login is not None
-    if repo.private and not inside:
+    if repo.private and not (inside and (caller.installation or repo.roles.get(caller.login))):
         abort(404)
     if request.method != "GET" and not inside and request.endpoint not in ("github.git", "github.graphql"):
         fail(403, "Resource not accessible by integration")
@@ -153,6 +156,8 @@ def list_commit_comments(repo, sha):
 
 @in_repository("POST", "/commits/<sha>/comments")
 def create_commit_comment(repo, sha):
+    if not repo.takes_commit_comments:
+        fail(403, "Resource not accessible by integration")
     repo.commit_comments.append(shapes.commit_comment(repo, sha, g.caller.login, request.json["body"]))
     return repo.commit_comments[-1], 201
 
@@ -164,6 +169,8 @@ def list_issues(repo):
     ]
     if label := request.args.get("labels"):
         threads = [each for each in threads if label in each.labels]
+    if creator := request.args.get("creator"):
+        threads = [each for each in threads if each.author == creator]
     threads.sort(
         key=lambda each: getattr(each, request.args.get("sort", "created")),
         reverse=request.args.get("direction") != "asc",
@@ -174,6 +181,57 @@ def list_issues(repo):
 @in_repository("GET", "/issues/<int:number>")
 def get_issue(thread):
     return shapes.issue(thread)
+
+
+@in_repository("POST", "/issues")
+def create_issue(repo):
+    return shapes.issue(repo.open_issue(request.json["title"], request.json["body"], g.caller.login)), 201
+
+
+@in_repository("PATCH", "/issues/<int:number>")
+def update_issue(thread):
+    assert (request.json["state"], request.json["state_reason"]) == ("closed", "duplicate")
+    originals = [each for each in thread.repo.threads.values() if each.id == request.json["duplicate_issue_id"]]
+    thread.close(duplicate_of=originals[0] if originals else fail(422, "Validation Failed"), by=g.caller.login)
+    return shapes.issue(thread)
+
+
+@in_repository("POST", "/check-runs")
+def create_check_run(repo):
+    if not repo.installation.may_write_checks:
+        fail(403, "Resource not accessible by integration")
+    repo.check_runs.append(request.json)
+    return shapes.check_run(repo, request.json), 201
+
+
+@in_repository("GET", "/actions/caches")
+def list_caches(repo):
+    if repo.caches is None:
+        fail(403, "Resource not accessible by integration")
+    return page_of(repo.caches, wrap=lambda page: {"total_count": len(repo.caches), "actions_caches": page})
+
+
+@in_repository("DELETE", "/actions/caches/<int:key>")
+def delete_cache(repo, key):
+    repo.caches = [entry for entry in repo.caches if entry["id"] != key]
+    return "", 204
+
+
+@routes.get("/login/oauth/authorize")
+def authorize():
+    """Whoever is `signed_in` agrees at once."""
+    if request.args["client_id"] != g.github.client_id:
+        abort(404)
+    g.github.codes[code := secrets.token_hex(10)] = g.github.signed_in
+    return redirect(f"{request.args['redirect_uri']}?{urlencode({'code': code, 'state': request.args['state']})}")
+
+
+@routes.post("/login/oauth/access_token")
+def redeem_code():
+    login = g.github.codes.pop(request.form["code"], None)
+    if not login or request.form["client_secret"] != g.github.client_secret:
+        return {"error": "bad_verification_code"}
+    return {"access_token": g.github.issue_token(login), "token_type": "bearer"}
 
 
 @in_repository("GET", "/issues/<int:number>/events")
@@ -297,8 +355,12 @@ def list_reviews(thread):
 
 @routes.post("/graphql")
 def graphql():
-    """It knows the bot's three queries by their names."""
+    """It knows the bot's queries by their names."""
     query, variables = request.json["query"], request.json["variables"]
+    if g.github.graphql_error:
+        return {"errors": [{"type": g.github.graphql_error, "message": "API rate limit already exceeded"}]}
+    if "query Viewer" in query:
+        return {"data": {"viewer": {"login": g.caller.login}}}
     name = f"{variables['owner']}/{variables['name']}"
     repo = visible(
         next((each for each in list(g.github.repositories.values()) if name in (each.name, *each.former_names)), None)
@@ -307,19 +369,29 @@ def graphql():
         commit = repo.threads[variables["number"]].merge_commit
         closer = commit and {"mergeCommit": {"oid": commit}}
         return {"data": {"repository": {"issue": {"timelineItems": {"nodes": [{"closer": closer}]}}}}}
+    if "query Original" in query:
+        found = repo.threads[variables["number"]].duplicate_of
+        original = found and {"number": found.number, "repository": {"databaseId": found.repo.id}}
+        return {"data": {"repository": {"issue": {"duplicateOf": original}}}}
     if "query LinkedIssues" in query:
         linked = repo.threads[variables["number"]].linked
         nodes = [{"number": each.number, "repository": {"databaseId": each.repo.id}} for each in linked]
         return {"data": {"repository": {"pullRequest": {"closingIssuesReferences": {"nodes": nodes}}}}}
-    nodes = []
-    for pull in [each for each in list(repo.threads.values()) if each.head and each.state == "open"]:
+    if variables["first"] >= 50:  # with their files, so many outlast GraphQL's ten seconds
+        fail(502, "Something went wrong while executing your query. This may be the result of a timeout.")
+    pulls = [each for each in list(repo.threads.values()) if each.head and each.state == "open"]
+    nodes, start = [], int(variables["after"] or 0)
+    end = start + variables["first"]
+    for pull in pulls[start:end]:
         files = [{"path": path} for _, path in changes_of(pull)]
         nodes.append(
             {"number": pull.number, "title": pull.title, "changedFiles": len(files), "files": {"nodes": files[:50]}}
         )
     return {
         "data": {
-            "repository": {"pullRequests": {"pageInfo": {"hasNextPage": False, "endCursor": None}, "nodes": nodes}}
+            "repository": {
+                "pullRequests": {"pageInfo": {"hasNextPage": end < len(pulls), "endCursor": str(end)}, "nodes": nodes}
+            }
         }
     }
 
@@ -327,6 +399,8 @@ def graphql():
 @routes.route("/git/<int:key>/<path:rest>", methods=["GET", "POST"])
 def git(key, rest):
     """Fetches, served by git's own CGI program."""
+    if not g.caller.login and not g.github.takes_anonymous_clones:
+        abort(429)
     variables = {
         "PATH": os.environ["PATH"],
         "GIT_PROJECT_ROOT": visible(g.github.repositories.get(key)).path,

@@ -37,6 +37,7 @@ class Fault:
     times: float = 1
     headers: dict = field(default_factory=dict)
     message: str = "Server Error"
+    errors: tuple = ()  # the messages of a 422's single errors
     carried_out: bool = False  # the request takes effect before its reply goes wrong
     hold: threading.Event | None = None  # the reply waits for this
     hits: int = 0
@@ -81,6 +82,11 @@ class FakeGitHub:
         self.repositories, self.installations, self.tokens = {}, {}, {}
         self.faults, self.calls, self.deliveries = [], [], []
         self.remaining = 5000
+        self.deepest_item = 9900  # that a list gives out by the number of its page
+        self.takes_anonymous_clones = True
+        self.graphql_error = None  # the type of the error with which every query is answered
+        self.client_id, self.client_secret = "Iv1.0", secrets.token_hex(16)
+        self.signed_in, self.codes = None, {}  # who uses the browser; code -> login
         self.on_reply = lambda endpoint, data: None
         self._ids = itertools.count(random.SystemRandom().randrange(10**6, 10**9))  # fakes may share a build cache
         self._lock, self._courier = threading.Lock(), ThreadPoolExecutor(1)
@@ -112,6 +118,8 @@ class FakeGitHub:
             "GITHUB_APP_ID": str(self.app_id),
             "GITHUB_PRIVATE_KEY": self.private_key,
             "GITHUB_WEBHOOK_SECRET": self.webhook_secret,
+            "GITHUB_CLIENT_ID": self.client_id,
+            "GITHUB_CLIENT_SECRET": self.client_secret,
         }
 
     def new_id(self):
@@ -212,7 +220,7 @@ class FakeGitHub:
             fault.is_waiting = True
             fault.hold.wait(120)
         if fault and fault.status:
-            response = jsonify(message=fault.message)
+            response = jsonify(message=fault.message, errors=[{"message": text} for text in fault.errors])
             response.status_code = fault.status
         elif response.is_json and response.status_code < 300:
             self.on_reply(request.endpoint.rpartition(".")[2], response.json)

@@ -152,6 +152,10 @@ def issue(found):
         "comments": len(found.comments),
         "reactions": _reactions(found.url, found.reactions),
     }
+    if found.state == "closed":
+        shape["state_reason"] = "duplicate" if found.duplicate_of else "completed"
+    if found.type:
+        shape["type"] = {"id": 1, "node_id": "N_type", "name": found.type, "description": None}
     if found.head:
         shape["pull_request"] = {"url": found.pull_url, **_links(found.pull_url, "diff html patch")}
     return shape
@@ -288,6 +292,15 @@ def commit_comment(repo, sha, login, body):
         **_each("path position line", None),
         **_each("created_at updated_at", stamp()),
     )
+
+
+def check_run(repo, asked):
+    output = asked["output"] | {"text": None, "annotations_count": 0, "annotations_url": repo.url}
+    return _node(repo.github.new_id(), repo.url, **asked | {"output": output}) | {
+        **_each("external_id html_url details_url check_suite app", None),
+        **_each("started_at completed_at", stamp()),
+        **{"status": "completed", "pull_requests": []},
+    }
 
 
 def push(repo, sha, paths):

@@ -17,6 +17,7 @@ class Installation(Dated):
     def __init__(self, github, owner):
         super().__init__(github)
         self.owner = owner
+        self.may_write_checks = True
 
 
 class Repository(Dated):
@@ -30,6 +31,9 @@ class Repository(Dated):
         self.threads = {}
         self.removed = {}  # number -> the thread that it was transferred to, or None if it was deleted
         self.commit_comments = []
+        self.takes_commit_comments = True
+        self.check_runs = []
+        self.caches = None  # the Actions cache's entries; None where the token may not list them
         self.former_names = []
         self.archived = False
 
@@ -84,6 +88,7 @@ class Thread(Dated):
         super().__init__(repo.github)
         self.repo, self.title, self.body, self.author = repo, title, body, author
         self.state, self.locked, self.head, self.merge_commit = "open", False, None, None
+        self.type = self.duplicate_of = None
         self.labels, self.events, self.all_comments = [], [], []
         self.linked = []  # the issues that somebody linked to this pull request by hand
         self.number = len(repo.threads) + len(repo.removed) + 1
@@ -136,14 +141,18 @@ class Thread(Dated):
         self.events.append(shapes.event(self, "unlabeled", by, name))
         self.announce("unlabeled", by, label=shapes.label(self.repo, name))
 
-    def close(self, commit=None, merge_commit=None):
+    def set_type(self, name):
+        self.type = name
+        self.announce("typed", "maintainer", type=shapes.issue(self)["type"])
+
+    def close(self, commit=None, merge_commit=None, duplicate_of=None, by="maintainer"):
         """By hand, by a commit's message, or by the merging of a pull request."""
-        self.state, self.merge_commit = "closed", merge_commit
-        self.events.append(shapes.event(self, "closed", "maintainer", commit=commit))
-        self.announce("closed", "maintainer")
+        self.state, self.merge_commit, self.duplicate_of = "closed", merge_commit, duplicate_of
+        self.events.append(shapes.event(self, "closed", by, commit=commit))
+        self.announce("closed", by)
 
     def reopen(self):
-        self.state = "open"
+        self.state, self.duplicate_of = "open", None
         self.announce("reopened", "maintainer")
 
     def lock(self, locked=True):
@@ -179,7 +188,9 @@ class Comment(Dated):
 
     def announce(self, action, by, **payload):
         thread = self.thread
-        self.updated = thread.updated = time.time()
+        thread.updated = time.time()
+        if action == "edited":
+            self.updated = thread.updated
         if self.place == "conversation":
             name, subject = "issue_comment", {"issue": shapes.issue(thread), "comment": shapes.comment(self)}
         else:

@@ -1,0 +1,1 @@
+"""Read-only pages of what the service keeps in its store. The receiver serves them under /dashboard."""

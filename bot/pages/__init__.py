@@ -1,0 +1,1 @@
+"""Findings as HTML. The sweep's page and the dashboard share these templates."""

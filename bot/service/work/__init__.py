@@ -1,0 +1,1 @@
+"""What all long jobs share: the thread's lease, progress, cancelling, faults and logs."""
