@@ -16,7 +16,6 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout, lock_descriptor
 
-from bot.host.cache_entries import digest as digest
 from bot.host.scratch import reap_scratch, remove_tree, scratch_folder, tree_size
 from bot.model.problems import ProblemKind, UnavailableError
 from config.cache import cache_cap, least_free_bytes

@@ -17,13 +17,13 @@ from bot.builds.daily import newest_of_the_day
 from bot.builds.environment import PREFIX, Environment, with_variables
 from bot.builds.packages import PackageLayers, split_by_source
 from bot.builds.pythons import nearest, python_of
-from bot.builds.sources.builder import Builder, dependency_day, parse_version
+from bot.builds.sources.builder import Builder, dependency_day
 from bot.builds.sources.conda import Conda
 from bot.builds.sources.download import Download
 from bot.builds.sources.pypi import Pypi, require_import
 from bot.builds.sources.source import Source
 from bot.git.repository import Repository
-from bot.git.tags import Tags
+from bot.git.tags import Tags, parse_version
 from bot.host.cache_entries import digest
 from bot.model.case import Case, Project
 from bot.model.problems import UnavailableError
@@ -60,7 +60,8 @@ class Catalog:
         """List the releases worth stepping through, oldest first: no pre-release, except from a nightly index."""
         steps = builder.releases
         if not (isinstance(builder, Pypi) and builder.config.is_nightly):
-            steps = [release for release in steps if not Version(release.id).is_prerelease] or steps
+            finals = [release for release in steps if not Version(release.id).is_prerelease]
+            steps = finals or steps
         kept = {revision.id for revision in (*steps, *ends)}
         return [release for release in builder.releases if release.id in kept]
 
@@ -227,7 +228,11 @@ class Catalog:
         if not root:
             return []
         names = set(map(name_of, self.project.config.packages))
-        return [each for each in installed.distributions(root) if each.name in names or each.is_from_checkout]
+        own = []
+        for distribution in installed.distributions(root):
+            if distribution.name in names or distribution.is_from_checkout:
+                own.append(distribution)
+        return own
 
     def _unlikeliness(self, program: str) -> tuple[bool, bool, bool, int]:
         """Rank a name: as the project is called, then as the config runs or lists it, and then the shortest."""

@@ -26,9 +26,10 @@ class GitError(CrashbotError):
 
 def environment(settings: Mapping[str, str], *, online: bool = False) -> dict[str, str]:
     """Return git's variables. Settings travel in them, since other users can read a command line."""
-    variables = {
-        name: value for name, value in os.environ.items() if not name.startswith("GIT_") or name.startswith(_INHERITED)
-    }
+    variables = {}
+    for name, value in os.environ.items():
+        if not name.startswith("GIT_") or name.startswith(_INHERITED):
+            variables[name] = value
     variables |= {"GIT_TERMINAL_PROMPT": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C", "TZ": "UTC"}
     if not online:
         variables |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_CONFIG_GLOBAL": os.devnull}

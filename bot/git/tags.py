@@ -123,7 +123,10 @@ class Tags:
     @cached_property
     def _versions(self) -> dict[str, str]:
         """Return each release tag with its version."""
-        versions = {tag: version for tag in self._tagged if (version := self._configured_version(tag))}
+        versions = {}
+        for tag in self._tagged:
+            if version := self._configured_version(tag):
+                versions[tag] = version
         readings = {tag: self._own_reading(tag) for tag in self._tagged if any(_readings(tag))}
         accepted = self._own_names
         if not versions:

@@ -68,7 +68,8 @@ def _follow(url: str, hosts: Collection[str], timeout: float) -> requests.Respon
         address = urllib3.util.parse_url(request.url or "")
         if address.scheme != "https" and (secure or address.scheme != "http"):
             raise DownloadError(f"leads to a URL of the scheme `{address.scheme}`")
-        if address.auth or not any(fnmatchcase(address.netloc or "", host.lower()) for host in hosts):
+        is_listed = any(fnmatchcase(address.netloc or "", host.lower()) for host in hosts)
+        if address.auth or not is_listed:
             raise DownloadError(f"{address.netloc} is not one of the listed hosts")
         settings = requests.Session().merge_environment_settings(url, {}, True, None, None)
         response = requests.adapters.HTTPAdapter().send(

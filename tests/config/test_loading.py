@@ -80,3 +80,7 @@ def test_the_published_schema_is_current(crashbot):
     assert published == crashbot("check-config", "--schema").stdout, "run: crashbot check-config --schema"
     keys = json.loads(published)["properties"]
     assert (keys["tools"]["type"], keys["builds"]["type"]) == (["array", "string"], "array")
+
+
+def test_the_threat_model_lists_the_packages_that_are_allowed_by_default():
+    assert ", ".join(load_config().allow_packages) in " ".join((ROOT / "docs/security.md").read_text().split())

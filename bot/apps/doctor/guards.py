@@ -28,18 +28,18 @@ def check_guards(sandbox: Sandbox) -> Iterator[Check]:
             (folder / "secret").write_text(secret)
             (folder / "secret").chmod(0o644)
             mounts = (Mount(hand_over(folder / "environment"), "/opt/env"),)
-            with sandbox.open(SandboxSpec(mounts, guards=_SMALL)) as box:
-                yield _guard("network", _has_no_network(box.run), "a repro can't connect", "a repro has a network")
-                seen = box.run(f"cat '{folder}/secret' '/proc/1/root{folder}/secret'").output
+            with sandbox.open(SandboxSpec(mounts, guards=_SMALL)) as session:
+                yield _guard("network", _has_no_network(session.run), "a repro can't connect", "a repro has a network")
+                seen = session.run(f"cat '{folder}/secret' '/proc/1/root{folder}/secret'").output
                 yield _guard("files", secret not in seen, "a host file is out of sight", "a repro read a host file")
-                seen = box.run("env; cat /proc/[0-9]*/environ").output
+                seen = session.run("env; cat /proc/[0-9]*/environ").output
                 yield _guard("variables", secret not in seen, "ours stay outside", "a repro read one of ours")
-                yield _guard("user", _is_unprivileged(box.run), "not root, no capabilities", "a repro has privileges")
-                holds = box.run("touch /opt/env/mark || touch /mark").status != 0
+                yield _guard("user", _is_unprivileged(session.run), "not root, no capabilities", "a repro has privileges")
+                holds = session.run("touch /opt/env/mark || touch /mark").status != 0
                 yield _guard("read-only", holds, "a build can't be changed", "a repro wrote outside its folders")
-                yield from _check_caps(box.run)
-        with sandbox.open(SandboxSpec(guards=replace(_SMALL, seconds=0.3))) as box:
-            yield _guard("time", box.run("sleep 1.5").limit == "time", "capped", "a repro outlasted its limit")
+                yield from _check_caps(session.run)
+        with sandbox.open(SandboxSpec(guards=replace(_SMALL, seconds=0.3))) as session:
+            yield _guard("time", session.run("sleep 1.5").limit == "time", "capped", "a repro outlasted its limit")
     finally:
         del os.environ[_PLANTED_VARIABLE]
 

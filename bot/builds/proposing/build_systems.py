@@ -47,7 +47,7 @@ def drafts_for(folder: Path) -> list[Draft]:
         return drafts
     for name in _SUBFOLDERS:
         for draft in _drafts_in(folder / name):
-            drafts.append(replace(draft, build=(f"cd {name}", *draft.build)))
+            drafts.append(replace(draft, subfolder=name))
     if not drafts:
         raise InputError(
             f"{folder}: found no project in any of {', '.join(_READERS)}; give the top folder of a checkout"
@@ -98,7 +98,10 @@ def _python_package(folder: Path, name: str | None, build_system: Keys) -> Draft
             requirements.append(requirement.name + ",".join(bounds))
     back_end = str(build_system.get("build-backend", "")).partition(".")[0]
     command = ["uv pip install --no-build-isolation", _PYTHON_BACK_ENDS.get(back_end), "."]
-    tools = [tool for marker, needed in _PYTHON_TOOLS.items() if (folder / marker).exists() for tool in needed]
+    tools: list[str] = []
+    for marker, needed in _PYTHON_TOOLS.items():
+        if (folder / marker).exists():
+            tools += needed
     return Draft(
         "Python",
         build=(" ".join(filter(None, command)),),
@@ -225,6 +228,10 @@ def _scons(folder: Path, text: str) -> Iterator[Draft]:
     yield Draft("SCons", ("scons -j$(nproc)",), tools=("scons",))
 
 
+def _script(folder: Path, text: str) -> Iterator[Draft]:
+    yield Draft("build.sh", (_call(folder, "build.sh"),))
+
+
 def _wanted_switches(names: list[str]) -> dict[str, bool]:
     """Decide which of a project's options to set: tests and docs off, and assertions on."""
     wanted = {}
@@ -272,4 +279,5 @@ _READERS: dict[str, Callable[[Path, str], Iterator[Draft]]] = {
     "makefile": _make,
     "Rakefile": _rake,
     "SConstruct": _scons,
+    "build.sh": _script,
 }

@@ -46,7 +46,8 @@ def mend(draft: Draft, error: Sequence[str], log: Sequence[str], submodules: Seq
 
 
 def _mends(draft: Draft, error: Sequence[str], log: Sequence[str], submodules: Sequence[str]) -> Iterator[Mend]:
-    absent = [path for path in submodules if path not in (draft.submodules or ())]
+    present = draft.submodules or ()
+    absent = [path for path in submodules if path not in present]
     for path in absent:
         if path in "\n".join(error):
             yield _with_submodules(draft, [path])

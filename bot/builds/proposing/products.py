@@ -48,13 +48,16 @@ def with_install_lines(draft: Draft, root: Path, tracked: list[str], name: str) 
         installed_programs = {path.name for path in root.glob("bin/*")}
     programs = made.programs(name)
     if installed_programs:  # the others are the build's own helpers
-        programs = [path for path in programs if path.name == name and name not in installed_programs]
+        wanted = {name} - installed_programs
+        programs = [path for path in programs if path.name in wanted]
     lines += _copy_lines(programs, "bin")
     if not own_install_works or not any(root.glob("lib*/lib*")):
         lines += _copy_lines(made.libraries(), "lib")
     if not own_install_works or not any(root.glob("include/*")):
         is_library = made.libraries() or not (programs or installed_programs)
-        lines += _header_lines(tracked, made) if is_library else []
+        if is_library:
+            here = f"{draft.subfolder}/".lstrip("/")
+            lines += _header_lines([path.removeprefix(here) for path in tracked if path.startswith(here)], made)
     return replace(draft, install=tuple(lines))
 
 
@@ -74,14 +77,18 @@ class _Products:
 
     def programs(self, name: str) -> list[PurePosixPath]:
         """List the programs that are no tests or examples, the one that is named as the project first."""
-        compiled = [path for path in self.paths if path.suffix not in _HEADER_ENDINGS and not _is_library(path)]
-        kept = [path for path in compiled if path.name == name or not _SIDE_PATH.search(str(path))]
+        kept = []
+        for path in self.paths:
+            if path.suffix in _HEADER_ENDINGS or _is_library(path):
+                continue
+            if path.name == name or not _SIDE_PATH.search(str(path)):
+                kept.append(path)
         return sorted(_one_of_each_name(kept), key=lambda path: path.name != name)[:_MAX_PROGRAMS]
 
     def libraries(self) -> list[PurePosixPath]:
         """List the libraries that are no part of the tests."""
-        kept = [path for path in self.paths if _LIBRARY.fullmatch(path.name) and not _SIDE_PATH.search(str(path))]
-        return _one_of_each_name(kept)
+        libraries = [path for path in self.paths if _LIBRARY.fullmatch(path.name)]
+        return _one_of_each_name([path for path in libraries if not _SIDE_PATH.search(str(path))])
 
     def header_folders(self) -> list[PurePosixPath]:
         """List the folders that hold generated headers: each `include`, and the top of the build."""

@@ -12,7 +12,7 @@ from packaging.version import Version
 from bot.builds import installed
 from bot.builds.build_context import BuildContext
 from bot.builds.environment import Environment
-from bot.git.tags import parse_version as parse_version
+from bot.git.tags import parse_version
 from bot.model.case import Project
 from bot.model.revision import Revision
 

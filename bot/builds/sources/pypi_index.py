@@ -112,7 +112,8 @@ def _summarise(name: str, files: list["DistributionPackage"]) -> dict[str, Liste
 
 def _day_of(version: str, files: list["DistributionPackage"]) -> str | None:
     """Date a release. A page of nightlies has no upload times, but a number such as 3.1.0rc20241203 holds the day."""
-    if uploads := [file.upload_time for file in files if file.upload_time]:
+    uploads = [file.upload_time for file in files if file.upload_time]
+    if uploads:
         return min(uploads).date().isoformat()
     with suppress(ValueError):
         if digits := re.search(r"(?<!\d)20\d{6}", version):
