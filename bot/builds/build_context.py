@@ -9,8 +9,7 @@ from pathlib import Path
 
 from bot.builds.build_log import BuildError, BuildLog, first_error
 from bot.builds.cache import environment, has_environment, shared_folder
-from bot.builds.environment import PYTHON, with_variables
-from bot.builds.environment import Environment
+from bot.builds.environment import PYTHON, Environment, with_variables
 from bot.builds.sources.pypi_index import default_index
 from bot.host import conda_forge
 from bot.host.cache_entries import digest

@@ -34,7 +34,9 @@ def check_guards(sandbox: Sandbox) -> Iterator[Check]:
                 yield _guard("files", secret not in seen, "a host file is out of sight", "a repro read a host file")
                 seen = session.run("env; cat /proc/[0-9]*/environ").output
                 yield _guard("variables", secret not in seen, "ours stay outside", "a repro read one of ours")
-                yield _guard("user", _is_unprivileged(session.run), "not root, no capabilities", "a repro has privileges")
+                yield _guard(
+                    "user", _is_unprivileged(session.run), "not root, no capabilities", "a repro has privileges"
+                )
                 holds = session.run("touch /opt/env/mark || touch /mark").status != 0
                 yield _guard("read-only", holds, "a build can't be changed", "a repro wrote outside its folders")
                 yield from _check_caps(session.run)
