@@ -90,11 +90,12 @@ def _adopt_failure(investigation: Investigation, judged: Trial, trials: Sequence
             investigation, judged, trials
         )
     checked = [_with_doubt(investigation, trial) for trial in builds]
-    for trial in checked:
-        investigation.record(Row(trial.revision, trial.outcome))
     # Of the variants that agree, one that has the reporter's check speaks for the revision.
     agreeing = [trial for trial in checked if trial.outcome.result is judged.outcome.result]
     judged = min(agreeing, key=lambda trial: trial.outcome.inconclusive is not None)
+    for trial in checked:
+        if judged.outcome.inconclusive or not trial.outcome.inconclusive:  # beside it, the others add nothing
+            investigation.record(Row(trial.revision, trial.outcome))
 
     others = [trial for trial in trials if trial.repro != judged.repro]
     investigation.findings = replace(investigation.findings, tried=_describe(others))
