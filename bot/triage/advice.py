@@ -32,5 +32,5 @@ def for_missing_check(config: RepoConfig, *, compiled: bool) -> str:
     """Tell a maintainer how to get a build with the assertion or the sanitizer that fired."""
     if compiled and config.variants:
         return f"It takes a build that has that check, and none of the variants in `{CONFIG_PATH}` gave one."
-    line = "variants: {checked: {CFLAGS: FLAGS}}" if compiled else "builds: [{source: COMMAND}]"
+    line = "variants: {checked: {COMPILER_FLAGS: FLAGS}}" if compiled else "builds: [{source: COMMAND}]"
     return f"It takes a build that has that check: add `{line}` to `{CONFIG_PATH}`."

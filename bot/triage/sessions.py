@@ -115,7 +115,7 @@ class Sessions:
 
     def _spec(self, environment: Environment) -> SandboxSpec:
         limits = self._case.project.config.limits
-        guards = Guards(limits.seconds, limits.memory_mb, limits.disk_mb, limits.processes)
+        guards = Guards(limits.seconds, limits.memory_mb, limits.disk_mb, limits.processes, cpus=limits.cpus)
         return SandboxSpec(
             environment.mounts, self._variables | environment.variables, guards, self._case.watcher.check
         )

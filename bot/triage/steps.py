@@ -21,7 +21,7 @@ from bot.triage import language_model
 from bot.triage.advice import wanted_from_reporter
 from bot.triage.bisection import Bisection
 from bot.triage.investigation import Investigation, open_investigation
-from bot.triage.likely_commits import add_history as add_history
+from bot.triage.likely_commits import add_history
 from bot.triage.newest import run_newest
 from bot.triage.proof import prove_fix
 from bot.triage.reported import conclude, run_reported

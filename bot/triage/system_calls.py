@@ -21,7 +21,7 @@ grep -aE '^\+\+\+ killed' /tmp/calls | sort -u
 grep -aE '^({_READS})\(' /tmp/calls | grep -aoE '<{WORK}/[^>]+>' | distinct | sed 's/^/read /'
 grep -aE '^read\(0<' /tmp/calls | sed -E 's/.*= 0$/no input/; s/^read.*/input/' | sort -u
 grep -a ENOENT /tmp/calls | grep -aoE '"({WORK}/|[^/"])[^"]*"' | distinct | sed 's/^/absent /'
-grep -aE '^(execve|open)' /tmp/calls | grep -av '= -1' > /tmp/opened
+grep -aE '^(execve|open)' /tmp/calls | grep -av '= -1' | sed 's|/__pycache__||' > /tmp/opened
 grep -aoE '^execve\("{PREFIX}/[^"]+|site-packages/[^/."<>]+|<{PREFIX}/[^/>]+/' /tmp/opened | distinct
 grep -aoE '<{WORK}/[^>]+>$' /tmp/opened | distinct | sed 's/^/opened /'
 echo watched

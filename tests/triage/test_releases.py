@@ -159,7 +159,7 @@ def test_an_unpublished_release_candidate_stands_for_its_final_only_once_that_is
 def test_a_package_that_the_config_lacks_is_named_and_never_installed(index, gadget, site):
     index("1.2", CRASHES, "2024-03-01")
     index("1.0", "", "2024-01-01", name="heavy")
-    body = BODY.replace("import gadget", "import gadget\nimport heavy\nheavy.__name__")
+    body = BODY.replace("gadget.poke()", "import heavy\nheavy and gadget.poke()")
     findings, comment = gadget(body=body)
     assert (findings.verdict, worth_saying(findings)) == ("could-not-run", False)
     assert "`allow_packages`" in comment
