@@ -1,23 +1,36 @@
 """Bytes to text, for every file that a person saved."""
 
+import codecs
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import webencodings
 
 from config.errors import InputError
 
 MAX_FILE_BYTES = 64 * 1024 * 1024
 
 
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    """Read the bytes that are not UTF-8 as Windows-1252, so that a stray one spoils nothing around it."""
+    if not isinstance(error, UnicodeDecodeError) or error.encoding != "utf-8":
+        raise error
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("windows-1252", _as_windows_1252)
+
+
 def decode(data: bytes, source: str) -> str:
-    # The threshold is out of reach: a log full of colour codes looks like noise, and is still text.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=1000).best()
-    if match is None:
-        raise InputError(f"{source}: not text in UTF-8, UTF-16 or Windows-1252")
-    return str(match)
+    """Return the text in UTF-8, in Windows-1252, or in UTF-16 with a byte order mark. `source` names it in errors."""
+    try:
+        text: str = webencodings.decode(data, "utf-8", "windows-1252")[0]
+    except UnicodeDecodeError:
+        raise InputError(f"{source}: not text in UTF-8, UTF-16 or Windows-1252") from None
+    return text
 
 
 def read_text(path: Path) -> str:
+    """Return the text of a file that a person saved."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)

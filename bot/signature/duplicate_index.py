@@ -1,4 +1,4 @@
-"""An index from signatures to the issues that have them. A look-up reads a bucket or two, never all issues."""
+"""An index from signatures to the issues that have them. A look-up reads a few buckets, never all issues."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -11,35 +11,42 @@ class Buckets(Protocol):
     """Named hashes of strings, as Redis has them."""
 
     def get(self, name: str) -> Mapping[str, str]:
-        """All fields of a hash; none if there is no such hash."""
+        """Return all fields of a hash, or none if there is no such hash."""
 
-    def put(self, name: str, field: str, value: str) -> None: ...
+    def put(self, name: str, field: str, value: str) -> None:
+        """Set a field of a hash."""
 
-    def delete(self, name: str, field: str) -> None: ...
+    def delete(self, name: str, field: str) -> None:
+        """Remove a field of a hash, if it has it."""
 
 
 class MemoryBuckets:
+    """Buckets that last as long as the process."""
+
     def __init__(self) -> None:
         self._hashes: dict[str, dict[str, str]] = defaultdict(dict)
 
     def get(self, name: str) -> Mapping[str, str]:
+        """Return a copy of a hash."""
         return dict(self._hashes.get(name, {}))
 
     def put(self, name: str, field: str, value: str) -> None:
+        """Set a field of a hash."""
         self._hashes[name][field] = value
 
     def delete(self, name: str, field: str) -> None:
+        """Remove a field of a hash, if it has it."""
         self._hashes.get(name, {}).pop(field, None)
 
 
 class DuplicateIndex:
-    """The names of its hashes hold the signature's version, so a new version starts from an empty index."""
+    """Files issues under their signatures' keys. A new version of the signature starts from an empty index."""
 
     def __init__(self, buckets: Buckets) -> None:
         self._buckets = buckets
 
     def add(self, key: str, signature: Signature) -> None:
-        """Replaces the signature that `key` had."""
+        """File an issue under a signature, in the place of the one that it had."""
         self.remove(key)
         # The list of its buckets comes first: whatever an interrupted `add` leaves can then be removed.
         for bucket in _buckets_of(signature):
@@ -47,19 +54,21 @@ class DuplicateIndex:
             self._buckets.put(bucket, key, signature.dumps())
 
     def remove(self, key: str) -> None:
+        """Take an issue out of the index."""
         for bucket in self._buckets.get(_entry(key)):
             self._buckets.delete(bucket, key)
             self._buckets.delete(_entry(key), bucket)
 
     def matches(self, signature: Signature) -> list[str]:
-        """The keys with the same signature; issue numbers come in rising order."""
+        """List the issues whose signatures match. Their numbers come in rising order."""
         stored = {key: text for bucket in _buckets_of(signature) for key, text in self._buckets.get(bucket).items()}
         alike = {text for text in set(stored.values()) if signature.matches(Signature.loads(text))}
-        return sorted((key for key, text in stored.items() if text in alike), key=lambda key: (len(key), key))
+        keys = [key for key, text in stored.items() if text in alike]
+        return sorted(keys, key=lambda key: (len(key), key))
 
 
 def group_duplicates(signatures: Mapping[str, Signature]) -> list[list[str]]:
-    """Groups of two or more in which every pair matches, so that a vague report can't join two crashes."""
+    """List groups of two or more in which every pair matches, so that a vague report can't join two crashes."""
     index = DuplicateIndex(MemoryBuckets())
     group_of: dict[str, list[str]] = {}
     for key in sorted(signatures, key=lambda key: -len(signatures[key].places)):

@@ -103,7 +103,8 @@ class Signature:
             near = self.places[:2]
             return len(near) > 1 and all(overlap([place], fuller.places) for place in near)
         helpers = helpers_on_top(fuller.places, self.places)
-        if not (helpers and self.lines and len(self.places) > 1) or self.kind == "exception":
+        is_comparable = self.kind != "exception" and len(self.lines) > 1  # it has callers, and was stored with lines
+        if not (helpers and is_comparable):
             return False
         return self.lines[0] is None or self.lines[0] in fuller.lines[: helpers + 1]
 
@@ -177,7 +178,6 @@ def _identifying_frames(crash: Crash) -> list[Frame]:
 def _cycle(crash: Crash) -> list[Frame]:
     """List a recursion's functions in the order of their names, since a stack overflows at any point of it."""
     calls = Counter(frame.function for frame in crash.frames if frame.function)
-    recurring = [
-        frame for frame in telling_frames(crash, CYCLE_DEPTH) if calls[frame.function or ""] >= MIN_RECURRENCES
-    ]
+    functions = {function for function, count in calls.items() if count >= MIN_RECURRENCES}
+    recurring = [frame for frame in telling_frames(crash, CYCLE_DEPTH) if frame.function in functions]
     return sorted(recurring, key=lambda frame: Place.of(frame).name[::-1])[:MAX_PLACES]

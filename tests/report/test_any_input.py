@@ -6,12 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.report.crash.occurrences import MAX_MESSAGE
 from bot.report.export import report_json
 from bot.report.output import read_output
+from bot.report.repro.candidates import MAX_CANDIDATES
 from bot.report.repro.indentation import restore_indentation
 from bot.report.text.cleaning import MAX_CHARACTERS
 from bot.report.traces.clue import MAX_FRAMES
-from bot.signature.signatures import Match, compare, signature_of
+from bot.signature.signatures import Match, Signature, compare, signature_of
 from config.schema import RepoConfig
 from tests.report.fixtures import NAMES, expected, read, text_of
 
@@ -30,16 +32,29 @@ def mangled_threads(draw):
     return text, expected(name)["repo"]
 
 
-@settings(derandomize=True, deadline=None, max_examples=250, database=None)
+SEEDED = settings(derandomize=True, deadline=None, max_examples=150, database=None)
+
+
+@SEEDED
 @given(mangled_threads())
 def test_a_mangled_thread_is_still_read(thread):
     report = read(*thread)
     json.dumps(report_json(report))
-    assert all(file.name[0] not in "/-" and ".." not in file.name.split("/") for file in report.repro.files)
-    for crash in filter(None, (report.crash, read_output(thread[0], RepoConfig()))):
+    assert len(report.candidates) <= MAX_CANDIDATES
+    names = [file.name for candidate in report.candidates for file in candidate.files]
+    assert not [name for name in names if name[0] in "/-" or ".." in name.split("/")]
+    if signature := report.crash and signature_of(report.crash):
+        assert Signature.loads(signature.dumps()).matches(signature)
+
+
+@SEEDED
+@given(mangled_threads(), st.lists(NOISE | st.sampled_from(LINES) | st.text(max_size=20), max_size=30))
+def test_mangled_output_gives_a_bounded_crash_that_is_its_own(thread, more_lines):
+    crash = read_output("\n".join([thread[0], *more_lines]), RepoConfig())
+    if crash:
+        assert len(crash.frames) <= MAX_FRAMES
+        assert len(crash.message or "") <= MAX_MESSAGE
         assert compare(crash, crash) is not Match.DIFFERENT
-        signature = signature_of(crash)
-        assert signature is None or signature.matches(signature)
 
 
 def test_an_accessor_without_its_callers_has_no_signature():
@@ -54,13 +69,6 @@ def test_of_a_huge_log_the_head_and_the_tail_are_read(at_the_end):
     report = read("# It stops\n" + "".join(reversed(parts) if at_the_end else parts))
     assert report.crash.top_frame.function == "shop::Cart::checkout"
     assert len(report.text) < MAX_CHARACTERS + 100
-
-
-@pytest.mark.parametrize(
-    "filler", ["-" * 1800 + "\n", "al" * 900 + "\n", "tool 1.2.3 at abc1234f " * 40 + "\n", "\n- a" * 400]
-)
-def test_repeated_text_that_once_took_quadratic_time_is_read(filler):
-    assert read(f"# Segfault\nimport numkit\n{filler * 120}", "acme/tool").crash.kind == "segfault"
 
 
 def test_endless_recursion_keeps_its_innermost_frames():

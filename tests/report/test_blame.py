@@ -42,6 +42,11 @@ def test_a_name_like_a_wrappers_is_blamed_unless_it_gave_up_itself(above):
             id="cgo",
         ),
         pytest.param(
+            "panic: no rows [recovered]\n\ngoroutine 1 [running]:\ntext/template.errRecover(0x0)\n\t/sdk/text/template/exec.go:1\n"
+            "sort.Slice(...)\n\tsort/slice.go:29 +0x3f\nshop.total(...)\n\t/src/shop/cart.go:9\n",
+            id="Go's library outside its usual folder",
+        ),
+        pytest.param(
             "TypeError: Cannot read properties of null\n    at Array.map (<anonymous>)\n    at total (/s/cart.js:5:9)\n",
             id="a JavaScript built-in",
         ),

@@ -158,3 +158,35 @@ def test_a_comment_with_only_a_block_replaces_every_candidate():
     new = replace_repro(old, "/repro\n" + fenced("cut all"), load_config())
     assert (files(new.repro), new.repro.command) == ({"a.fern": "cut all\n"}, "fern --jit a.fern")
     assert {file.content for repro in new.candidates for file in repro.files} == {"cut all\n"}
+
+
+@pytest.mark.parametrize(
+    "posted",
+    [
+        fenced("Base64: Z3Jvd/8A", "sh"),
+        "The input, in base64:\n" + fenced("Z3Jv\nd/8A"),
+        fenced("00000000: 6772 6f77 ff00                           grow.."),
+    ],
+)
+def test_a_binary_input_is_decoded(posted):
+    repro = report(posted + fenced("$ fern crash.bin")).repro
+    assert (repro.contents, list(map(type, repro.repairs))) == ({"crash.bin": b"grow\xff\0"}, [repairs.DecodedInput])
+
+
+@pytest.mark.parametrize(
+    ("body", "command"),
+    [
+        (
+            fenced('CC=gcc CFLAGS="-O1 -g" make\ncd out/\n./fern\nfern:1:> (grow)\nsegmentation fault'),
+            "fern < repro.txt",
+        ),
+        (
+            fenced("echo Z3Jvdw== | base64 -d > poc") + fenced("$ /opt/fern ./poc"),
+            "echo Z3Jvdw== | base64 -d > poc && fern ./poc",
+        ),
+        ("# PoC input\n" + fenced("a=[]\na.zip(a)") + "Command : fern --jit poc.rb", "fern --jit poc.rb"),
+    ],
+)
+def test_a_fuzzers_report(body, command):
+    found = report(body)
+    assert (found.repro.command, found.missing) == (command, ())

@@ -5,7 +5,7 @@ import pytest
 from bot.signature.duplicate_index import DuplicateIndex, MemoryBuckets, group_duplicates
 from bot.signature.signatures import Signature, signature_of
 from tests.report.fixtures import NAMES, crash_of, read
-from tests.report.test_matching import CAUSE, HEADER, assertion, gdb, in_wheel, panic, traceback
+from tests.report.test_matching import CALLERS, CAUSE, HEADER, assertion, gdb, in_wheel, panic, stack, thrown, traceback
 
 
 def signature(log):
@@ -134,3 +134,30 @@ def test_unrelated_causes_under_one_header_stay_apart():
 def test_a_signature_that_was_stored_without_the_cause_still_matches():
     stored = '[1, "exception", "InternalError Graph check failed with the following errors:", [[["check"], "checker.py"]], "", null]'
     assert Signature.loads(stored).matches(signature(traceback("check", HEADER + CAUSE)))
+
+
+UNDEFINED = "src/heap.c:{}:5: runtime error: signed integer overflow\n"
+UNCAUGHT = thrown("mill::GraphError", CAUSE)
+WITH_A_HELPER = stack(("pick", 9), *CALLERS)
+RECURSION = gdb(*["Term", "Sum", "Group"] * 30)
+
+
+@pytest.mark.parametrize(
+    ("poorer", "fuller", "matches"),
+    [
+        pytest.param(stack(*CALLERS), WITH_A_HELPER, True, id="a helper was inlined"),
+        pytest.param(stack(("reserve", 70), ("load", 90)), WITH_A_HELPER, False, id="the caller's own bug"),
+        pytest.param(gdb("Term", "Sum"), RECURSION, True, id="the top of a recursion"),
+        pytest.param(gdb("Term", "Print"), RECURSION, False, id="one of its functions"),
+        pytest.param(UNCAUGHT, UNCAUGHT + gdb("Check", "Run", signal="SIGABRT"), True, id="only the message"),
+        pytest.param(
+            UNDEFINED.format(9), UNDEFINED.format(9) + "    #0 0x55 in pick src/heap.c:9:5", True, id="only the line"
+        ),
+        pytest.param(
+            UNDEFINED.format(7), UNDEFINED.format(9) + "    #0 0x55 in pick src/heap.c:9:5", False, id="another line"
+        ),
+    ],
+)
+def test_a_poorer_trace_matches_a_fuller_one(poorer, fuller, matches):
+    poorer, fuller = signature(poorer), signature(fuller)
+    assert (poorer.matches(fuller), fuller.matches(poorer)) == (matches, matches)

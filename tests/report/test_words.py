@@ -35,6 +35,11 @@ def traceback(*files, error="KeyError: 'size'"):
         ("Error on saving", traceback("a.py", "/v/site-packages/other/save.py")),
         ("Build", "```\nsrc/a.cpp:3:1: error: static assertion failed: too wide\n```"),
         ("Logging", "We could print something like assertion failed at a.cpp:3 here."),
+        ("A flag to keep going after crashes", CODE),
+        ("Rename of --abort-on-segfault", CODE),
+        ("Crash summary in batch mode", CODE + "It would be useful to have one."),
+        ("Narrowing by assert gives an error", CODE + "```\na.py:2: error: Statement is unreachable\n```"),
+        ("Server answers with 500 Internal Server Error", CODE),
         ("Flaky test", traceback("numkit/tests/functional/blur.py", error="AssertionError: 1 != 2")),
     ],
 )
@@ -48,6 +53,10 @@ def test_no_crash(title, body):
         ("Stack Overflow in blur", CODE, "stack-overflow"),
         ("Use after free in blur", "Seen by reading the code.", "memory-error"),
         ("Avoid a segfault in blur", CODE + "This segfaults.", "segfault"),
+        ("InternalException on an empty list", CODE, "exception"),
+        ("Empty lists", CODE + "This throws a NullPointerException inside blur.", "exception"),
+        ("Empty lists give an internal error", CODE, "fatal-error"),
+        ("The option to skip rows segfaults", CODE, "segfault"),
         ("blur aborts on an empty list", CODE, "abort"),
         ("Empty lists", CODE + "This crashes the interpreter.", "signal"),
         ("Empty lists", "### What happened\n\nA segfault\n", "segfault"),
@@ -136,3 +145,19 @@ def test_a_crash_that_is_easy_to_overlook(title, body, kind):
 )
 def test_an_error_of_the_program_that_a_tool_was_given_is_not_the_tools(repo, log):
     assert not read(f"# An error\n\n{log}", repo).is_crash
+
+
+ICE = "a.nk:3:1: internal compiler error: in lower, at numkit/lower.cc:88\nPlease submit a full bug report.\n"
+ADA_BOX = (
+    "+======GNAT BUG DETECTED======+\n| 14.1.0 (x86_64-pc-linux-gnu) GCC error: |\n"
+    "| in gnat_to_gnu, at ada/trans.cc:88 |\n| Error detected at a.adb:3:4 |\n"
+)
+
+
+@pytest.mark.parametrize("log", [ICE, ADA_BOX])
+def test_the_internal_error_of_a_gcc_front_end_is_its_crash(log):
+    assert read(f"# Empty enums\n```\n{log}```", "acme/numkit").crash.top_frame.line == 88
+
+
+def test_the_internal_error_of_the_compiler_that_builds_the_project_is_not():
+    assert kind_of("Trouble with GCC 14", f"```\n{ICE}make[1]: *** [Makefile:9: a.o] Error 1\n```") is None

@@ -16,7 +16,7 @@ from bot.report.crash.noise import (
     may_give_up,
     runtime_of,
 )
-from bot.report.crash.symbols import base_name
+from bot.report.crash.symbols import base_name, file_of
 from bot.report.identity import Identity, is_installed
 
 MAX_UNNAMED = 2  # below more frames without a name than this, a named one is only some entry point
@@ -47,8 +47,9 @@ def _in_a_runtime(frames: Sequence[Frame], project: Identity) -> Frame | None:
 
 def _at_the_site(frames: Sequence[Frame], top: Frame | None, site: Frame, project: Identity) -> Frame | None:
     """Join what the message and the stack say. Where they disagree, the message wins."""
-    in_the_file = [frame for frame in frames if base_name(frame.file or "") == base_name(site.file or "")]
-    if exact := next((frame for frame in in_the_file if frame.line == site.line), None):
+    in_the_file = [frame for frame in frames if base_name(file_of(frame)) == base_name(file_of(site))]
+    exact = next((frame for frame in in_the_file if frame.line == site.line), None)
+    if exact:
         return top if _is_skipped(exact, project) else exact
     if top is None or language_of(top) != language_of(site):
         return site
@@ -68,7 +69,7 @@ def _innermost(frames: Sequence[Frame], project: Identity) -> Frame | None:
     if unnamed and top.function == "main":
         return None
     if is_installed(top.file or ""):  # a dependency's, perhaps
-        return next((frame for frame in blamable if project.owns_path(frame.file or "")), top)
+        return next((frame for frame in blamable if project.owns_path(file_of(frame))), top)
     return top
 
 
@@ -91,7 +92,8 @@ def _blamable(frames: Sequence[Frame], project: Identity) -> tuple[list[Frame], 
 
 def _before_the_fault(frames: Sequence[Frame]) -> Sequence[Frame]:
     """Drop the handlers, what they called, and the wrappers through which the program gave up."""
-    handlers = [depth for depth, frame in enumerate(frames[:MAX_HANDLER_DEPTH]) if is_handler(frame.function or "")]
+    functions = [frame.function or "" for frame in frames[:MAX_HANDLER_DEPTH]]
+    handlers = [depth for depth, function in enumerate(functions) if is_handler(function)]
     frames = frames[max(handlers, default=0) :]
     for depth, frame in enumerate(frames[:MAX_ABORT_DEPTH]):
         if is_called_to_give_up(frame):

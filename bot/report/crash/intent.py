@@ -123,7 +123,8 @@ def _is_a_refusal(crash: Crash, text: ThreadText, project: Identity) -> bool:
     was_thrown = crash.kind == "exception" or (crash.kind == "assertion" and "Traceback" in crash.text)
     if not was_thrown:
         return False
-    blames_the_user = project.names and _has("users_error", exception_class(crash.message or "") or "")
+    error = exception_class(crash.message or "") or ""
+    blames_the_user = project.names and _has("users_error", error)
     if blames_the_user or _has("dismissed", text.replies):
         return True
     if crash.kind != "exception" or crash.internal:

@@ -46,6 +46,7 @@ def is_helper(function: str) -> bool:
     return bool(RULES["helper"].search(_snake_case(function))) and not RULES["checker"].search(function)
 
 
+@lru_cache(maxsize=4096)
 def is_handler(function: str) -> bool:
     """Tell whether everything that is printed above this function ran after the fault."""
     return bool(RULES["handler"].search(function))

@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 
 from bot.model.crash import Crash, Frame, Kind
 from bot.report.crash.blame import blame
-from bot.report.crash.noise import RULES, is_handler, language_of
+from bot.report.crash.noise import is_handler, language_of
 from bot.report.crash.recursion import has_overflowed
 from bot.report.identity import Identity
+from bot.report.rules import Rules
 from bot.report.text.cleaning import head_and_tail
 from bot.report.traces.clue import Clue, Log, Weight, classify_kind
 from bot.report.traces.llvm import running_pass
+
+RULES = Rules("crash/noise")
 
 MAX_GAP = 60  # lines between two clues to one crash
 MAX_GAP_TO_CAUSE = 10  # lines between a stack, or an error that was raised on purpose, and the cause below it

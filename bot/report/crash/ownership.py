@@ -2,7 +2,7 @@
 
 from bot.model.crash import Crash, Frame
 from bot.report.crash.noise import is_noise, runtime_of
-from bot.report.crash.symbols import exception_class
+from bot.report.crash.symbols import exception_class, file_of
 from bot.report.identity import Identity
 from bot.report.repro.source_code import imported_modules
 from bot.report.rules import Rules
@@ -17,7 +17,8 @@ def is_the_projects(crash: Crash, body: str, project: Identity) -> bool:
         return True
     top = crash.top_frame
     if any(project.owns_path(frame.file or "") for frame in crash.frames):
-        return top is None or project.owns_path(top.file or "") or not _is_in_the_script(top, crash)
+        is_in_a_callback = top is not None and _is_in_the_script(top, crash)
+        return not is_in_a_callback or project.owns_path(file_of(top))
     if ".py" in project.config.run:  # it takes Python as its input, so this is that program's
         return False
     # A package may be imported by another name than its repository's; then no path tells anything.
@@ -27,7 +28,8 @@ def is_the_projects(crash: Crash, body: str, project: Identity) -> bool:
 
 def _is_in_the_script(frame: Frame, crash: Crash) -> bool:
     outermost = crash.frames[-1] if crash.frames else frame
-    return (frame.file or "").startswith("<") or (frame.file == outermost.file and outermost.function == "<module>")
+    is_in_the_main_file = frame.file == outermost.file and outermost.function == "<module>"
+    return is_in_the_main_file or file_of(frame).startswith("<")
 
 
 def is_its_way_to_fail(crash: Crash, project: Identity) -> bool:

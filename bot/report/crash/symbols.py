@@ -3,6 +3,7 @@
 from functools import lru_cache
 from itertools import count
 
+from bot.model.crash import Frame
 from bot.report.rules import Rules
 
 RULES = Rules("crash/symbols")
@@ -80,6 +81,11 @@ def exception_class(message: str) -> str | None:
     """Return the class, without its module, with which an exception's message begins."""
     named = RULES["exception_class"].match(message)
     return named and named[1]
+
+
+def file_of(frame: Frame | None) -> str:
+    """Return a frame's file, or an empty string if there is no frame or no file."""
+    return (frame.file or "") if frame else ""
 
 
 def base_name(path: str) -> str:

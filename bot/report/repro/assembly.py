@@ -73,10 +73,10 @@ class _Assembly:
         in_scripts = [inner for posted in plan.steps for inner in steps_inside(posted, material.steps)]
         self.all_steps = self.steps + [inner.step for inner in in_scripts]
         self.whole_scripts = {inner.command.script for inner in in_scripts}
-        made = {name for step in self.all_steps for name in step.outputs}
-        made |= {base_name(block.name or "") for block in material.blocks if block.script in self.whole_scripts}
-        inputs = (name for step in self.all_steps for name in step.inputs if name not in made)
-        self.made, self.inputs = made, list(dict.fromkeys(inputs))[:MAX_FILES]
+        self.made = {name for step in self.all_steps for name in step.outputs}
+        self.made |= {block.base_name for block in material.blocks if block.script in self.whole_scripts}
+        read = dict.fromkeys(name for step in self.all_steps for name in step.inputs)
+        self.inputs = [name for name in read if name not in self.made][:MAX_FILES]
         self.attached = self._attachments()
         self.files = self._files()
         self.main = next((name for name, block in self.files.items() if is_source(block)), None)
@@ -88,7 +88,7 @@ class _Assembly:
         command = self._posted_command()
         is_inferred = command is None
         if command is None:
-            self.plan, self.all_steps, self.inputs = Plan(), [], self.inputs[: 0 if self.main else None]
+            self.plan, self.all_steps, self.inputs = Plan(), [], []
             command = self._inferred_command()
         needed = self._data_files()
         files = self._repro_files(needed, with_attachments=bool(command or self.main))
@@ -114,7 +114,8 @@ class _Assembly:
         is_all_attached = self.inputs and all(name in self.attached for name in self.inputs)
         if is_all_attached and self.selection.post == 0:  # a block without a name is an excerpt of the attachment
             blocks = [block for block in blocks if block.name]
-        wanted = [name for name in self.inputs if blocks or name not in self.attached]
+        not_attached = [name for name in self.inputs if name not in self.attached]
+        wanted = self.inputs if blocks else not_attached
         files = name_blocks(blocks, wanted, self.material.blocks)
         if not files and not self.inputs:
             sources = [file for file in self.attached.values() if ending_of(file.name) in SOURCES - SETTINGS]
@@ -126,10 +127,10 @@ class _Assembly:
         """Return the thread's command, or None if it has none, or only one that has nothing to do with the files."""
         if not self.steps:
             return None
-        folders = [name for step in self.steps if step.program == "mkdir" for name in _folders_made(step)]
+        folders = [name for step in self.steps for name in _folders_made(step)]
         steps = [adapt(step.statement, self.project, [*self.files, *folders]) for step in self.steps]
         texts = [self._with_trace_flags(step) for step in steps]
-        if self.main and not self._uses_the_files():
+        if self.main and not self._uses_the_files(self.main):
             last = self._with_main_file(texts[-1], steps[-1], self.main)
             if last is None:
                 return None
@@ -139,8 +140,8 @@ class _Assembly:
         self.repairs += [repair for step in steps for repair in step.repairs]
         return " && ".join(texts)
 
-    def _uses_the_files(self) -> bool:
-        if self.files[self.main or ""].is_session and not is_held(self.main or "", self.inputs):
+    def _uses_the_files(self, main: str) -> bool:
+        if self.files[main].is_session and not is_held(main, self.inputs):
             return False
         words = [*self.inputs, *(base_name(word) for step in self.all_steps for word in step.arguments)]
         return bool(self.whole_scripts) or any(is_held(word, list(self.files)) for word in words)
@@ -156,7 +157,7 @@ class _Assembly:
         if RULES["builds_its_folder"].search(text):
             return None if ending_of(main) in self.project.config.run else text
         has_its_input = any(ending_of(name) not in DATABASES for name in self.inputs) and not block.is_session
-        if has_its_input or step.statement.is_compound or any(" " in word for word in step.arguments):
+        if has_its_input or step.statement.is_compound or _quoted_programs(step):
             return text
         self.repairs.append(repairs.PassedFile(main))
         if block.is_session or block.ending == ".sql":
@@ -178,7 +179,8 @@ class _Assembly:
             return None
         block, ending, file = self.files[self.main], ending_of(self.main), shlex.quote(self.main)
         template = self.project.config.run.get(ending)
-        if ending == ".py" and (template is None or block.is_session or template == "python {file}"):
+        is_for_python = block.is_session or template in (None, "python {file}")
+        if ending == ".py" and is_for_python:
             return self._python_command(self.main)
         if template is None:
             return f"{INTERPRETERS[ending]} {file}" if ending in INTERPRETERS else None
@@ -214,7 +216,7 @@ class _Assembly:
     def _programs_text(self) -> list[str]:
         """List the code of the files, and the programs that stand in a command's quotes."""
         in_files = [block.content for block in self.files.values() if block.ending not in _NAME_NO_FILES]
-        in_quotes = [word[1:-1] for step in self.all_steps for word in step.arguments if " " in word]
+        in_quotes = [code for step in self.all_steps for code in _quoted_programs(step)]
         return in_files + in_quotes
 
     def _data_files(self) -> list[str]:
@@ -226,7 +228,7 @@ class _Assembly:
         if len(self._programs_text) > 1:
             present += [name for text in self._programs_text for name in files_made(text)]
         if len(self.all_steps) > 1:  # an earlier step may generate an input that its code names
-            present += [name for name in self.inputs if name in code and name not in needed]
+            present += [name for name in set(self.inputs) - set(needed) if name in code]
         if RULES["creates_tables"].search(code):
             present += [name for name in self.inputs if ending_of(name) in DATABASES]
         return tuple(name for name in dict.fromkeys([*self.inputs, *needed]) if not is_held(name, present))
@@ -251,7 +253,13 @@ class _Assembly:
         return self.selection.is_partial or self.plan.is_partial or is_elided
 
 
+def _quoted_programs(step: Step) -> list[str]:
+    return [word[1:-1] for word in step.arguments if " " in word]
+
+
 def _folders_made(step: Step) -> list[str]:
+    if step.program != "mkdir":
+        return []
     relative = [word for word in step.arguments if not word.startswith(("-", "/", "~", "$", "."))]
     return [path.partition("/")[0] for path in relative]
 

@@ -80,9 +80,10 @@ def _with_main(selection: Selection, block: Block) -> Selection:
 def _in_the_projects_language(selection: Selection, material: Material) -> Selection:
     """Let the config's only `run` ending win over a mere guess at the main block's language."""
     main, ending = selection.main, material.project.only_ending
-    if not (main and ending) or main.name or main.is_tagged or are_kin(main.ending, ending):
+    if main is None or ending is None:
         return selection
-    if imports_the_project(main, material.project):
+    is_stated = main.name or main.is_tagged
+    if is_stated or are_kin(main.ending, ending) or imports_the_project(main, material.project):
         return selection
     return _with_main(selection, replace(main, ending=ending))
 
@@ -108,8 +109,10 @@ def _other_forms(material: Material, selection: Selection, plans: Sequence[Plan]
 
 def _with_variables(material: Material, selection: Selection, repro: Repro) -> Iterator[Repro]:
     named = variables_in_prose([material.title, *material.posts[selection.post].prose])
-    variables = [assignment for assignment in named if assignment not in (repro.command or "")]
-    if variables and repro.command:
+    if not repro.command:
+        return
+    variables = [assignment for assignment in named if assignment not in repro.command]
+    if variables:
         command = f"export {' '.join(variables)} && {repro.command}"
         yield replace(repro, command=command).with_repair(repairs.SetVariables())
 
@@ -186,8 +189,13 @@ def _joinable(blocks: Sequence[Block], ending: str | None, material: Material) -
     endings = {ending}
     if ending not in SOURCES or ending == material.project.only_ending:  # such text need not look like anything
         endings.add(None)
-    kin = [block for block in blocks if block.ending in endings and not block.name]
-    return [block for block in kin if not is_placeholder(block) and (block.ending or not is_about_output(block))]
+    kin = [block for block in blocks if block.ending in endings]
+    return list(filter(_may_be_a_part, kin))
+
+
+def _may_be_a_part(block: Block) -> bool:
+    is_output = not block.ending and is_about_output(block)
+    return not (block.name or is_output or is_placeholder(block))
 
 
 def _other_blocks(material: Material, selection: Selection) -> Iterator[Selection]:
@@ -203,5 +211,6 @@ def _alone(block: Block, post: int, material: Material, selection: Selection) ->
     """Put a block in the place of the main file. The named files beside that stay."""
     if block.ending is None or (block.ending in SETTINGS and not block.name):
         block = replace(block, ending=block.ending or material.project.only_ending or ".txt")
-    beside = [other for other in selection.blocks if other != selection.main and other.name != block.name]
+    others = [other for other in selection.blocks if other != selection.main]
+    beside = [other for other in others if other.name != block.name]
     return Selection(post, (replace(block, is_file=True), *beside))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product, starmap
 
 from bot.model.crash import Crash
 from bot.model.repro import Repair
@@ -32,6 +33,11 @@ class PostedStep:
     post: int
     command: Command
     step: Step
+
+    @property
+    def origin(self) -> tuple[int, bool, str | None]:
+        """Return its post, whether it was typed, and its script. Only steps of one origin depend on each other."""
+        return self.post, self.command.typed, self.command.script
 
     def shares_a_block_with(self, other: "PostedStep") -> bool:
         """Tell whether two steps stand in one block, or in one line."""
@@ -78,7 +84,8 @@ def steps_inside(posted: PostedStep, steps: Sequence[PostedStep]) -> list[Posted
     scripts = [name for name in posted.step.inputs if ending_of(name) in SCRIPTS]
     if not scripts or posted.step.program not in ("bash", "sh"):
         return []
-    return [other for other in steps if base_name(other.command.script or "") in scripts]
+    by_script = {base_name(script): inside for script, inside in _steps_by_script(steps).items()}
+    return by_script.get(scripts[0], [])
 
 
 def ranked_plans(
@@ -109,10 +116,10 @@ def as_posted(plan: Plan, steps: Sequence[PostedStep]) -> Plan:
     """Add the other steps of the plan's block, so that only set-up and runs for comparison are left out."""
     last = plan.steps[-1]
     block = _block_of(last, steps)
-    kept = [posted for posted in block if posted in plan.steps or _belongs_to_the_repro(posted, last)]
-    while kept[-1].step.purpose != Purpose.RUN:
-        kept.pop()
-    whole = [posted for posted in steps if posted in kept or posted in plan.steps]
+    kept = {*plan.steps, *(posted for posted in block if _belongs_to_the_repro(posted, last))}
+    whole = [posted for posted in steps if posted in kept]
+    while whole[-1].step.purpose != Purpose.RUN:
+        whole.pop()
     return with_omissions(replace(plan, steps=tuple(whole)), steps)
 
 
@@ -134,7 +141,7 @@ def with_omissions(plan: Plan, steps: Sequence[PostedStep]) -> Plan:
 
 def in_turn(steps: Sequence[PostedStep], post: int) -> Plan:
     """Return a plan that runs all the commands which were typed in one post, whatever blocks they stand in."""
-    typed = [posted for posted in steps if posted.post == post and posted.command.typed and not posted.command.script]
+    typed = [posted for posted in steps if posted.origin == (post, True, None)]
     return Plan(tuple(posted for posted in typed if posted.step.purpose > Purpose.SET_UP))
 
 
@@ -162,8 +169,7 @@ def _is_a_control(posted: PostedStep, last: PostedStep) -> bool:
 
 
 def _with_preparation(last: PostedStep, earlier: Sequence[PostedStep], blocks: Sequence[Block]) -> Plan:
-    origin = last.post, last.command.typed, last.command.script
-    nearby = [posted for posted in earlier if (posted.post, posted.command.typed, posted.command.script) == origin]
+    nearby = [posted for posted in earlier if posted.origin == last.origin]
     chain = [last]
     for posted in reversed(nearby[-MAX_PREPARATION:]):
         later = [other.step for other in chain]
@@ -196,7 +202,7 @@ def _names_in(step: Step) -> list[str]:
 def _python_scripts(step: Step, blocks: Sequence[Block]) -> list[str]:
     if step.program != "python":
         return []
-    return [block.content for block in blocks if base_name(block.name or "") in step.inputs]
+    return [block.content for block in blocks if block.base_name in step.inputs]
 
 
 def _score(plan: Plan, blocks: Sequence[Block], project: Identity) -> int:
@@ -206,7 +212,7 @@ def _score(plan: Plan, blocks: Sequence[Block], project: Identity) -> int:
     is_own = any(_runs_the_project(posted.step, project) for posted in plan.steps)
     if not (inputs or _runs_without_a_file(command, last, is_own=is_own)):
         return 0
-    takes_the_repro = command.starts_session or any(_may_name(name, block) for name in inputs for block in blocks)
+    takes_the_repro = command.starts_session or any(starmap(_may_name, product(inputs, blocks)))
     is_a_control = is_said_to_work(command.lead) and not command.crashed
     signs = CRASHED * command.crashed + TAKES_THE_REPRO * takes_the_repro + OWN_PROGRAM * is_own
     return 1 + signs + SAID_TO_WORK * is_a_control + command.typed + bool(inputs)
@@ -225,4 +231,4 @@ def _runs_the_project(step: Step, project: Identity) -> bool:
 
 
 def _may_name(name: str, block: Block) -> bool:
-    return name == base_name(block.name or "") or are_kin(ending_of(name), block.ending)
+    return name == block.base_name or are_kin(ending_of(name), block.ending)

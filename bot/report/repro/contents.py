@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from bot.model.repro import Repair
+from bot.report.crash.symbols import base_name
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,11 @@ class Block:
     script: str | None = None  # the shell script that writes it, if one does
     uncut: str | None = None  # the whole block, if output was cut from its end
     repairs: tuple[Repair, ...] = ()
+
+    @property
+    def base_name(self) -> str:
+        """Return its name without folders, or an empty string."""
+        return base_name(self.name or "")
 
 
 @dataclass(frozen=True)

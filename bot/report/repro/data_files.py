@@ -89,4 +89,7 @@ def _first_use(before: str, later: Sequence[str]) -> str | None:
     variable = RULES["kept_in_a_variable"].match(before)
     if not variable:
         return None
-    return next((line for line in later if variable[1] in line and variable[1] in RULES["name"].findall(line)), None)
+    for line in later:
+        if variable[1] in line and variable[1] in RULES["name"].findall(line):
+            return line
+    return None

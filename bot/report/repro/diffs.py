@@ -37,7 +37,9 @@ def _added_text(file: PatchedFile) -> str:
     """Return the added lines, with the line that says how the test is run."""
     kept = []
     for hunk in file:
-        kept += [line.value for line in hunk.target_lines() if line.is_added or "RUN:" in line.value]
+        for line in hunk.target_lines():
+            if line.is_added or "RUN:" in line.value:
+                kept.append(line.value)
     return RULES["leading_separator"].sub("", "".join(kept)).strip("\n") + "\n"
 
 

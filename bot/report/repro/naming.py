@@ -12,31 +12,44 @@ from bot.report.repro.languages import BINARY, SCRIPTS, SETTINGS, SOURCES, are_k
 from bot.report.repro.ranking import is_about_input, is_about_output, is_source
 from bot.report.repro.source_code import imported_modules
 
+MAX_WILDCARDS = 2  # in a glob
+
 
 def name_blocks(chosen: Sequence[Block], inputs: Sequence[str], others: Sequence[Block]) -> dict[str, Block]:
     """Map file names to the chosen blocks, and to those of the thread's other blocks that the inputs call for."""
     files: dict[str, Block] = {}
     named = [block.name for block in chosen if block.name]
-    is_alone = sum(map(is_source, chosen)) == 1
+    sources = list(filter(is_source, chosen))
     for block in chosen:
+        is_used = _is_among(block, inputs)
+        if block.ending in (*SCRIPTS, ".log") and not is_used:
+            continue
         free = [wanted for wanted in inputs if not is_held(wanted, [*named, *files])]
-        is_used = any(is_held(wanted, [block.name or ""]) for wanted in inputs)
-        may_be_renamed = not block.name or (is_alone and is_source(block) and not is_used)
-        fitting = _fitting_input(block, free) if may_be_renamed else None
-        name = safe_name(fitting or block.name or default_name(block.content, block.ending))
-        if fitting and block.name:
-            block = replace(block, repairs=(*block.repairs, repairs.RenamedFile(safe_name(block.name), name)))
-        if is_used or block.ending not in (*SCRIPTS, ".log"):
-            files[name] = block
+        may_be_renamed = not block.name or (sources == [block] and not is_used)
+        name, block = _under_its_name(block, free if may_be_renamed else [])
+        files[name] = block
     for wanted in inputs:
         if not is_held(wanted, list(files)) and (other := _block_for(wanted, others, [*chosen, *files.values()])):
             files[safe_name(name_for_glob(wanted))] = other
     return files
 
 
+def _is_among(block: Block, inputs: Sequence[str]) -> bool:
+    return any(is_held(wanted, [block.name or ""]) for wanted in inputs)
+
+
+def _under_its_name(block: Block, free: Sequence[str]) -> tuple[str, Block]:
+    """Name a block after the free input that it fits, or else as the thread does."""
+    fitting = _fitting_input(block, free)
+    name = safe_name(fitting or block.name or default_name(block.content, block.ending))
+    if fitting and block.name:
+        block = replace(block, repairs=(*block.repairs, repairs.RenamedFile(safe_name(block.name), name)))
+    return name, block
+
+
 def is_held(wanted: str, names: Sequence[str]) -> bool:
     """Tell whether one of the files is the input that a name or a glob asks for."""
-    if "*" in wanted[:1] or "*." in wanted:
+    if 0 < wanted.count("*") <= MAX_WILDCARDS:
         return any(fnmatchcase(base_name(name), wanted) for name in names)
     return wanted in map(base_name, names)
 
@@ -46,7 +59,8 @@ def _fitting_input(block: Block, free: Sequence[str]) -> str | None:
     for wanted in free:
         if are_kin(ending_of(wanted), block.ending):
             return name_for_glob(wanted)
-    texts = [wanted for wanted in free if ending_of(wanted) not in BINARY | SCRIPTS]
+    unfit = SCRIPTS if block.is_file else BINARY | SCRIPTS
+    texts = [wanted for wanted in free if ending_of(wanted) not in unfit]
     if len(texts) != 1 or block.name or block.is_session:
         return None
     if block.ending == ".py" and (block.is_tagged or imported_modules(block.content)):

@@ -7,6 +7,7 @@ from textwrap import dedent
 from bot.report.identity import Identity
 from bot.report.repro import diffs, repairs
 from bot.report.repro.contents import Block, PostContents
+from bot.report.repro.encoded import decoded
 from bot.report.repro.file_names import name_in_lead, name_in_tail, names_in_comments, safe_name
 from bot.report.repro.languages import (
     PLAIN_TAGS,
@@ -122,7 +123,10 @@ class _PostReader:
         self.lead = ""
 
     def _read_code_or_shell(self, lines: list[str], part: Part) -> None:
-        if name := self._script_name(lines, part.tag):
+        if binary := decoded("\n".join(lines), self.lead, part.start):
+            name = name_in_lead(self.lead, None, is_tagged=False)
+            self._add(replace(binary, name=name, ending=ending_of(name or "") or self.project.only_ending))
+        elif name := self._script_name(lines, part.tag):
             self._read_script(lines, part.start, name)
         elif session := find_session(lines, self.project, is_tagged=bool(tagged_language(part.tag))):
             self._read_session(session, lines, part)

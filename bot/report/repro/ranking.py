@@ -112,8 +112,9 @@ def promise(block: Block) -> tuple[bool, ...]:
 def _selection(post: int, sources: Sequence[Block], inputs: Sequence[Block]) -> Selection:
     main = max(sources, key=promise)
     parts = _with_sequels(main, sources)
-    named = {block.name: block for block in inputs if block.name and block.name != main.name}
-    left_out = [block for block in sources if block not in parts and not block.name]
+    named = {block.name: block for block in inputs if block.name not in (None, main.name)}
+    unnamed = [block for block in sources if not block.name]
+    left_out = [block for block in unnamed if block not in parts]
     is_partial = any(_may_belong_to(main, block) for block in left_out) or is_said_to_work(main.lead)
     return Selection(post, (joined(parts), *named.values()), is_partial)
 
@@ -160,13 +161,18 @@ def _inputs(blocks: Sequence[Block], crash: Crash | None, project: Identity, *, 
     inputs = [block for block in possible if _is_input(block, crash)]
     if any(block.ending for block in inputs):
         return inputs
-    if is_first_post:
-        # Words about versions or about what works may only happen to stand above the report's one piece of code.
-        code = [block for block in possible if block.ending and not RULES["no_repro"].search(block.lead)]
-        programs = [block for block in code if _is_a_program(block)]
-        if programs or (len(code) == 1 and not _is_project_source(code[0], crash)):
-            return inputs + (programs or code)
+    if is_first_post and (code := _despite_the_wording(possible, crash)):
+        return inputs + code
     return [_in_the_projects_language(block, project) for block in inputs]
+
+
+def _despite_the_wording(blocks: Sequence[Block], crash: Crash | None) -> list[Block]:
+    """List a report's whole programs, or its one piece of code, though words about what works stand above them."""
+    code = [block for block in blocks if block.ending]
+    code = [block for block in code if not RULES["no_repro"].search(block.lead)]
+    if len(code) == 1 and not _is_project_source(code[0], crash):
+        return code
+    return list(filter(_is_a_program, code))
 
 
 def _in_the_projects_language(block: Block, project: Identity) -> Block:

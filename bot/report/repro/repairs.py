@@ -109,3 +109,9 @@ class AskedForTrace(Repair):
     """The project's program prints a trace only with an option that the config names."""
 
     wording = "added `{0}` to get a trace"
+
+
+class DecodedInput(Repair):
+    """A binary file was pasted as text."""
+
+    wording = "decoded the input from {0}"

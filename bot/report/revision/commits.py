@@ -37,7 +37,9 @@ def find_commit(lines: Sequence[Line], project: Identity) -> str | None:
             rejected.add(commit[:SHORT_HASH])
         elif score:
             scores[commit] = max(scores.get(commit, 0), score - LATER_POST * (line.post > 0))
-    likely = [commit for commit in scores if commit[:SHORT_HASH] not in rejected or scores[commit] > STATED]
+    doubted = {commit for commit in scores if commit[:SHORT_HASH] in rejected}
+    rejected = {commit for commit in doubted if scores[commit] <= STATED}
+    likely = [commit for commit in scores if commit not in rejected]
     if not likely:
         return None
     best = max(likely, key=scores.__getitem__)

@@ -55,8 +55,8 @@ def _votes_of(line: Line, name: re.Match[str]) -> int:
 def find_arch(lines: Sequence[Line], trace: str) -> str | None:
     """Return the processor that the trace's libraries, or else the posts, name."""
     libraries = RULES["library_folder"].findall(trace)[:1]
-    stated = [line.text for line in lines if line.post != TITLE and RULES["hints_at_an_arch"].search(line.text)]
-    for text in (*libraries, *stated):
+    stated = [line.text for line in lines if line.post != TITLE]
+    for text in (*libraries, *filter(RULES["hints_at_an_arch"].search, stated)):
         arch = RULES.classify("arch", text)
         if arch and not RULES["target"].search(text):
             return arch

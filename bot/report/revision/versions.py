@@ -47,18 +47,23 @@ def find_versions(lines: Sequence[Line], project: Identity, *, has_commit: bool 
         known_majors = {mention.version.partition(".")[0] for mention in found}
         found += [mention for mention in _major_versions(lines, project) if mention.version not in known_majors]
     good = [mention.version for mention in found if mention.is_good]
-    scores: dict[str, float] = {}
-    for mention in found:
-        if not mention.is_good:
-            scores[mention.version] = max(scores.get(mention.version, FOREIGN), mention.score) + PER_MENTION
+    scores = _scores(found)
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    said_to_work = {version for version in good if scores.get(version, FOREIGN) < FIELD}
-    likely = [version for version in ranked if scores[version] >= HISTORY and version not in said_to_work]
+    needed = dict.fromkeys(good, FIELD)  # one that is also said to work must stand in a field
+    likely = [version for version in ranked if scores[version] >= needed.get(version, HISTORY)]
     # A module's own number, or a package's, may be another spelling of the best one.
     crashing = likely[:1] + [version for version in likely[1:MAX_SPELLINGS] if scores[version] >= NAMED]
     others = [version for version in dict.fromkeys([*likely, *good, *ranked]) if version not in crashing[:1]]
     first_good = next((version for version in good if version in others), None)
     return Versions(tuple(crashing), first_good, tuple(others[:MAX_RIVALS]))
+
+
+def _scores(found: Sequence[_Mention]) -> dict[str, float]:
+    scores: dict[str, float] = {}
+    for mention in found:
+        if not mention.is_good:
+            scores[mention.version] = max(scores.get(mention.version, FOREIGN), mention.score) + PER_MENTION
+    return scores
 
 
 def _full_versions(lines: Sequence[Line], project: Identity) -> Iterator[_Mention]:
@@ -122,8 +127,9 @@ def _in_a_manifest(line: Line, text: str, project: Identity) -> float | None:
 
 def _by_its_owner(line: Line, text: str, version: str, project: Identity) -> float | None:
     prefixes = (tag.partition("{version}")[0] for tag in project.config.tags)
-    if any(len(prefix) > 1 and text.endswith(prefix) and not project.is_name(prefix) for prefix in prefixes):
-        return NAMED  # as after `llvmorg-`
+    for prefix in filter(text.endswith, prefixes):
+        if len(prefix) > 1 and not project.is_name(prefix):  # as `llvmorg-`
+            return NAMED
     owner = _owner(RULES["extras"].sub("", text[-NEAR:]), project)
     if not owner:
         return None

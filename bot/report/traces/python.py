@@ -113,7 +113,8 @@ class _TracebackReader:
         is_qualified = "." in match["error"]
         follows_the_frames = line - self.last <= MAX_LINES_TO_ERROR and not match[0][0].isspace()
         is_in_place = follows_the_frames or (match[0].startswith("E ") and is_qualified)
-        return bool(self.frames) and is_in_place and bool(is_qualified or match["detail"])
+        looks_like_one = is_qualified or bool(match["detail"])
+        return bool(self.frames) and is_in_place and looks_like_one
 
     def _read_error(self, line: int, match: re.Match[str]) -> None:
         message = match["error"]

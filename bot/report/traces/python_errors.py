@@ -37,7 +37,8 @@ def _is_deliberate(name: str, message: str, innermost: Frame, source: str) -> bo
     if name in ("ValueError", "TypeError") and not RULES["slip"].search(message):
         # The `raise` may be in compiled code, or cut from the paste.
         may_be_the_projects = name == "ValueError" or "-packages/" in file
-        return (may_be_the_projects and advises) or validates or not source
+        is_advice = may_be_the_projects and advises
+        return is_advice or validates or not source
     return not _is_an_accidents_class(name, message)
 
 

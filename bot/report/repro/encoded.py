@@ -1,0 +1,27 @@
+"""Binary inputs, which people paste as Base64 or as a hex dump."""
+
+import base64
+from dataclasses import replace
+
+from bot.report.repro import repairs
+from bot.report.repro.contents import Block
+from bot.report.rules import Rules
+
+RULES = Rules("repro/blocks")
+
+
+def decoded(text: str, introduction: str, line: int) -> Block | None:
+    """Return the file that a block encodes, or None. Base64 counts only where it is called that."""
+    block = Block("", None, line=line, is_file=True)
+    try:
+        if all(map(RULES["hex_dump_line"].match, text.strip().split("\n"))):
+            data = bytes.fromhex("".join(RULES["hex_dump_line"].findall(text)))
+            block = replace(block, repairs=(repairs.DecodedInput("a hex dump"),))
+        elif "base64" in f"{introduction} {text[: len('base64: ')]}".lower():
+            data = base64.b64decode("".join(RULES["base64_label"].sub("", text).split()), validate=True)
+            block = replace(block, repairs=(repairs.DecodedInput("Base64"),))
+        else:
+            return None
+    except ValueError:
+        return None
+    return replace(block, content=data.decode("utf-8", "surrogateescape")) if data else None
