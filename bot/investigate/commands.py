@@ -29,6 +29,8 @@ class UsedRunEntry(Repair):
 
 def commands_for(candidate: Repro, installation: Installation) -> Iterator[Repro]:
     """Yield the candidate with each command that might run it, likeliest first."""
+    if "pytest" in (candidate.command or "").split() and "pytest" not in (*candidate.packages, *installation.modules):
+        candidate = replace(candidate, packages=(*candidate.packages, "pytest"))  # our choice, not the thread's
     configured = runnable(candidate, installation.config)
     if candidate.command and not candidate.inferred:
         yield configured

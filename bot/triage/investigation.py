@@ -21,6 +21,8 @@ from bot.triage.sandbox_probe import SandboxProbe
 from bot.triage.sessions import Sessions
 from config.errors import InputError
 
+_RUNS_IN_ONE_PROBE = 4  # long work can make way for others only between two probes
+
 
 @contextmanager
 def open_investigation(case: Case, findings: Findings, *, detect_leaks: bool = False) -> Iterator["Investigation"]:
@@ -100,7 +102,9 @@ class Investigation:
 
     def run(self, revision: Revision, runs: int) -> Outcome:
         """Run the repro up to `runs` more times on a revision."""
-        outcome = self.probe(revision, self.repro, runs)
+        outcome = self.probe(revision, self.repro, min(runs, _RUNS_IN_ONE_PROBE))
+        while outcome.result.is_clean and outcome.runs < runs:
+            outcome = combine(outcome, self.probe(revision, self.repro, min(runs - outcome.runs, _RUNS_IN_ONE_PROBE)))
         if outcome.result is Result.SAME_CRASH:
             self.doubts.note_crash(revision)
         elif outcome.result.is_clean:

@@ -127,14 +127,14 @@ def test_runs_settle_which_of_two_versions_crashes(index, gadget):
     assert (findings.verdict, findings.reported.revision.id) == ("reproduced", "1.1")
 
 
-def test_a_missing_import_an_allowed_package_and_an_uncalled_test_are_repaired_in_turn(index, case_for):
+def test_a_missing_import_an_allowed_package_and_an_uncalled_function_are_repaired_in_turn(index, case_for):
     index("1.2", CRASHES, "2024-03-01")
     index("1.0", "", "2024-01-01", name="helper")
-    body = "gadget 1.2 on Python 3.11 segfaults:\n```python\nimport helper\n\ndef test_it():\n    gadget.poke()\n```"
+    body = "gadget 1.2 on Python 3.11 segfaults:\n```python\nimport helper\n\ndef main():\n    gadget.poke()\n```"
     case = case_for(body, config="builds: [{pypi: gadget}]\nallow_packages: [helper]", title="poke segfaults")
     findings = triage(case)
     assert findings.verdict == "reproduced"
-    assert "I installed `helper`, added a call of `test_it` and added `import gadget`." in render(
+    assert "I installed `helper`, added a call of `main` and added `import gadget`." in render(
         findings, case.project
     )
 
