@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-SELF_CONTAINED = ("reading", "bisection", "history", "triage", "receiver", "sweep", "source_builds")
+SELF_CONTAINED = ("reading", "bisection", "history", "triage", "search", "receiver", "sweep", "source_builds")
 ON_PAIRS = ("fixes", "guided")
 
 

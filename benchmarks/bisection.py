@@ -35,6 +35,10 @@ class History:
         held = self.holds[commit]
         return next((result for start, end, result in self.troubles if start in held and end not in held), None)
 
+    @property
+    def around_fix(self) -> tuple[str, ...]:
+        return (self.fix, *self.parents[self.fix])
+
     def has_bug(self, commit: str) -> bool:
         return self.cause in self.holds[commit] and self.fix not in self.holds[commit]
 
@@ -48,7 +52,7 @@ class History:
         return Outcome(Result.PASSES, runs=runs)
 
 
-def generate(seed: int) -> tuple[History, str]:
+def generate(seed: int, *, errors_may_hide_fix: bool = False) -> tuple[History, str]:
     """A history, and a commit of its main line at which the crash is reported."""
     dice = random.Random(seed)
     history = History(dice, rate=dice.choice([0.2, 0.2, 0.5, 0.8, 1.0]))
@@ -68,18 +72,21 @@ def generate(seed: int) -> tuple[History, str]:
     for result in (Result.UNAVAILABLE, Result.UNAVAILABLE, Result.DIFFERENT_CRASH, Result.TIMEOUT, Result.FAILS):
         start = dice.randrange(1, len(main) - 1)
         history.troubles.append((main[start], main[min(start + dice.randint(1, 8), len(main) - 1)], result))
-        # An error that begins or ends with the fix is, by definition, the first revision without the crash.
-        hides_fix = result is Result.FAILS and any(
-            history.trouble_at(commit) for commit in (history.fix, *history.parents[history.fix])
-        )
-        if history.trouble_at(reported) or hides_fix:
+        hides_fix = result is Result.FAILS and any(map(history.trouble_at, history.around_fix))
+        if history.trouble_at(reported) or (hides_fix and not errors_may_hide_fix):
             history.troubles.pop()
     return history, reported
 
 
-def run_one(seed: int) -> tuple[str, int]:
-    """How the bisection ended (exact, range, none or wrong), and how many revisions it built."""
-    history, reported = generate(seed)
+def has_error_at_the_fix(seed: int) -> bool:
+    """Tell whether an unrelated ordinary error adjoins a fix that is sought. It looks like the end of the crash."""
+    history, _ = generate(seed, errors_may_hide_fix=True)
+    return seed % 2 == 1 and any(history.trouble_at(commit) is Result.FAILS for commit in history.around_fix)
+
+
+def run_one(seed: int, *, errors_may_hide_fix: bool = False) -> tuple[str, int]:
+    """Tell how a bisection ended (exact, range, none or wrong), and how many revisions it built."""
+    history, reported = generate(seed, errors_may_hide_fix=errors_may_hide_fix)
     crashes = runs = 0
     while runs < 10 or not crashes:
         crashes, runs = crashes + history.test(reported, 1).crashes, runs + 1
@@ -94,14 +101,20 @@ def run_one(seed: int) -> tuple[str, int]:
         ending = "range" if answer in history.holds[found.after] - history.holds[found.before] else "wrong"
     else:
         ending = "exact" if found.after == answer else "wrong"
-    return ending, len(history.built - {old, new})
+    return ending, len(history.built | {old, new})
 
 
 def main() -> None:
-    results = [run_one(seed) for seed in range(int(sys.argv[1]) if len(sys.argv) > 1 else 200)]
+    results = [
+        run_one(seed, errors_may_hide_fix=True) for seed in range(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)
+    ]
     endings = Counter(ending for ending, _ in results)
     print(", ".join(f"{ending} {endings[ending]}" for ending in ("exact", "range", "none", "wrong")))
-    print(f"builds: median {median(builds for _, builds in results):g}, most {max(builds for _, builds in results)}")
+    adjoining = Counter(ending for seed, (ending, _) in enumerate(results) if has_error_at_the_fix(seed))
+    print(f"an error adjoins the fix in {adjoining.total()} of those, of which {adjoining['wrong']} are wrong")
+    print(
+        f"builds, both ends included: median {median(builds for _, builds in results):g}, most {max(builds for _, builds in results)}"
+    )
 
 
 if __name__ == "__main__":

@@ -134,9 +134,7 @@ def test_a_missing_import_an_allowed_package_and_an_uncalled_function_are_repair
     case = case_for(body, config="builds: [{pypi: gadget}]\nallow_packages: [helper]", title="poke segfaults")
     findings = triage(case)
     assert findings.verdict == "reproduced"
-    assert "I installed `helper`, added a call of `main` and added `import gadget`." in render(
-        findings, case.project
-    )
+    assert "I installed `helper`, added a call of `main` and added `import gadget`." in render(findings, case.project)
 
 
 def test_a_script_that_never_imports_the_project_proves_nothing(index, gadget):
