@@ -5,7 +5,7 @@ FROM ${BASE}
 
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
-      ca-certificates git python3 python3-venv redis-server \
+      ca-certificates git libseccomp2 python3 python3-venv redis-server \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --system --create-home crashbot \
  && install -d -o crashbot -m 700 /data \

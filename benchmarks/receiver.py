@@ -2,6 +2,7 @@
 
 import http.client
 import multiprocessing
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,10 +11,19 @@ from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 import redis
+import requests
 from flask import Flask, request
 
+from bot.dashboard.views import MAX_ISSUES
 from bot.github.events import sign
+from bot.github.model import Repository
+from bot.pages.summary import Summary
+from bot.service.repository.storage import RepositoryStorage
+from bot.service.repository.summaries import Summaries
 from bot.web import Server
+from config.settings import Settings
+from tasks.redis_store import RedisStore, connect
+from tests.support.fake_github import shapes
 from tests.support.hosting import TITLE, host_tally, report_text
 from tests.support.service import Service, findings_of, free_port, wait_for
 
@@ -21,14 +31,18 @@ DELIVERIES = 5000
 SENDERS = 16
 PAIRS = 2000
 ISSUES = 10
+VISITORS = 8
+VISIT_PAUSE_SECONDS = 0.1
 QUIET_SECONDS = 600
 
 
 def serve_bare(redis_url: str, port: int) -> None:
+    """Serve a route that only pushes the body to Redis."""
     app, client = Flask(__name__), redis.Redis.from_url(redis_url)
 
     @app.post("/webhook")
     def webhook() -> tuple[str, int]:
+        """Push the body."""
         client.lpush("bare", request.get_data())
         return "queued", 202
 
@@ -36,6 +50,8 @@ def serve_bare(redis_url: str, port: int) -> None:
 
 
 class Sender:
+    """Sends one payload again and again, over one connection."""
+
     def __init__(self, port: int, body: bytes, secret: str) -> None:
         self._connection, self._body = http.client.HTTPConnection("127.0.0.1", port), body
         self._headers = {
@@ -45,7 +61,7 @@ class Sender:
         }
 
     def send(self) -> float:
-        """Seconds until the 202."""
+        """Send it, and return the seconds until the 202."""
         began = time.perf_counter()
         self._connection.request("POST", "/webhook", self._body, self._headers | {"X-GitHub-Delivery": uuid4().hex})
         response = self._connection.getresponse()
@@ -56,6 +72,7 @@ class Sender:
 
 
 def measure_receiver(folder: Path) -> None:
+    """Print the rate of a burst, and the latency beside the bare route."""
     with Service(folder, parts=("web",)) as service:
         with service.deliveries_held(lost=True):
             host_tally(service.github, folder / "git").report()
@@ -97,7 +114,40 @@ def _answers(sender: Sender) -> bool:
         return False
 
 
+def measure_beside_dashboard(folder: Path) -> None:
+    """Compare the webhook's latency with and without visitors who keep reloading the largest page."""
+    with Service(folder, parts=("web",), dashboard_url="http://127.0.0.1") as service:
+        with service.deliveries_held(lost=True):
+            repo = host_tally(service.github, folder / "git").report().repo
+        settings = Settings(REDIS_URL=service.environment["REDIS_URL"])
+        storage = RepositoryStorage(RedisStore(connect(settings), settings), repo.id, settings)
+        storage.keep_repository(Repository.model_validate(shapes.repository(repo)), QUIET_SECONDS)
+        for number in range(MAX_ISSUES):
+            Summaries(storage).put(
+                number, Summary(name=f"#{number}", title=TITLE, group="CRASHES", headline="**A** `b`")
+            )
+        sender = Sender(
+            int(service.environment["PORT"]), service.github.deliveries[-1][1], service.github.webhook_secret
+        )
+        alone, done = [sender.send() for _ in range(PAIRS)], threading.Event()
+
+        def visit() -> int:
+            pages = 0
+            while not done.wait(VISIT_PAUSE_SECONDS):
+                pages += requests.get(f"{service.url}/dashboard/{repo.id}", timeout=60).ok
+            return pages
+
+        with ThreadPoolExecutor(VISITORS) as pool:
+            visitors = [pool.submit(visit) for _ in range(VISITORS)]
+            beside = [sender.send() for _ in range(PAIRS)]
+            done.set()
+        pages = sum(visitor.result() for visitor in visitors)
+        print(f"beside {VISITORS} visitors, who got {pages} pages of {MAX_ISSUES} issues:")
+        print(f"  the webhook's median latency is {median(beside) / median(alone):.2f} times that without them")
+
+
 def measure_api_calls(folder: Path) -> None:
+    """Print how many requests to GitHub an issue takes."""
     with Service(folder) as service:
         project = host_tally(service.github, folder / "git")
         service.github.announce_installation(project.repo.installation)
@@ -128,7 +178,8 @@ def measure_api_calls(folder: Path) -> None:
 
 
 def main() -> None:
-    for measure in (measure_receiver, measure_api_calls):
+    """Run each measurement in a folder of its own."""
+    for measure in (measure_receiver, measure_beside_dashboard, measure_api_calls):
         with TemporaryDirectory() as folder:
             measure(Path(folder))
 

@@ -11,6 +11,7 @@ from tests.support.projects import TITLE, TRACE, issue_body, tally_project
 
 
 def sweep(folder: Path, count: int, commit: str) -> tuple[float, float]:
+    """Sweep that many threads, and return the seconds and the peak megabytes."""
     threads = folder / f"threads-{count}"
     threads.mkdir()
     for number in range(count):
@@ -30,6 +31,7 @@ def sweep(folder: Path, count: int, commit: str) -> tuple[float, float]:
 
 
 def main() -> None:
+    """Print both sweeps and their ratios."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["CRASHBOT_CACHE"] = str(folder / "cache")

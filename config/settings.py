@@ -136,4 +136,6 @@ def load_settings() -> Settings:
 
 
 def _variable(name: str) -> str:
-    return f"CRASHBOT_{name.upper()}" if name in Settings.model_fields else name
+    if name in Settings.model_fields:
+        return f"CRASHBOT_{name.upper()}"
+    return name

@@ -22,6 +22,7 @@ console = Console(highlight=False, markup=False)
 
 
 def main() -> int:
+    """Run the demo, and return its exit status."""
     console.print("Checking the sandbox. What is missing comes from conda-forge, so the first run takes longer.")
     choose_sandbox()
     console.print("Starting Redis, the receiver, the workers, the scheduler and a stand-in for GitHub.")
@@ -55,7 +56,7 @@ def main() -> int:
 
 
 def follow(service, issue) -> None:
-    """Prints the worker's steps and its writes to GitHub until no work is left."""
+    """Print the worker's steps and its writes to GitHub until no work is left."""
     steps_shown = calls_shown = 0
     deadline = time.monotonic() + MAX_SECONDS
     while time.monotonic() < deadline and all(process.poll() is None for process in service.processes.values()):

@@ -126,7 +126,9 @@ class UnfinishedJobs:
         """Return the job and the count of its starts, or None for a stray message. The caller holds its lease."""
         text, starts = self._start(_KEYS, [name]) or (None, 0)
         try:
-            return (Job.model_validate_json(text), starts) if text else None
+            if text:
+                return (Job.model_validate_json(text), starts)
+            return None
         except ValidationError:
             log.error("dropped job %s, which is of another version", name)
             self.finish(name)

@@ -83,7 +83,7 @@ class _Views:
     def front_page(self) -> Response:
         """List the repositories that the visitor may see."""
         known = self._describe(map(int, self._store.fields(SERVED)))
-        shown = [each for each in known if not each.private or self._access.may_see(each.id)]
+        shown = [each for each in known if self._is_visible(each)]
         return _page("repositories.html", repositories=sorted(shown, key=lambda each: each.full_name.lower()))
 
     def repository_page(self, repository_id: int) -> Response:
@@ -168,6 +168,9 @@ class _Views:
         if repository is None:
             abort(HTTPStatus.NOT_FOUND, "Crashbot does not serve that repository.")
         return repository
+
+    def _is_visible(self, repository: Repository) -> bool:
+        return not repository.private or self._access.may_see(repository.id)
 
     def _require_summary(self, repository_id: int, number: int) -> Summary:
         summary = Summaries(self._storage(repository_id)).get(number)

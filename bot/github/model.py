@@ -7,7 +7,7 @@ from pydantic import AliasPath, BaseModel, BeforeValidator, ConfigDict, Field
 
 from bot.model.released_forms import stored_key
 
-Text = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+Text = Annotated[str, BeforeValidator(lambda value: value or "")]  # an empty body is null
 Place = Literal["conversation", "diff", "review"]
 
 
@@ -132,7 +132,9 @@ class Comment(Part):
     def written(self) -> float:
         """Return when it was written, in seconds since the epoch."""
         moment = self.created_at or self.submitted_at
-        return moment.timestamp() if moment else 0
+        if moment:
+            return moment.timestamp()
+        return 0
 
 
 class IssueEvent(Part):
@@ -172,4 +174,6 @@ class Identity(Part):
 
     def wrote(self, comment: Comment) -> bool:
         """Tell whether a comment is ours."""
-        return comment.app_id == self.app_id if self.app_id else comment.user.login == self.login
+        if self.app_id:
+            return comment.app_id == self.app_id
+        return comment.user.login == self.login

@@ -195,7 +195,9 @@ class Reader:
     def last_change(self, path: str) -> str | None:
         """Find the commit that last changed a file on the default branch."""
         commits = self.api.get(f"{self._root}/commits", path=path, per_page=1)
-        return commits[0]["sha"] if commits else None
+        if commits:
+            return commits[0]["sha"]
+        return None
 
     def commit_comments(self, commit: str) -> list[Comment]:
         """List the comments on a commit."""
@@ -240,7 +242,9 @@ class Reader:
 
     def _etag(self, path: str, known: str | None, query: dict[str, Any] | None = None) -> str | None:
         response = self.api.request("GET", path, query=query, etag=known)
-        return known if response.is_unchanged else response.headers.get("etag")
+        if response.is_unchanged:
+            return known
+        return response.headers.get("etag")
 
     def _comments(self, path: str, place: Place) -> list[Comment]:
         return [Comment.model_validate(item | {"place": place}) for item in self.api.pages(f"{self._root}/{path}")]

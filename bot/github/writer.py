@@ -32,7 +32,9 @@ class Writer:
     def comment(self, number: int, body: str) -> int | None:
         """Post a comment and return its id, or None in a dry run."""
         created = self._write("POST", f"issues/{number}/comments", {"body": fit_to_post(body)})
-        return int(created["id"]) if created else None
+        if created:
+            return int(created["id"])
+        return None
 
     def edit_comment(self, comment: Comment, body: str) -> None:
         """Replace a comment's text."""

@@ -56,4 +56,6 @@ def cause_of(findings: Findings) -> Cause:
         return _OTHER
     if row.outcome.result is not Result.PASSES:
         return _OF_RESULTS.get(row.outcome.result, _OTHER)
-    return _UNPROVEN if row.revision.exact else _STAND_IN
+    if row.revision.exact:
+        return _UNPROVEN
+    return _STAND_IN

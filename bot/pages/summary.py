@@ -104,8 +104,12 @@ def group_of(findings: Findings) -> Group:
         return Group.NOT_REPRODUCED
     if findings.verdict is Verdict.REPRODUCED:
         still_crashes = findings.newest is not None and findings.newest.outcome.result is Result.SAME_CRASH
-        return Group.CRASHES if still_crashes else Group.REPRODUCED
-    return Group.WAITING if findings.progress else _GROUPS[findings.verdict]
+        if still_crashes:
+            return Group.CRASHES
+        return Group.REPRODUCED
+    if findings.progress:
+        return Group.WAITING
+    return _GROUPS[findings.verdict]
 
 
 def _headline(findings: Findings, project: Project) -> str:

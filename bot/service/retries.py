@@ -75,7 +75,9 @@ def retry_in_place(work: Callable[[], Value], settings: Settings, longest_second
     def seconds_asked(error: BaseException | None) -> float | None:
         if isinstance(error, RateLimitError):
             return error.seconds or settings.retry_seconds * MINUTE
-        return error.seconds if isinstance(error, LaterError) else None
+        if isinstance(error, LaterError):
+            return error.seconds
+        return None
 
     def is_worth_waiting(error: BaseException) -> bool:
         return isinstance(error, LaterError | OutageError) and (seconds_asked(error) or 0) <= longest_seconds

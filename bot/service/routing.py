@@ -45,7 +45,9 @@ def job_for(name: str, event: Event, delivery: str) -> Job | None:
 
 def _repository_job(name: str, event: Event) -> dict[str, Any] | None:
     if name == "release":
-        return {"kind": "plan_rechecks", "queue": "run", "released": True} if event.action == "published" else None
+        if event.action == "published":
+            return {"kind": "plan_rechecks", "queue": "run", "released": True}
+        return None
     if name == "repository" or event.may_change(CONFIG_PATH):
         return {"kind": "refresh"}
     return None
@@ -62,7 +64,9 @@ def _issue_job(event: Event) -> dict[str, Any] | None:
     }
     if event.action == "labeled" and event.label:
         fields["label"] = event.label.name
-    return fields if event.action in _ISSUE_ACTIONS else None
+    if event.action in _ISSUE_ACTIONS:
+        return fields
+    return None
 
 
 def _comment_job(event: Event, place: Place) -> dict[str, Any] | None:
@@ -73,7 +77,9 @@ def _comment_job(event: Event, place: Place) -> dict[str, Any] | None:
         return None
     fields = {"number": subject.number, "sender": event.sender.login}
     if event.action == "deleted":
-        return fields | {"kind": "look"} if place == "conversation" else None
+        if place == "conversation":
+            return fields | {"kind": "look"}
+        return None
     if event.action not in ("created", "submitted") and event.text_before is None:
         return None
     is_on_issue = event.issue is not None and not event.issue.pull_request

@@ -83,8 +83,8 @@ def test_where_bubblewrap_is_denied_it_uses_docker_or_fails_the_workflow(workflo
     issue = workflow.project.report()
     event = workflow.github.deliveries[-1]
     output = workflow.run(event, status=1, PATH=path, CRASHBOT_SANDBOX="bubblewrap")
-    assert "::error::No sandbox works here" in output and "uid map: Permission denied" in output
-    assert "crash: reproduced" not in issue.labels
+    assert "::error::gave up waiting: no-sandbox" in output and "uid map: Permission denied" in output
+    assert not said(issue)
 
     issue.comment("/repro")
     workflow.run(PATH=path)

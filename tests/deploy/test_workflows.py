@@ -11,6 +11,7 @@ import pytest
 import yaml
 
 from bot.apps.action.workflow import THREAD_EVENTS, WARMING_EVENTS
+from bot.commands.registry import COMMANDS
 from bot.host.programs import tool
 from tests.support.fake_github import FakeGitHub
 from tests.support.hosting import host_tally
@@ -45,11 +46,20 @@ def test_actionlint_passes_the_workflows_and_the_actions_steps(tmp_path):
 def test_only_crashbot_gets_the_token_and_only_warming_saves_the_cache():
     assert [step["name"] for step in STEPS if "inputs.token" in str(step)] == ["Run Crashbot"]
     assert not any("${{" in step.get("run", "") for step in STEPS)
-    assert {step.get("working-directory") for step in STEPS if "run" in step} == {"${{ runner.temp }}"}, "no .env"
+    assert {step.get("working-directory") for step in STEPS if "env" in step} == {"${{ runner.temp }}"}, "no .env"
     (saving,) = [step for step in STEPS if re.match(r"actions/cache(/save)?@", step.get("uses", ""))]
     assert tuple(re.findall(r'"(\w+)"', saving["if"])) == WARMING_EVENTS
     events = [set(yaml.safe_load(file.read_text())[True]) for file in WORKFLOWS]  # YAML reads `on` as true
-    assert events[0] <= set(WARMING_EVENTS) and events[1] == set(THREAD_EVENTS)
+    assert events[0] <= set(WARMING_EVENTS) and events[1] == {*THREAD_EVENTS, "workflow_dispatch"}
+    assert "inputs.issue == ''" in saving["if"], "a run that was given an issue saves nothing"
+
+
+def test_every_action_is_pinned_and_no_step_runs_for_a_comment_that_cannot_concern_us():
+    assert all(re.fullmatch(r"actions/[\w/-]+@[0-9a-f]{40}", step["uses"]) for step in STEPS if "uses" in step)
+    gate, *others, saving = STEPS
+    assert all("steps.concerns.outcome == 'success'" in step["if"] for step in others)
+    assert "steps.crashbot.outputs.cache-key != ''" in saving["if"]
+    assert set(re.findall(r"'/([\w-]+)'", gate["if"])) == COMMANDS.keys() - {"help"} | {"crashbot"}
 
 
 def test_compose_gives_redis_a_password_and_the_front_neither_key_nor_socket():
@@ -73,6 +83,7 @@ def test_the_actions_scripts_install_crashbot_and_triage_an_issue(tmp_path):
         (tmp_path / "event.json").write_bytes(github.deliveries[-1][1])
         values = {f"inputs.{name}": given["default"] for name, given in ACTION["inputs"].items()} | {
             "inputs.token": github.issue_token(github.login, project.repo.installation),
+            "inputs.issue": "",
             "runner.temp": str(tmp_path),
             "steps.python.outputs.python-path": sys._base_executable,
         }
@@ -86,7 +97,7 @@ def test_the_actions_scripts_install_crashbot_and_triage_an_issue(tmp_path):
         def filled(text):
             return re.sub(r"\$\{\{ (\S+) }}", lambda found: values[found[1]], text)
 
-        for step in (step for step in STEPS if "run" in step):
+        for step in (step for step in STEPS if "env" in step):
             environment = os.environ | runner | {name: filled(value) for name, value in step["env"].items()}
             command = ["bash", "-eo", "pipefail", "-c", step["run"]]
             subprocess.run(command, cwd=filled(step["working-directory"]), env=environment, check=True)

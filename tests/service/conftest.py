@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.support.hosting import host_tally
+from tests.support.fake_github import FakeGitHub
+from tests.support.hosting import NO_BUILDS, host_tally
+from tests.support.local_service import LocalService
 from tests.support.service import Service
 
 
@@ -16,3 +18,21 @@ def service(tmp_path_factory):
 def hosted(service, tmp_path_factory):
     """Makes a hosted project."""
     return lambda *config, **options: host_tally(service.github, tmp_path_factory.mktemp("git"), *config, **options)
+
+
+@pytest.fixture(scope="module")
+def github():
+    with FakeGitHub() as running:
+        yield running
+
+
+@pytest.fixture
+def bot(github):
+    """The service's jobs, run in the test's own process."""
+    return LocalService(github)
+
+
+@pytest.fixture
+def project(github, tmp_path):
+    """A project that builds nothing, for `bot`."""
+    return host_tally(github, tmp_path, NO_BUILDS)

@@ -15,15 +15,8 @@ from config.errors import ConfigError, InputError
 from config.schema import RepoConfig
 from config.settings import Settings, load_settings
 from tasks.worker import workers
-from tests.support.fake_github import FakeGitHub
 from tests.support.hosting import NO_BUILDS, host_tally
 from tests.support.service import PROCFILE
-
-
-@pytest.fixture(scope="module")
-def github():
-    with FakeGitHub() as running:
-        yield running
 
 
 @pytest.fixture

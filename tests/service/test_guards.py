@@ -24,8 +24,7 @@ from bot.service.work.faults import WAITS_FOR_LINKS, require_no_fault
 from config.errors import InputError
 from config.settings import Settings
 from tests.comment.test_quoting import assert_harmless
-from tests.support.fake_github import FakeGitHub
-from tests.support.hosting import FIXED, NO_BUILDS, Hosted, host_tally
+from tests.support.hosting import FIXED, NO_BUILDS, Hosted
 from tests.support.local_service import LocalService
 from tests.support.service import findings_of, main_comment, replies, said
 
@@ -35,22 +34,6 @@ HOSTILE = "@someone a` @someone #12 <img> `b"  # live whether or not it is put b
 def assert_quoted(text):
     assert "someone" in text
     assert_harmless(text)
-
-
-@pytest.fixture(scope="module")
-def github():
-    with FakeGitHub() as running:
-        yield running
-
-
-@pytest.fixture
-def bot(github):
-    return LocalService(github)
-
-
-@pytest.fixture
-def project(github, tmp_path):
-    return host_tally(github, tmp_path, NO_BUILDS)
 
 
 @pytest.fixture

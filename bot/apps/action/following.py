@@ -69,7 +69,9 @@ class Follower:
             return None
         if event.comment and (event.comment.id, event.comment.digest) == (comment.id, comment.digest):
             # Only the event knows who edited the comment, and when.
-            return event if event.before else event.model_copy(update={"asked": asked})
+            if event.before:
+                return event
+            return event.model_copy(update={"asked": asked})
         if comment.written < time.time() - OLDEST_COMMAND_SECONDS:
             return None
         name = f"comment-{comment.id}-{comment.digest}"

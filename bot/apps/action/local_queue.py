@@ -15,6 +15,11 @@ class _QueuedJob:
     due: float
     is_running: bool = False
 
+    @property
+    def is_waiting_preview(self) -> bool:
+        """Tell whether it is a preview that has not begun."""
+        return self.job.kind == "preview" and not self.is_running
+
 
 class LocalQueue:
     """Two threads take from it: one the quick jobs, the other the long ones."""
@@ -64,7 +69,7 @@ class LocalQueue:
         """List the jobs, less a preview that still waits, which has nothing to add once the rest is done."""
         with self._changed:
             entries = list(self._entries.values())
-        return [entry.job for entry in entries if entry.is_running or entry.job.kind != "preview"]
+        return [entry.job for entry in entries if not entry.is_waiting_preview]
 
     def _next(self, quick: bool) -> _QueuedJob | None:
         due = [entry for entry in self._entries.values() if entry.due <= time.monotonic()]

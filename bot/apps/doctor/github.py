@@ -31,7 +31,7 @@ def check_token(settings: Settings) -> Iterator[Check]:
         yield Check("token", "failed", str(error), _UNREACHABLE)
     except GitHubError as error:
         cure = "Set GITHUB_TOKEN to a token that has not expired, or unset it."
-        yield Check("token", "failed", str(error), cure if error.status == HTTPStatus.UNAUTHORIZED else _UNREACHABLE)
+        yield Check("token", "failed", str(error), _cure_for(error, cure))
 
 
 def check_app(settings: Settings) -> Iterator[Check]:
@@ -53,7 +53,7 @@ def check_app(settings: Settings) -> Iterator[Check]:
             "key",
             "failed",
             str(error),
-            cure if getattr(error, "status", 0) == HTTPStatus.UNAUTHORIZED else _UNREACHABLE,
+            _cure_for(error, cure)
         )
         return
     yield Check("key", "ok", f"GitHub takes it for the App {about['slug']}")
@@ -76,6 +76,12 @@ def check_app(settings: Settings) -> Iterator[Check]:
     else:
         cure = "Set CRASHBOT_OWNERS to the accounts that may use it."
         yield Check("owners", "warning", "whoever can install the App can run builds here, with the network", cure)
+
+
+def _cure_for(error: GitHubError | OutageError, if_unauthorized: str) -> str:
+    if isinstance(error, GitHubError) and error.status == HTTPStatus.UNAUTHORIZED:
+        return if_unauthorized
+    return _UNREACHABLE
 
 
 def _lacking(granted: Mapping[str, str]) -> str:

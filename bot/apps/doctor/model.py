@@ -18,4 +18,6 @@ class Check:
 
 def require(name: str, holds: object, detail: str, problem: str, cure: str) -> Check:
     """Make a check that is ok with `detail` if the condition holds, and else fails with `problem`."""
-    return Check(name, "ok", detail) if holds else Check(name, "failed", problem, cure)
+    if holds:
+        return Check(name, "ok", detail)
+    return Check(name, "failed", problem, cure)

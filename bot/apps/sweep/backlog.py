@@ -43,7 +43,9 @@ class BacklogItem:
     @property
     def day(self) -> date | None:
         """Return the day of the report."""
-        return self.time.date() if self.time else None
+        if self.time:
+            return self.time.date()
+        return None
 
 
 def saved_files(folder: Path) -> list[Path]:
@@ -109,4 +111,6 @@ def _date_in(text: str, path: Path) -> datetime | None:
 def _in_utc(moment: datetime | None) -> datetime | None:
     if moment is None:
         return None
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    if moment.tzinfo:
+        return moment.astimezone(UTC)
+    return moment.replace(tzinfo=UTC)

@@ -108,7 +108,9 @@ class _Publisher:
 
     def _create(self, record: Record, findings: Findings) -> None:
         # A new comment sends its own e-mail, so replies that only repeat it are left out.
-        repeated = [] if findings.progress else [reply.key for reply in self._replies if reply.repeats_comment]
+        repeated = []
+        if not findings.progress:
+            repeated = [reply.key for reply in self._replies if reply.repeats_comment]
         body = self._body(replace(record, answered=tuple(repeated)), findings, Notes())
         self._state.main_comment_id = self._post(body)
         self._answered.update(repeated)

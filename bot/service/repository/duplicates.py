@@ -102,7 +102,9 @@ class IssueIndex:
         state = self._state(number)
         if state == "duplicate":
             state = self._states[str(number)] = f"duplicate {self._context.reader.original_of(number) or number}"
-        return int(state.removeprefix("duplicate ")) if state.startswith("duplicate") else number
+        if state.startswith("duplicate"):
+            return int(state.removeprefix("duplicate "))
+        return number
 
     def _describe(self, number: int) -> Duplicate:
         state = self._state(number)
@@ -124,7 +126,9 @@ class IssueIndex:
 def _state_of(issue: Issue) -> str:
     if issue.is_closed_as_duplicate:
         return "duplicate"
-    return "open" if issue.is_open else "closed"
+    if issue.is_open:
+        return "open"
+    return "closed"
 
 
 def _crashes_after(fix: str, project: Project, findings: Findings) -> bool:

@@ -83,7 +83,9 @@ class HostedRepository:
         """Tell whether somebody has triage permission or more."""
 
         def ask() -> str:
-            return "triage" if self.reader.may_triage(login) else ""
+            if self.reader.may_triage(login):
+                return "triage"
+            return ""
 
         return bool(self._storage.remember(f"role:{login}", ask))
 

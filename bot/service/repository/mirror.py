@@ -66,9 +66,11 @@ class Mirror:
             self.failure = str(error)
         self._repository.describe_anew()  # it may have been renamed
         mirror = self._on_disk()
-        if self._job.waits < (WAITS_FOR_UPDATE if mirror else WAITS_FOR_CLONE):
+        if mirror and self._job.waits >= WAITS_FOR_UPDATE:
+            log.warning("going on with the mirror as it is: %s", self.failure)
+            return mirror
+        if self._job.waits < WAITS_FOR_CLONE:
             raise OutageError(self.failure)
-        log.warning("going on with %s: %s", "the mirror as it is" if mirror else "no history", self.failure)
-        if mirror is None:
-            self._tell_operator(self.failure)
-        return mirror
+        log.warning("going on without history: %s", self.failure)
+        self._tell_operator(self.failure)
+        return None

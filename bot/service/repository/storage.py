@@ -44,4 +44,6 @@ class RepositoryStorage:
     def kept_repository(self) -> Repository | None:
         """Return GitHub's description of the repository, unless it is too old to trust."""
         text = self.bucket("memo:repository").get("value")
-        return Repository.model_validate_json(text) if text else None
+        if text:
+            return Repository.model_validate_json(text)
+        return None

@@ -62,7 +62,8 @@ class Conversation:
     @property
     def main_comments(self) -> list[Comment]:
         """List our comments with findings. All but the first are doubles."""
-        return [comment for comment in self.ours if MAIN_MARKER in comment.body and not key_of(comment.body)]
+        not_replies = [comment for comment in self.ours if not key_of(comment.body)]
+        return [comment for comment in not_replies if MAIN_MARKER in comment.body]
 
     @cached_property
     def posted(self) -> Record | None:
@@ -85,7 +86,9 @@ class Conversation:
     def replied(self) -> set[str]:
         """List the keys of the replies that stand in the thread."""
         keys = set(filter(None, (key_of(comment.body) for comment in self.ours)))
-        return keys | set(self.posted.answered) if self.posted else keys
+        if self.posted:
+            return keys | set(self.posted.answered)
+        return keys
 
     @cached_property
     def answered(self) -> set[str]:
@@ -262,7 +265,10 @@ class Conversation:
             return self.comments
         if record.last_comment is None:
             return [comment for comment in self.comments if comment.written <= record.stamp]
-        return [each for each in self.comments if each.place != "conversation" or each.id <= record.last_comment]
+        # Only the conversation's ids rise with time; reviews are numbered apart.
+        in_conversation = [each for each in self.comments if each.place == "conversation"]
+        later = {each for each in in_conversation if each.id > record.last_comment}
+        return [each for each in self.comments if each not in later]
 
     @cached_property
     def _recorded_evidence(self) -> Evidence:

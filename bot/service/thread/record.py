@@ -62,7 +62,9 @@ def dump_record(record: Record) -> str:
 def load_record(text: str | None) -> Record | None:
     """Read a record from the store. One of another version gives None."""
     try:
-        return _ADAPTER.validate_python(json.loads(text)) if text else None
+        if text:
+            return _ADAPTER.validate_python(json.loads(text))
+        return None
     except (ValueError, RecursionError):
         return None
 
@@ -88,7 +90,9 @@ def record_in(body: str, repository: int, issue: int) -> Record | None:
         record = _ADAPTER.validate_python(data)
     except (ValueError, RecursionError):
         return None
-    return record if (record.repository, record.issue) == (repository, issue) else None
+    if (record.repository, record.issue) == (repository, issue):
+        return record
+    return None
 
 
 def notes_in(body: str) -> Notes:
@@ -126,7 +130,9 @@ def _slim(data: Any) -> Any:
         return kept
     if isinstance(data, list | tuple):
         return [_slim(item) for item in data]
-    return data[:MAX_TEXT_CHARACTERS] if isinstance(data, str) else data
+    if isinstance(data, str):
+        return data[:MAX_TEXT_CHARACTERS]
+    return data
 
 
 def _check_revisions(data: Any) -> None:

@@ -91,7 +91,9 @@ def reply_body(key: str, text: str) -> str:
 def key_of(body: str) -> str | None:
     """Read a reply's key."""
     marked = _MARKED.match(body)
-    return marked[1] if marked else None
+    if marked:
+        return marked[1]
+    return None
 
 
 def refusal_key(call_key: str) -> str:

@@ -27,7 +27,9 @@ class _Field(Generic[Value]):
 
     def __get__(self, state: "ThreadState", owner: type) -> Value | None:
         text = state.bucket.get(self._key)
-        return None if text is None else self._load(text)
+        if text is None:
+            return None
+        return self._load(text)
 
     def __set__(self, state: "ThreadState", value: Value | None) -> None:
         if value is None:
@@ -115,7 +117,9 @@ class ThreadState:
     def anchor_of(self, record: Record) -> Anchor | None:
         """Return the anchor that was noted for a record."""
         text = self.bucket.get(f"anchor:{record.basis}")
-        return Anchor(*json.loads(text)) if text else None
+        if text:
+            return Anchor(*json.loads(text))
+        return None
 
     def set_anchor(self, record: Record, anchor: Anchor) -> None:
         """Note a record's anchor."""
@@ -141,7 +145,9 @@ class ThreadState:
         """Tell whether a command came from somebody who may give it, or return None if that is still to be asked."""
         if f"accepted:{call.key}" in self.bucket:
             return True
-        return False if f"ignored:{call.key}" in self.bucket else None
+        if f"ignored:{call.key}" in self.bucket:
+            return False
+        return None
 
     def note_permission(self, call: CommandCall, sender: str, *, is_accepted: bool) -> None:
         """Note whether a command came from somebody who may give it, so that GitHub is asked only once."""

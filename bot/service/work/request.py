@@ -145,8 +145,9 @@ class ThreadRequest:
 
 def _with_earlier_results(new: Findings, old: Findings) -> Findings:
     """Keep what commands had found, if the same crash was seen again on the same revision."""
-    if not (new.observed and old.observed and new.reported and old.reported):
+    if not new.observed or not old.observed:
         return new
+    assert new.reported and old.reported
     if new.reported.revision.id != old.reported.revision.id:
         return new
     rows = {row.revision: row for row in old.probed}

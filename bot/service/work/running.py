@@ -31,7 +31,9 @@ def queue_for(config: RepoConfig, *, if_mixed: QueueName = "build") -> QueueName
     compiled = [isinstance(build, SourceBuild) for build in config.builds]
     if not any(compiled):
         return "run"
-    return "build" if all(compiled) else if_mixed
+    if all(compiled):
+        return "build"
+    return if_mixed
 
 
 def work_on_thread(context: JobContext, work: Work, reply_key: str | None = None) -> None:
