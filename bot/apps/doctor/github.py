@@ -49,12 +49,7 @@ def check_app(settings: Settings) -> Iterator[Check]:
         return
     except (GitHubError, OutageError) as error:
         cure = f"Check GITHUB_APP_ID and this machine's clock. If they are right: {_NEW_KEY}"
-        yield Check(
-            "key",
-            "failed",
-            str(error),
-            _cure_for(error, cure)
-        )
+        yield Check("key", "failed", str(error), _cure_for(error, cure))
         return
     yield Check("key", "ok", f"GitHub takes it for the App {about['slug']}")
     yield _check_permissions(about["permissions"])
