@@ -196,7 +196,7 @@ class Reader:
         """Find the commit that last changed a file on the default branch."""
         commits = self.api.get(f"{self._root}/commits", path=path, per_page=1)
         if commits:
-            return commits[0]["sha"]
+            return str(commits[0]["sha"])
         return None
 
     def commit_comments(self, commit: str) -> list[Comment]:

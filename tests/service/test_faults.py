@@ -13,7 +13,7 @@ from bot.model.findings import Verdict
 from config.settings import Settings
 from tasks.broker import TASK, make_celery, queue_key
 from tasks.redis_store import PREFIX
-from tests.support.hosting import FIXED, NO_BUILDS, has_ended, host_tally, running_repros, sleeping
+from tests.support.hosting import ASSERTING, FIXED, NO_BUILDS, has_ended, host_tally, running_repros, sleeping
 from tests.support.projects import CONFIG
 from tests.support.service import Service, findings_of, main_comment, replies, said
 
@@ -88,13 +88,14 @@ def test_a_first_answer_does_not_wait_for_the_builds_of_others(service, hosted):
 
 def test_a_killed_bisection_resumes_and_leaves_nothing_behind(service, hosted, shared_cache):
     project = hosted(CONFIG.replace("source: ", "source: sleep 0.5 && "))
+    project.tally.reported = project.commit("Add a line", {"tally.c": ASSERTING + "\n"})  # so that it has its own build
     issue = project.report()
     assert_one_correct_comment(service, issue)
     before = len(steps(service, issue))
     issue.comment(f"/bisect {project.tally.good}..{project.tally.reported}")
 
     def last_build():
-        if f"Building {project.tally.cause[:10]}" in steps(service, issue):
+        if len({step for step in steps(service, issue)[before:] if step.startswith("Building")}) == 2:
             return sleeping(service, "sleep")
         return None
 
@@ -285,13 +286,15 @@ def test_server_errors_even_after_the_write_took_effect(service, hosted):
 
 def test_a_build_that_fails_for_a_passing_cause_is_tried_again(service, hosted):
     project = hosted()
+    fault = service.github.add_fault("/simple", 503, times=999)
     sound = project.tally.repo.path.joinpath(".github/crashbot.yml").read_text()
-    failing = "builds: [{source: 'echo No space left on device; exit 1'}]\n"
-    project.commit("Fill the disk", {".github/crashbot.yml": failing})
+    failing = f"programs: [tally]\nbuilds: [{{pypi: tally, index: '{service.github.url}/simple'}}]\n"
+    project.commit("Use an index", {".github/crashbot.yml": failing})
     issue = project.report()
-    service.wait_for(lambda: any("may pass: No space left" in line["message"] for line in service.log(issue)))
-    project.commit("Make room", {".github/crashbot.yml": sound})
+    service.wait_for(lambda: any("network: " in line["message"] for line in service.log(issue)))
+    project.commit("Build it again", {".github/crashbot.yml": sound})
     assert_one_correct_comment(service, issue)
+    assert fault.hits and "503" not in str(main_comment(issue).history)
 
 
 def test_a_double_is_deleted(service, hosted):

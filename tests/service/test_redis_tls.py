@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from kombu import pools
 from kombu.exceptions import OperationalError
 
 from bot.host.programs import tool
@@ -34,11 +35,12 @@ def test_a_certificate_that_nobody_vouches_for_is_refused(tmp_path):
     with subprocess.Popen(command, cwd=tmp_path) as server:
         try:
             wait_for(lambda: (tmp_path / "log").exists() and "Ready" in (tmp_path / "log").read_text(), 30)
-            make_celery(trusting).send_task(TASK, ("job",))
-            assert connect(trusting).llen("crashbot.quick") == 1
             with pytest.raises(OperationalError, match="CERTIFICATE_VERIFY_FAILED"):
                 make_celery(plain).send_task(TASK, ("job",))
             with pytest.raises(StoreOutageError, match="CERTIFICATE_VERIFY_FAILED"):
                 connect(plain).ping()
+            pools.reset()  # kombu shares connections by address, whatever their certificates
+            make_celery(trusting).send_task(TASK, ("job",))
+            assert connect(trusting).llen("crashbot.quick") == 1
         finally:
             server.kill()

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from bot.builds.cache import make_room
 from bot.commands.command import Answer
-from bot.model.findings import Findings, Verdict
+from bot.model.findings import Findings, Row, Verdict
 from bot.model.problems import Audience, Problem, ProblemKind, UnavailableError
 from bot.sandbox.interface import SandboxError
 from bot.service.context import JobContext
@@ -40,7 +40,7 @@ def require_no_fault(context: JobContext, answer: Answer | None, link_problems: 
         faults = [fault for fault in faults if fault not in link_problems]
     if faults:
         raise _fault_error(context, faults[0], _explanation(findings, faults[0]))
-    if findings.verdict is Verdict.COULD_NOT_RUN and context.config.builds:
+    if findings.reported and _may_lack_a_commit(findings.reported):
         require_fresh_mirror(context)
 
 
@@ -61,6 +61,14 @@ def waiting_on_faults(context: JobContext) -> Iterator[None]:
         if not error.problem.is_ours:
             raise
         raise _fault_error(context, error.problem, str(error)) from None
+
+
+def _may_lack_a_commit(reported: Row) -> bool:
+    """Tell whether a commit stood in for the reporter's revision, or that revision was not found."""
+    problem = reported.outcome.problem
+    if problem and problem.kind is ProblemKind.UNKNOWN_REVISION:
+        return True
+    return reported.revision.is_commit and not reported.revision.exact
 
 
 def _fault_error(context: JobContext, fault: Problem, explanation: str) -> FaultError:
