@@ -1,17 +1,24 @@
-"""Reading speed on saved threads, beside a plain Markdown parse of them, and how time grows with a log's size."""
+"""Reading speed on saved threads, and how time grows with a log's size.
+
+The speed is given beside a plain Markdown parse, and beside ClusterFuzz's stack parser if that is installed.
+"""
 
 import json
 import time
 from argparse import ArgumentParser
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 from markdown_it import MarkdownIt
 
 from bot.host.text_files import read_text
 from bot.report.crash import noise, symbols
+from bot.report.output import read_output
 from bot.report.reader import read_report
+from bot.report.repro import data_files, source_code
 from bot.report.text.cleaning import MAX_CHARACTERS
 from bot.report.text.saved_thread import split_thread
 from config.loading import load_config
@@ -37,12 +44,19 @@ LOGS = {
 }
 
 
+def clear_caches() -> None:
+    """Forget what earlier runs learned about their threads."""
+    for module in (symbols, noise, source_code, data_files):
+        for value in vars(module).values():
+            if hasattr(value, "cache_clear"):
+                value.cache_clear()
+
+
 def seconds(work: Callable[[], object], repeats: int) -> float:
-    """The least processor time of several runs, each with empty caches."""
+    """Return the least processor time of several runs, each with empty caches."""
     times = []
     for _ in range(repeats):
-        for cached in (symbols.function_name, noise.is_noise, noise.runtime_of):
-            cached.cache_clear()
+        clear_caches()
         start = time.process_time()
         work()
         times.append(time.process_time() - start)
@@ -50,17 +64,19 @@ def seconds(work: Callable[[], object], repeats: int) -> float:
 
 
 def read(text: str, config: RepoConfig, repo: str | None) -> None:
+    """Read one saved thread."""
     read_report(split_thread(text), config, repo)
 
 
 def repository_of(thread: Path) -> str | None:
-    """The `repo` of a JSON file beside the thread."""
+    """Return the `repo` of a JSON file beside the thread."""
     beside = [path for path in (thread.with_suffix(".json"), thread.with_name("expect.json")) if path.is_file()]
     repo: str | None = json.loads(read_text(beside[0])).get("repo") if beside else None
     return repo
 
 
 def speed(folders: list[Path]) -> None:
+    """Print how fast the threads in some folders are read."""
     paths = [path for folder in folders for path in sorted(folder.rglob("*.md"))]
     if not paths:
         raise SystemExit("there is no .md file in those folders")
@@ -70,10 +86,26 @@ def speed(folders: list[Path]) -> None:
     ours = seconds(lambda: list(map(read, *zip(*threads, strict=True))), 7)
     plain = seconds(lambda: [markdown.parse(text) for text, _, _ in threads], 7)
     print(f"{len(threads)} threads, {megabytes:.2f} MB: {megabytes / ours:.2f} MB/s")
-    print(f"{ours / plain:.1f} times the time that markdown-it takes to parse them\n")
+    print(f"{ours / plain:.1f} times the time that markdown-it takes to parse them")
+    beside_clusterfuzz([text for text, _, _ in threads], ours)
+    print()
+
+
+def beside_clusterfuzz(texts: list[str], whole_reading: float) -> None:
+    """Print our speed over that of ClusterFuzz's parser, which finds only the crash."""
+    if find_spec("clusterfuzz") is None:
+        print("ClusterFuzz is not installed, so there is no comparison with its parser")
+        return
+    parser = import_module("clusterfuzz.stacktraces").StackParser()
+    config = RepoConfig()
+    theirs = seconds(lambda: [parser.parse(text) for text in texts], 7)
+    crash_only = seconds(lambda: [read_output(text, config) for text in texts], 7)
+    print(f"finding the crash: {theirs / crash_only:.1f} times the speed of ClusterFuzz's parser")
+    print(f"all reading, with revisions and candidates: {theirs / whole_reading:.1f} times")
 
 
 def growth() -> None:
+    """Print how the time grows with the size of each kind of awkward log."""
     print(f"{'seconds':<24}" + "".join(f"{size / 1e6:>6g} MB" for size in SIZES) + "   growth at each step")
     for name, (start, piece) in LOGS.items():
         log = start + "".join(piece.format(number) for number in range(SIZES[-1] // (len(piece) - 1)))

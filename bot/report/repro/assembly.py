@@ -128,7 +128,9 @@ class _Assembly:
         if not self.steps:
             return None
         folders = [name for step in self.steps for name in _folders_made(step)]
-        steps = [adapt(step.statement, self.project, [*self.files, *folders]) for step in self.steps]
+        steps = self.steps
+        if folders or any("/" in name for name in self.files):  # the steps took every file to be in the top folder
+            steps = [adapt(step.statement, self.project, [*self.files, *folders]) for step in steps]
         texts = [self._with_trace_flags(step) for step in steps]
         if self.main and not self._uses_the_files(self.main):
             last = self._with_main_file(texts[-1], steps[-1], self.main)

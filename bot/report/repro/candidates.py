@@ -12,7 +12,7 @@ from bot.report.repro.contents import Block
 from bot.report.repro.file_names import safe_name
 from bot.report.repro.languages import SCRIPTS, SETTINGS, SOURCES, are_kin, ending_of
 from bot.report.repro.mentioned_commands import variables_in_prose
-from bot.report.repro.python_files import imports_the_project
+from bot.report.repro.python_files import DISPLAYED_BY, has_values, imports_the_project
 from bot.report.repro.ranking import Selection, is_about_output, is_placeholder, is_source, joined, presented_repros
 from bot.report.repro.steps import Purpose
 
@@ -97,9 +97,9 @@ def _other_forms(material: Material, selection: Selection, plans: Sequence[Plan]
     main = selection.main
     if main is None:
         return
-    if main.ending == ".py":
-        yield assemble(material, selection, best, "cell").repro
-        yield assemble(material, selection, best, "session").repro
+    for display in DISPLAYED_BY:
+        if main.ending == ".py" and has_values(main.content, display):
+            yield assemble(material, selection, best, display).repro
     if main.uncut:
         yield assemble(material, _with_main(selection, replace(main, content=main.uncut, repairs=())), best).repro
     by_the_config = [assemble(material, selection, Plan()).repro, *_under_known_endings(material, selection, main)]

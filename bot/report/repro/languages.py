@@ -61,7 +61,8 @@ def looks_like(text: str) -> str | None:
 
 def starts_code(line: str) -> bool:
     """Tell whether a line is one that only code holds."""
-    return RULES.classify("signs", line[:SAMPLE].rstrip()) is not None
+    start = line[:SAMPLE].rstrip()
+    return any(signs.match(start) for signs in RULES.group("signs").values())
 
 
 def language_of(text: str, tag: str) -> str | None:

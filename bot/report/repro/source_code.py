@@ -2,6 +2,7 @@
 
 import ast
 import warnings
+from functools import lru_cache
 
 from bot.report.rules import Rules
 
@@ -31,6 +32,7 @@ def toggles_long_string(line: str) -> bool:
     return (line.count('"""') + line.count("'''")) % 2 == 1
 
 
+@lru_cache(maxsize=16)  # each candidate asks again
 def parse_python(code: str) -> ast.Module | SyntaxError | None:
     """Return the syntax tree, or the error that the code has. Return None if it is too long or too deep to tell."""
     if len(code) > MAX_PARSED:

@@ -35,13 +35,17 @@ class Rules(dict[str, re.Pattern[str]]):
 
     def __init__(self, topic: str) -> None:
         self.topic = topic
+        self._groups: dict[str, dict[str, re.Pattern[str]]] = {}
+        self._rows: dict[str, list[re.Pattern[str]]] = {}
 
     def __missing__(self, name: str) -> re.Pattern[str]:
-        rule = self.table
-        for key in name.split(".", 1):
-            rule = rule[key]
-        self[name] = compile_rule(rule)
+        self[name] = compile_rule(self._rule(name))
         return self[name]
+
+    def _rule(self, name: str) -> dict[str, Any]:
+        group, _, member = name.partition(".")
+        rule: dict[str, Any] = self.table[group]
+        return rule[member] if member else rule
 
     @cached_property
     def table(self) -> dict[str, Any]:
@@ -50,18 +54,21 @@ class Rules(dict[str, re.Pattern[str]]):
 
     def group(self, group: str) -> dict[str, re.Pattern[str]]:
         """Return the rules called GROUP.NAME by their NAME, in the file's order."""
-        return {name: self[f"{group}.{name}"] for name in self.table[group]}
-
-    def count(self, name: str, text: str, most: int) -> int:
-        """Count up to `most` matches of a rule, row by row, which is quicker if each row begins with fixed text."""
-        group, _, key = name.partition(".")
-        matches = (re.finditer(pattern, text) for pattern, _sample in self.table[group][key]["rows"])
-        return len(list(islice(chain.from_iterable(matches), most)))
+        if group not in self._groups:
+            self._groups[group] = {name: self[f"{group}.{name}"] for name in self.table[group]}
+        return self._groups[group]
 
     def classify(self, group: str, text: str) -> str | None:
         """Return the NAME of the first rule GROUP.NAME that is found in the text."""
-        for name in self.table[group]:
-            if self[f"{group}.{name}"].search(text):
-                name_found: str = name
-                return name_found
+        for name, pattern in self.group(group).items():
+            if pattern.search(text):
+                return name
         return None
+
+    def count(self, name: str, text: str, most: int) -> int:
+        """Count up to `most` matches of a rule, row by row, which is quicker if each row begins with fixed text."""
+        if name not in self._rows:
+            rule = self._rule(name)
+            self._rows[name] = [compile_rule(rule | {"rows": [row]}) for row in rule["rows"]]
+        matches = (row.finditer(text) for row in self._rows[name])
+        return len(list(islice(chain.from_iterable(matches), most)))
