@@ -21,6 +21,7 @@ x-front: &front
   environment:
     <<: *redis
     GITHUB_PRIVATE_KEY: ""
+    AWS_SECRET_ACCESS_KEY: ""
     PORT: "8000"
 
 x-worker: &worker
@@ -77,5 +78,26 @@ services:
     <<: *worker
     command: python -P -m tasks.worker build
 
+  # Optional: an S3 server, through which workers share builds. MinIO comes from conda-forge at the first start.
+  build-store:
+    <<: *part
+    profiles: [build-store]
+    command:
+      - sh
+      - -ec
+      - |
+        : "$${MINIO_ROOT_USER:?add AWS_ACCESS_KEY_ID to .env}" "$${MINIO_ROOT_PASSWORD:?add AWS_SECRET_ACCESS_KEY to .env}"
+        mkdir -p /data/s3/builds
+        exec "$$(python -c 'from bot.host.programs import tool; print(tool("minio", "minio-server"))')" server /data/s3
+    environment:
+      CRASHBOT_CACHE: /data/tools
+      MINIO_ROOT_USER: ${AWS_ACCESS_KEY_ID:-}
+      MINIO_ROOT_PASSWORD: ${AWS_SECRET_ACCESS_KEY:-}
+      MINIO_BROWSER: "off"
+      MINIO_UPDATE: "off"
+    cap_drop: [ALL]
+    volumes: [builds:/data]
+
 volumes:
   jobs:
+  builds:

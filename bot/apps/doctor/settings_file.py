@@ -12,7 +12,18 @@ from config.settings import Settings
 # These are read from the environment alone; Compose passes them on from the file.
 _OF_THE_MACHINE = {
     f"CRASHBOT_{name}"
-    for name in ("BUILD_NETWORK", "BUILD_STORE", "CACHE", "CACHE_GB", "IMAGE", "OCI_RUNTIME", "PYPI_URL")
+    for name in (
+        "BUILD_NETWORK",
+        "BUILD_STORE",
+        "CACHE",
+        "CACHE_GB",
+        "IMAGE",
+        "MODEL",
+        "MODEL_KEY",
+        "MODEL_URL",
+        "OCI_RUNTIME",
+        "PYPI_URL",
+    )
 }
 _GROUP_AND_OTHERS = 0o077
 
