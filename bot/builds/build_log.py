@@ -23,7 +23,7 @@ _CACHE_COUNTER = re.compile(r"^ {0,9}(\d+) (direct_cache_hit|preprocessed_cache_
 _ERRORS = (
     r"(?:^|[: ])(?:fatal )?error(?:\[\w+\])?: ",  # compilers, Cargo, configure, pip
     r"^CMake Error",
-    r"\bERROR: ",  # Meson
+    r"\bERROR: |^Error: ",  # Meson, and scripts
     r": undefined reference to |ld: cannot find ",
     r": (?:command )?not found$",  # the shell
     r"^g?make(?:\[\d+\])?: (?:\*\*\* (?!.*\(ignored\))|\S+: No such file)",

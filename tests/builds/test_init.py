@@ -127,6 +127,7 @@ def test_each_rule_mends_its_own_sample(rule):
         ("/usr/bin/ld: cannot find -lpng: No such file or directory", "the library libpng"),
         ("  Could NOT find BISON (missing: BISON_EXECUTABLE)", "the tool bison"),
         ("make: rake: No such file or directory", "the tool ruby"),
+        ("Error: nasm is not installed.", "the tool nasm"),
         ("/bin/sh: 1: gperf: not found", "the tool gperf"),
         ("./configure: error: no PCRE library found", "the library pcre2"),
         ("ModuleNotFoundError: No module named 'Cython'", "the wheel cython"),

@@ -14,7 +14,8 @@ from bot.builds.proposing.build_systems import MAKE
 from bot.builds.proposing.draft import Draft
 
 _MISSING = re.compile(
-    r"not found|no such file|could ?n[o']t (?:find|locate)|can(?:not|'t) (?:find|exec|locate)|unable to (?:find|locate)"
+    r"not (?:found|installed|available)|please install|no such file"
+    r"|could ?n[o']t (?:find|locate)|can(?:not|'t) (?:find|exec|locate)|unable to (?:find|locate)"
     r"|\bmissing\b|\brequire[sd]\b|\bneeds?\b|undefined macro|is undefined|no package|must (?:have|install)|error: no ",
     re.IGNORECASE,
 )

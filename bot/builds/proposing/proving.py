@@ -9,7 +9,9 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from bot.builds.build_context import BuildContext
+from bot.builds import installed
+from bot.builds.allow_list import name_of
+from bot.builds.build_context import LIBRARIES, BuildContext
 from bot.builds.build_log import BuildError, log_lines
 from bot.builds.catalog import Catalog
 from bot.builds.environment import Environment
@@ -90,6 +92,13 @@ class _Built:
         """Return the build's $PREFIX on the host."""
         return self.environment.mounts[0].source
 
+    def library_files(self) -> list[str]:
+        """List the files of the draft's `libraries`."""
+        folder = self.environment.folder(LIBRARIES)
+        if not folder:
+            return []
+        return [file for spec in self.draft.libraries for file in installed.conda_files(folder, name_of(spec))]
+
 
 class _Prover:
     def __init__(self, folder: Path, cache: Path, sandbox: Sandbox, watcher: Watcher, holds: ExitStack) -> None:
@@ -150,8 +159,9 @@ class _Prover:
                 if error.over_limit or not mended:
                     break
             except UnavailableError as error:
-                # A mend that can't be had is given up, and the error that called for it says more.
-                raise failure or _FailedDraftError(draft, error) from None
+                if failure:  # the mend can't be had; the error that called for it still comes first
+                    error = UnavailableError(f"{failure.error}\n\nMending that failed: {error}", error.problem.kind)
+                raise _FailedDraftError(draft, error) from None
             self._watcher.step(f"That failed; trying it with {mended.change}")
             draft = mended.draft
         assert failure
@@ -172,7 +182,7 @@ class _Prover:
         with self._session(built) as session:
             programs = [name for name in self._main_first(built.programs)[:_MAX_PROGRAMS] if starts(session, name)]
             run = InputFinder(session, self._folder, self._tracked, self._readme).commands(programs)
-            compiling = library_commands(built.root, is_cpp=self._is_cpp()) or draft.run
+            compiling = library_commands(built.root, built.library_files(), is_cpp=self._is_cpp()) or draft.run
             if run and ".c" in compiling:  # an interpreter is seldom embedded by a report, and then from C
                 compiling = {".c": compiling[".c"]}
             for ending, command in compiling.items():

@@ -47,8 +47,11 @@ def compiles_a_repro(session: SandboxSession, ending: str, command: str) -> bool
     return session.run(command.replace("{file}", name), {name: _EMPTY_PROGRAMS[ending].encode()}).status == 0
 
 
-def library_commands(root: Path, *, is_cpp: bool) -> dict[str, str]:
-    """Return the commands that compile a repro against the library in $PREFIX, if there is one."""
+def library_commands(root: Path, dependencies: list[str], *, is_cpp: bool) -> dict[str, str]:
+    """Return the commands that compile a repro against the library in $PREFIX, if there is one.
+
+    `dependencies` are the files of the packages that it was built with, which a static library doesn't name itself.
+    """
     if crates := sorted(path.stem.removeprefix("lib") for path in root.glob("lib/lib*.rlib")):
         return {".rs": rust_run_command(crates)}
     if not any(root.glob("include/*")):
@@ -56,19 +59,21 @@ def library_commands(root: Path, *, is_cpp: bool) -> dict[str, str]:
     words = ["-g $COMPILER_FLAGS {file} -I$PREFIX/include"]
     # Reporters write both <ring.h> and <ring/ring.h>. These folders come last, so that they hide no system header.
     words += [f"-idirafter $PREFIX/include/{shlex.quote(path.name)}" for path in sorted(root.glob("include/*/"))]
-    words += _link_words(root)
+    words += _link_words(root, dependencies)
     link = " ".join([*words, "-o repro && ./repro"])
     if is_cpp:
         return {".cpp": f"c++ {link}"}
     return {".c": f"cc {link}", ".cpp": f"c++ {link}"}
 
 
-def _link_words(root: Path) -> list[str]:
+def _link_words(root: Path, dependencies: list[str]) -> list[str]:
     files = [*root.glob("lib/lib*.so"), *root.glob("lib/lib*.a")]
     own = sorted({f"-l{shlex.quote(path.stem.removeprefix('lib'))}" for path in files})
     if not own:
         return list(_SYSTEM_LIBRARIES)
     needed = []
+    if any(path.suffix == ".a" for path in files):
+        needed = [f"-l{name}" for name in re.findall(r"(?m)^lib/lib([\w+-]+)\.so$", "\n".join(dependencies))]
     for description in root.glob("lib/pkgconfig/*.pc"):
         if not description.is_symlink() and description.is_file():
             needed += re.findall(r"(?<!\S)-l[\w+.-]+(?!\S)", description.read_text("utf-8", "replace"))
