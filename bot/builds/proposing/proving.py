@@ -124,13 +124,20 @@ class _Prover:
         draft = replace(draft, names=(self._name,), programs=())
         if submodule_urls(self._repository, self._head):
             draft = replace(draft, submodules=())  # each is added when the build misses it
-        if draft.system not in _INSTALL_THEMSELVES:
-            survey = self._build_and_mend(replace(draft, run={}), self._head, surveying)
-            draft = with_install_lines(survey.draft, survey.root, self._tracked, self._name.lower())
-        built = self._build_and_mend(draft, self._head)
+        built = self._build_and_install(draft)
         draft = self._with_releases(self._with_programs_and_commands(built))
         draft, reach = self._try_older_commits(draft)
         return Proof(draft, [f"It built {self._describe(self._head)} with {draft.system}.", reach])
+
+    def _build_and_install(self, draft: Draft) -> _Built:
+        """Build HEAD. Where the project's own install step leaves something out, add lines for it and build again."""
+        if draft.system in _INSTALL_THEMSELVES:
+            return self._build_and_mend(draft, self._head)
+        survey = self._build_and_mend(replace(draft, run={}), self._head, surveying)
+        complete = with_install_lines(survey.draft, survey.root, self._tracked, self._name.lower())
+        if complete == survey.draft:
+            return survey
+        return self._build_and_mend(complete, self._head)
 
     def _project(self, draft: Draft) -> Project:
         config = RepoConfig.model_validate(replace(draft, published_as=None).config_keys())
@@ -237,7 +244,8 @@ class _Prover:
             self._watcher.step(f"Trying an older commit, {self._describe(commit)}")
             try:
                 mended = self._build_and_mend(draft, commit).draft
-                self._build(mended, self._head)
+                if mended != draft:
+                    self._build(mended, self._head)
             except (_FailedDraftError, UnavailableError):
                 failed = f" It fails on {self._describe(commit)}; see `since` and `until` for a second recipe."
             else:

@@ -26,6 +26,7 @@ _NEVER_INPUT = re.compile(r"\.(?:h|hpp|in|am|mk|cmake|build|out|output|expect|ex
 _COMMON_ENDING = re.compile(r"\.(?:c|cc|cpp|rs|go|py|sh|bat|pl|md|rst|txt|ya?ml|toml|json|html)")
 _NONSENSE = b"\x01) ] } nonsense ( [ { \" '\n"
 _FROM_STANDARD_INPUT = "< {file}"
+_OTHER_USAGES = ("-f {file}", "run {file}", _FROM_STANDARD_INPUT)
 _SYSTEM_LIBRARIES = ("-lm", "-ldl", "-pthread")
 _EMPTY_PROGRAMS = {
     ".c": "int main(void) { return 0; }",
@@ -131,7 +132,7 @@ class InputFinder:
     def _candidates(self, programs: list[str], ending: str) -> Iterator[str]:
         for program in programs:
             shown = [arguments for its_ending, arguments in self._readme_usages(program) if its_ending == ending]
-            for arguments in dict.fromkeys(["{file}", *sorted(shown, key=len), "run {file}", _FROM_STANDARD_INPUT]):
+            for arguments in dict.fromkeys(["{file}", *sorted(shown, key=len), *_OTHER_USAGES]):
                 yield f"{shlex.quote(program)} {arguments}"
 
     def _reads(self, command: str, ending: str, samples: list[Path], *, is_likely: bool) -> bool:
@@ -146,10 +147,13 @@ class InputFinder:
             return self.session.run(script, {name: content}).output
 
         contents = [sample.read_bytes() for sample in samples]
+        reads_standard_input = command.endswith(_FROM_STANDARD_INPUT)
         if not passes(_NONSENSE):
-            return any(map(passes, [*contents, b"\n"] if is_likely else contents))
+            if is_likely and not reads_standard_input:
+                contents.append(b"\n")
+            return any(map(passes, contents))
         if not is_likely:
             return False
-        if command.endswith(_FROM_STANDARD_INPUT):
+        if reads_standard_input:
             return output(b"") != output(next(iter(contents), _NONSENSE))
         return self.session.run(script).status != 0  # it at least misses a file that isn't there
