@@ -47,7 +47,7 @@ class _Proposal(BaseModel):
 
 
 class _Answer(BaseModel):
-    proposals: list[_Proposal] = Field(max_length=MAX_PROPOSALS)
+    proposals: list[_Proposal] = Field(min_length=1, max_length=MAX_PROPOSALS)
 
 
 def is_enabled(config: RepoConfig) -> bool:
