@@ -106,7 +106,7 @@ MOVED_MODULES = {
     "bot.report.cleaning": "bot.report.text.cleaning",
     "bot.report.crashes": "bot.report.crash.occurrences",
     "bot.report.intent": "bot.report.crash.intent",
-    "bot.report.likeness": "bot.signature.similarity bot.signature.places bot.signature.messages",
+    "bot.report.likeness": "bot.signature.places bot.signature.messages",
     "bot.report.links": "bot.report.text.links",
     "bot.report.markdown": "bot.report.text.markdown",
     "bot.report.matching": "bot.signature.matching",

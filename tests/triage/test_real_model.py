@@ -43,8 +43,12 @@ def write_gguf(path):
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(vocabulary)
-    writer.add_token_types([gguf.TokenType.CONTROL if each in special else gguf.TokenType.NORMAL for each in vocabulary])
-    writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in tokenizer["model"]["merges"]])
+    writer.add_token_types(
+        [gguf.TokenType.CONTROL if each in special else gguf.TokenType.NORMAL for each in vocabulary]
+    )
+    writer.add_token_merges(
+        [merge if isinstance(merge, str) else " ".join(merge) for merge in tokenizer["model"]["merges"]]
+    )
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
     writer.add_chat_template(chat["chat_template"])
@@ -83,7 +87,9 @@ def llama_server(tmp_path, monkeypatch):
             server.kill()
 
 
-def test_a_real_server_answers_in_our_format_and_its_failures_cost_no_verdict(llama_server, case_for, tmp_path, monkeypatch):
+def test_a_real_server_answers_in_our_format_and_its_failures_cost_no_verdict(
+    llama_server, case_for, tmp_path, monkeypatch
+):
     monkeypatch.setattr("bot.triage.language_model.MAX_ANSWER_TOKENS", 300)
     answer = ask("The report:\nRunning `python repro.py` with print(1) in it crashes. Give one proposal.")
     assert [repro.origin for repro in proposals_in(answer)][:1] == ["model"], answer
