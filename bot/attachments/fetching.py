@@ -80,7 +80,9 @@ def _passing_fault(link: str, error: DownloadError) -> Problem | None:
     if error.problem.is_ours:
         return Problem(error.problem.kind, link)
     is_rate_limited = SITES["gist"].match(link) and error.status == HTTPStatus.FORBIDDEN
-    return Problem(ProblemKind.NETWORK, link) if is_rate_limited else None
+    if is_rate_limited:
+        return Problem(ProblemKind.NETWORK, link)
+    return None
 
 
 def _size(files: Iterable[ReproFile]) -> int:

@@ -23,7 +23,9 @@ def gist_files(answer: Any, get: Callable[[str], bytes], limit: int) -> list[tup
 
 def _content(file: Any) -> bytes:
     text: str = file["content"]
-    return b64decode(text) if file.get("encoding") == "base64" else text.encode()
+    if file.get("encoding") == "base64":
+        return b64decode(text)
+    return text.encode()
 
 
 def explorer_files(answer: Any) -> tuple[ReproFile, ...]:

@@ -54,7 +54,9 @@ class Identity:
     @property
     def only_ending(self) -> str | None:
         """Return the ending of the config's `run` entry, if it has exactly one. Unknown text is taken to be that."""
-        return next(iter(self.config.run)) if len(self.config.run) == 1 else None
+        if len(self.config.run) == 1:
+            return next(iter(self.config.run))
+        return None
 
     def is_name(self, word: str) -> bool:
         """Tell whether a word is one of the project's names."""

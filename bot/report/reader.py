@@ -119,7 +119,9 @@ def replace_repro(report: Report, comment: str, config: RepoConfig) -> Report:
         old_files = old_files[1:]  # the main file is replaced, and the others stay
     in_a_notebook = mentions_a_notebook(f"{report.text}\n{comment}")
     found = find_candidates(Material(report.title, [old, new], old_files, None, project, in_a_notebook))
-    return _with_candidates(report, found) if found.first != Repro() else report
+    if found.first != Repro():
+        return _with_candidates(report, found)
+    return report
 
 
 def _as_the_repro(block: Block, old: Repro, project: Identity) -> Block:

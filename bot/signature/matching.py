@@ -47,7 +47,9 @@ def compare(reported: Crash, seen: Crash) -> Match:
 
 
 def _fits_if(condition: bool) -> Match:
-    return Match.FITS if condition else Match.DIFFERENT
+    if condition:
+        return Match.FITS
+    return Match.DIFFERENT
 
 
 def _fits_the_words(reported: Crash, seen: Crash) -> bool:
@@ -101,7 +103,9 @@ def _compare_deaths(reported: Crash, seen: Crash) -> Match:
 def _compare_failed_checks(reported: Crash, seen: Crash) -> Match:
     where = _compare_places(reported, seen)
     if _says_nothing(reported) or _says_nothing(seen):
-        return where if reported.kind == seen.kind else Match.FITS
+        if reported.kind == seen.kind:
+            return where
+        return Match.FITS
     if causes_differ(gist(reported), gist(seen)):
         return Match.DIFFERENT
     agree = gists_agree(gist(reported), gist(seen), least=SAME_MESSAGE)
@@ -152,7 +156,9 @@ def _compare_places(reported: Crash, seen: Crash) -> Match:
         return Match.FITS
     if "stack-overflow" in (reported.kind, seen.kind) or error_type(reported) == "RecursionError":
         in_one_cycle = overlap(places(reported, FAR_FRAMES), places(seen, FAR_FRAMES))
-        return Match.SAME if in_one_cycle else Match.DIFFERENT
+        if in_one_cycle:
+            return Match.SAME
+        return Match.DIFFERENT
     ours, theirs = places(reported, NEAR_FRAMES), places(seen, NEAR_FRAMES)
     if "<module>" in (ours[0].function, theirs[0].function):
         return Match.FITS  # the repro's own top level, under whatever name it was saved
@@ -178,7 +184,9 @@ def _compare_inlined(deep: Crash, shallow: Crash) -> Match | None:
     top, call = shorter[0], longer[helpers]
     has_callers = len(shorter) > 1
     if not (top.line and call.line):
-        return Match.SAME if has_callers else Match.FITS
+        if has_callers:
+            return Match.SAME
+        return Match.FITS
     # Without a frame of its own, the helper's fault has the line of its call, or its own line.
     if top.line in [frame.line for frame in longer[:helpers]] or abs(top.line - call.line) <= SAME_STATEMENT:
         return Match.SAME

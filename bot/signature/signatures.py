@@ -134,7 +134,9 @@ def _is_distinctive(kind: Kind, message: str) -> bool:
 def signature_of(crash: Crash) -> Signature | None:
     """Return a crash's signature, or None where the report holds too little to tell it from others."""
     signature = _signature(crash)
-    return signature if signature and signature.matches(signature) else None
+    if signature and signature.matches(signature):
+        return signature
+    return None
 
 
 def _signature(crash: Crash) -> Signature | None:
@@ -143,7 +145,9 @@ def _signature(crash: Crash) -> Signature | None:
     if places and _says_nothing_of_the_project(crash, places):
         return None
     if not (places and _is_enough(crash, frames[0], message)):
-        return Signature(crash.kind, message, ()) if _is_distinctive(crash.kind, message) else None
+        if _is_distinctive(crash.kind, message):
+            return Signature(crash.kind, message, ())
+        return None
     line = (crash.top_frame or Frame()).line if RULES["commonplace"].search(message) else None
     misuse = RULES.classify("misuse", crash.text) or ""
     return Signature(crash.kind, message, places, misuse, line, lines=tuple(frame.line for frame in frames))

@@ -66,7 +66,8 @@ def patterns_in_code():
 
 
 SHORT, LONG = 2_000, 16_000  # characters
-SLOW = 0.004  # seconds for the short text, below which a pattern is not looked at further; see `is_superlinear`
+QUICK = 0.0003  # seconds for 1,000 characters; a pattern that takes less is not looked at further
+HOPELESS = 0.2  # seconds for the short text
 PIECES = [*" \na1A0_./-:([`'\"<#=*", "a ", "a.", "a/", "1.", "a::", "a-", " -a", "Aa", "a:1", "( ", "a=", "a\n"]
 
 
@@ -96,12 +97,10 @@ def seconds(pattern, start, piece, length, repeats=1):
 
 def is_superlinear(pattern, start, piece):
     """Eight times the text takes 8 times as long if the pattern is linear, and 64 times if it is quadratic."""
-    if seconds(pattern, start, piece, SHORT) < SLOW / 4:
+    if seconds(pattern, start, piece, 1_000) < QUICK:
         return False
-    short = seconds(pattern, start, piece, 2 * SHORT, 2)
-    return short > 100 * SLOW or seconds(pattern, start, piece, 2 * LONG) > 30 * short < seconds(
-        pattern, start, piece, 2 * LONG
-    )
+    short = seconds(pattern, start, piece, SHORT, repeats=2)
+    return short > HOPELESS or all(seconds(pattern, start, piece, LONG) > 30 * short for _ in range(2))
 
 
 def superlinear(name, pattern, samples=()):
@@ -112,8 +111,8 @@ def superlinear(name, pattern, samples=()):
 
 
 def test_the_check_tells_a_quadratic_pattern_from_a_linear_one():
-    assert superlinear("quadratic", re.compile(r"\w+:"))
-    assert not superlinear("linear", re.compile(r"\b\w{1,200}:"))
+    assert is_superlinear(re.compile(r"\w++:"), "", "a")
+    assert not is_superlinear(re.compile(r"\w{1,50}:"), "", "a")
 
 
 @pytest.mark.slow

@@ -50,7 +50,9 @@ def _at_the_site(frames: Sequence[Frame], top: Frame | None, site: Frame, projec
     in_the_file = [frame for frame in frames if base_name(file_of(frame)) == base_name(file_of(site))]
     exact = next((frame for frame in in_the_file if frame.line == site.line), None)
     if exact:
-        return top if _is_skipped(exact, project) else exact
+        if _is_skipped(exact, project):
+            return top
+        return exact
     if top is None or language_of(top) != language_of(site):
         return site
     if top in in_the_file and top.line:

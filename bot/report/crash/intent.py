@@ -49,7 +49,9 @@ def reported_crash(text: ThreadText, found: Occurrence | None, project: Identity
     if _is_declared_something_else(text, found, project):
         return None
     if found and found.is_accident and is_the_projects(found.crash, text.body, project):
-        return None if _is_beside_the_point(found, text, project) else found.crash
+        if _is_beside_the_point(found, text, project):
+            return None
+        return found.crash
     if text.is_a_wish or text.title_has("question") or text.title_has("build_failure"):
         return None
     if _has("wrong_result", f"{text.title}\n{text.prose[:MAX_PROSE]}"):
@@ -143,7 +145,9 @@ def _from_words(text: ThreadText, found: Occurrence | None) -> Crash | None:
     spoken = _spoken(text, has_a_stack=found is not None)
     if not (spoken and found):
         return spoken
-    return replace(found.crash, kind=spoken.kind) if found.guessed else found.crash  # a stack without its signal
+    if found.guessed:  # a stack without its signal
+        return replace(found.crash, kind=spoken.kind)
+    return found.crash
 
 
 def _is_other_business(text: ThreadText, *, has_a_stack: bool) -> bool:

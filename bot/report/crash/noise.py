@@ -96,4 +96,6 @@ def language_of(frame: Frame) -> str:
         return "python"
     if file.endswith((".js", ".mjs", ".cjs", ".ts", ".tsx")) or file.startswith("node:"):
         return "javascript"
-    return "jvm" if file.endswith((".java", ".kt", ".scala")) else "native"
+    if file.endswith((".java", ".kt", ".scala")):
+        return "jvm"
+    return "native"

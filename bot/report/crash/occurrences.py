@@ -162,4 +162,6 @@ def _kind(cause: Clue, frames: Sequence[Frame]) -> Kind | None:
     if cause.kind:
         return cause.kind
     innermost = "\n".join([frame.function for frame in frames if frame.function][:ABORT_DEPTH])
-    return classify_kind(RULES, innermost, "abort") if RULES.classify("kind", innermost) else None
+    if RULES.classify("kind", innermost):
+        return classify_kind(RULES, innermost, "abort")
+    return None

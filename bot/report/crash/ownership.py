@@ -27,7 +27,9 @@ def is_the_projects(crash: Crash, body: str, project: Identity) -> bool:
 
 
 def _is_in_the_script(frame: Frame, crash: Crash) -> bool:
-    outermost = crash.frames[-1] if crash.frames else frame
+    outermost = frame
+    if crash.frames:
+        outermost = crash.frames[-1]
     is_in_the_main_file = frame.file == outermost.file and outermost.function == "<module>"
     return is_in_the_main_file or file_of(frame).startswith("<")
 
@@ -46,7 +48,7 @@ def _is_a_runtimes(frame: Frame) -> bool:
 
 def is_staged(body: str) -> bool:
     """Tell whether a post's code crashes on purpose."""
-    return bool(RULES["crashes_on_purpose"].search(body))
+    return RULES.count("crashes_on_purpose", body, 1) > 0
 
 
 def is_an_exhibit(crash: Crash, body: str, prose: str, project: Identity) -> bool:

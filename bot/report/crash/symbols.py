@@ -26,7 +26,9 @@ def function_name(symbol: str) -> str | None:
         return symbol
     symbol, operators = _without_operators(RULES["decoration"].sub("", symbol))
     name = _with_operators(_bare_name(symbol), operators)
-    return name if RULES["start_of_a_name"].match(name) else None
+    if RULES["start_of_a_name"].match(name):
+        return name
+    return None
 
 
 def _without_operators(symbol: str) -> tuple[str, list[str]]:
@@ -50,7 +52,9 @@ def _bare_name(symbol: str) -> str:
         name = owner[1] + name
     name = RULES["closure"].sub("", RULES["empty_scope"].sub("", name))
     words = [word for word in name.split() if word.strip("*&.")]  # the return type comes first
-    return words[-1].lstrip("*&:") if words else ""
+    if words:
+        return words[-1].lstrip("*&:")
+    return ""
 
 
 def _outside_brackets(text: str) -> str:
@@ -85,7 +89,9 @@ def exception_class(message: str) -> str | None:
 
 def file_of(frame: Frame | None) -> str:
     """Return a frame's file, or an empty string if there is no frame or no file."""
-    return (frame.file or "") if frame else ""
+    if frame:
+        return frame.file or ""
+    return ""
 
 
 def base_name(path: str) -> str:

@@ -115,7 +115,9 @@ class _Assembly:
         if is_all_attached and self.selection.post == 0:  # a block without a name is an excerpt of the attachment
             blocks = [block for block in blocks if block.name]
         not_attached = [name for name in self.inputs if name not in self.attached]
-        wanted = self.inputs if blocks else not_attached
+        wanted = not_attached
+        if blocks:
+            wanted = self.inputs
         files = name_blocks(blocks, wanted, self.material.blocks)
         if not files and not self.inputs:
             sources = [file for file in self.attached.values() if ending_of(file.name) in SOURCES - SETTINGS]
@@ -157,7 +159,9 @@ class _Assembly:
         elif python_files.imports_the_project(block, self.project) and step.program not in ("pytest", "python"):
             return None
         if RULES["builds_its_folder"].search(text):
-            return None if ending_of(main) in self.project.config.run else text
+            if ending_of(main) in self.project.config.run:
+                return None
+            return text
         has_its_input = any(ending_of(name) not in DATABASES for name in self.inputs) and not block.is_session
         if has_its_input or step.statement.is_compound or _quoted_programs(step):
             return text
@@ -185,7 +189,9 @@ class _Assembly:
         if ending == ".py" and is_for_python:
             return self._python_command(self.main)
         if template is None:
-            return f"{INTERPRETERS[ending]} {file}" if ending in INTERPRETERS else None
+            if ending in INTERPRETERS:
+                return f"{INTERPRETERS[ending]} {file}"
+            return None
         if self.project.is_program(template.partition(" ")[0]) and not set(template) & set("|&;<"):
             named = flags_in_prose(self.material.title, block, self.material.posts[self.selection.post].prose)
             flags = [shlex.quote(flag) for flag in dict.fromkeys(named) if flag not in template.split()]

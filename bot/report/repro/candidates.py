@@ -70,7 +70,9 @@ def _as_posted(material: Material, selection: Selection, plans: Sequence[Plan]) 
     if not whole.missing:
         return whole
     needed_only = assemble(material, selection, with_omissions(plans[0], material.steps))
-    return needed_only if len(needed_only.missing) < len(whole.missing) else whole
+    if len(needed_only.missing) < len(whole.missing):
+        return needed_only
+    return whole
 
 
 def _with_main(selection: Selection, block: Block) -> Selection:

@@ -92,13 +92,12 @@ def ranked_plans(
     steps: Sequence[PostedStep], selection: Selection, crash: Crash | None, project: Identity
 ) -> list[Plan]:
     """List a plan for each step that may be the crashing one, likeliest first. Each has only the steps it needs."""
-    in_the_trace = set(RULES["program_in_a_trace"].findall(crash.text)) if crash else set()
     plans, scores = {}, {}
     for position, posted in enumerate(steps):
         if posted.step.purpose == Purpose.RUN:
             plans[posted] = _with_preparation(posted, steps[:position], selection.blocks)
-            is_named = posted.step.program in in_the_trace
-            scores[posted] = _score(plans[posted], selection.blocks, project) or int(is_named)
+            score = _score(plans[posted], selection.blocks, project)
+            scores[posted] = score or int(_is_in_the_trace(posted.step, crash))
     for posted in plans:  # a script as it was posted comes before any of its commands
         best_inside = max((scores.get(inner, 0) for inner in steps_inside(posted, steps)), default=0)
         if best_inside:
@@ -110,6 +109,12 @@ def ranked_plans(
 
     likely = [posted for posted in plans if scores[posted] > 0]
     return [plans[posted] for posted in sorted(likely, key=rank, reverse=True)]
+
+
+def _is_in_the_trace(step: Step, crash: Crash | None) -> bool:
+    if crash is None or step.program not in crash.text:
+        return False
+    return step.program in RULES["program_in_a_trace"].findall(crash.text)
 
 
 def as_posted(plan: Plan, steps: Sequence[PostedStep]) -> Plan:

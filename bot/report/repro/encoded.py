@@ -24,4 +24,6 @@ def decoded(text: str, introduction: str, line: int) -> Block | None:
             return None
     except ValueError:
         return None
-    return replace(block, content=data.decode("utf-8", "surrogateescape")) if data else None
+    if data:
+        return replace(block, content=data.decode("utf-8", "surrogateescape"))
+    return None

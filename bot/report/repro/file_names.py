@@ -27,14 +27,18 @@ def name_in_lead(lead: str, ending: str | None, *, is_tagged: bool) -> str | Non
     last_line = lead.rpartition("\n")[2]
     before, name, after = last_line.rpartition(names[-1])
     is_introduced = name and RULES["after_a_name"].fullmatch(after)
-    return name if is_introduced and not RULES["before_output"].search(before) else None
+    if is_introduced and not RULES["before_output"].search(before):
+        return name
+    return None
 
 
 def name_in_tail(tail: str) -> str | None:
     """Return the name in words below a block such as "Save it as `a.py`"."""
     saved = RULES["saved_as"].search(tail)
     name = saved and RULES["file_name"].match(tail[saved.end() :])
-    return name[1] if name else None
+    if name:
+        return name[1]
+    return None
 
 
 def names_in_comments(lines: Sequence[str]) -> dict[int, str]:
@@ -47,7 +51,9 @@ def names_in_comments(lines: Sequence[str]) -> dict[int, str]:
         elif not names and line[:2] not in ("", "#!"):
             break
     is_one_test = any("split-file" in line for line in lines)  # lit cuts such a test apart itself
-    return {} if is_one_test else names
+    if is_one_test:
+        return {}
+    return names
 
 
 def safe_name(name: str) -> str:

@@ -68,7 +68,9 @@ def restore_indentation(code: str) -> str | None:
         if len(suites) > MAX_DEPTH:
             return None
     restored = "\n".join(result + waiting)
-    return restored if isinstance(parse_python(restored), ast.Module) else None
+    if isinstance(parse_python(restored), ast.Module):
+        return restored
+    return None
 
 
 def _logical_lines(code: str) -> list[_LogicalLine]:
@@ -124,7 +126,9 @@ def _depth_of_simple(statement: _LogicalLine, suites: list[_Suite], *, after_bla
     if innermost.keyword == _ENDED:
         depth = len(suites) - 2
         is_in_a_class = depth > 0 and suites[depth - 1].keyword == "class"
-        return 0 if is_in_a_class else depth
+        if is_in_a_class:
+            return 0
+        return depth
     leaves_the_loop = innermost.keyword in ("for", "while") and not names & innermost.bound
     return len(suites) - leaves_the_loop
 
@@ -138,7 +142,9 @@ def _record(suites: list[_Suite], statement: _LogicalLine) -> None:
             suites[-1].bound.update(RULES["word"].findall(targets))
     if statement.bare.endswith(":"):
         names = RULES["word"].findall(statement.bare.removeprefix("async ").partition(" in ")[0])[1:]
-        defined = names.pop(0) if names and statement.keyword in ("def", "class") else ""
+        defined = ""
+        if names and statement.keyword in ("def", "class"):
+            defined = names.pop(0)
         suites.append(_Suite(statement.keyword, defined, set(names)))
     elif suites and statement.keyword in _JUMPS:
         suites.append(_Suite(_ENDED, is_empty=False))

@@ -33,7 +33,7 @@ def after_prompt(line: str, project: Identity) -> str | None:
     if prompt := RULES["prompt"].match(start):
         return line[prompt.end() :]
     # People style their prompts freely, so anything counts as one if a known program follows it.
-    prompt = RULES["any_prompt"].match(start)
+    prompt = RULES["end_of_a_prompt"].search(start) and RULES["any_prompt"].match(start)
     if prompt and is_command(start[prompt.end() :], project):
         return line[prompt.end() :]
     return None
@@ -90,7 +90,9 @@ def without_numbers(lines: Sequence[str]) -> list[str] | None:
         if not numbered or int(numbered[1]) != number:
             return None
         bare.append(line[numbered.end() :])
-    return bare if len(bare) > 1 else None
+    if len(bare) > 1:
+        return bare
+    return None
 
 
 def is_prose(line: str) -> bool:

@@ -21,6 +21,8 @@ MAX_PROSE_LINES = 200  # in which flags and variables are looked for
 def commands_in_sentence(line: str, number: int, project: Identity) -> list[Command]:
     """Return the commands in a line of prose, whether they stand in one piece or are spread over it."""
     line = _with_code_spans(line, project)
+    if not set(line) & set("`$:-"):
+        return []
     commands = []
     for span in RULES["inline_code"].finditer(line):
         text = (span["span"] or span["labelled"]).strip().removeprefix("$ ")

@@ -66,7 +66,9 @@ def _fitting_input(block: Block, free: Sequence[str]) -> str | None:
     if block.ending == ".py" and (block.is_tagged or imported_modules(block.content)):
         return None  # it is likelier to make the input than to be it
     is_another_language = block.is_tagged and ending_of(texts[0]) in SOURCES
-    return None if is_another_language else name_for_glob(texts[0])
+    if is_another_language:
+        return None
+    return name_for_glob(texts[0])
 
 
 def _block_for(wanted: str, blocks: Sequence[Block], taken: Sequence[Block]) -> Block | None:

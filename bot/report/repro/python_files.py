@@ -66,7 +66,8 @@ def _is_a_value(statement: ast.stmt) -> bool:
 
 def mentions_a_notebook(text: str) -> bool:
     """Tell whether a thread shows or says that its code ran in a notebook."""
-    return bool(RULES["notebook"].search(text))
+    in_lower_case = text.lower()
+    return any(sign in in_lower_case for sign in RULES.table["signs_of_a_notebook"])
 
 
 def imports_the_project(block: Block, project: Identity) -> bool:

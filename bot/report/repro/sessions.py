@@ -66,7 +66,9 @@ def _unknown_prompt(line: str, above: Sequence[str], project: Identity, *, is_ta
     if is_first or any(_starts_a_program(other, project) for other in above):
         return pattern
     is_greeting = not is_tagged and any(name in above[0].lower() for name in project.names)
-    return pattern if is_greeting or RULES["greeting"].match(above[0]) else None
+    if is_greeting or RULES["greeting"].match(above[0]):
+        return pattern
+    return None
 
 
 def _is_left_open(line: str) -> bool:

@@ -8,7 +8,7 @@ from bot.model.repro import Repair
 from bot.report.crash.symbols import base_name
 from bot.report.identity import Identity
 from bot.report.repro import repairs
-from bot.report.repro.languages import DATA, SCRIPTS, ending_of, is_known_file
+from bot.report.repro.languages import DATA, INTERPRETERS, SCRIPTS, ending_of, is_known_file
 from bot.report.repro.lines import is_known_program, program_of
 from bot.report.repro.shell import Statement, Word, parse_statements
 from bot.report.rules import Rules
@@ -168,7 +168,7 @@ class _AdaptedCommand:
         text = self.program
         if ending_of(text) in (".py", *SCRIPTS):
             self.inputs.append(text)
-            self.program = "python" if ending_of(text) == ".py" else "bash"
+            self.program = INTERPRETERS.get(ending_of(text), "bash")
             text = f"{self.program} {self._local(word.text)}"
         elif RULES["in_this_folder"].match(word.text) and not is_known_program(text, self.project):
             text = f"./{text}"
@@ -228,7 +228,9 @@ class _AdaptedCommand:
             return path
         name = base_name(path) or "out"
         held = next((other for other in self.paths if base_name(other) == name), name)
-        return path if held == relative else held
+        if held == relative:
+            return path
+        return held
 
     def _add_implied_files(self) -> None:
         operands = [base_name(argument.rstrip("/")) for argument in self.arguments if not argument.startswith("-")]
@@ -252,4 +254,6 @@ class _AdaptedCommand:
             return Purpose.ENVIRONMENT
         if not (RULES["utility"].match(self.program) or RULES["filter"].match(self.program)):
             return Purpose.RUN
-        return Purpose.FILES if self.outputs else Purpose.SET_UP
+        if self.outputs:
+            return Purpose.FILES
+        return Purpose.SET_UP

@@ -70,7 +70,9 @@ class _TranscriptReader:
             self._mark_crashed()
         elif text:
             remark = RULES["remark"].search(text)
-            lead = remark[1] if remark else ""
+            lead = ""
+            if remark:
+                lead = remark[1]
             command = Command(text, self.start + first, self.start, lead, after_unread=self.has_unread)
             self.found.commands.append(command)
 
@@ -137,7 +139,9 @@ class _TranscriptReader:
             self._add_file(written["cat"] or written["tee"], body, first)
             return (before + after)[: written.start()]
         python = RULES["python_on_input"].search(before)
-        number = len(self.found.blocks) + 1 if self.found.blocks else ""
+        number = ""
+        if self.found.blocks:
+            number = str(len(self.found.blocks) + 1)
         if python:
             self._add_file(f"repro{number}.py", body, first)
             return f"{before.removesuffix(' -')} repro{number}.py{after}"

@@ -56,10 +56,14 @@ class _UnfencedText:
             return self._end(start, lambda at: self.lines[at].startswith(_INDENTS) or not self.lines[at])
         end = self._end_of_source(start)
         is_whole = end > start + 1 or line.endswith("}")
-        return end if is_whole else start
+        if is_whole:
+            return end
+        return start
 
     def _line(self, position: int) -> str:
-        return self.lines[position][:MAX_LOOKED_AT] if 0 <= position < len(self.lines) else ""
+        if 0 <= position < len(self.lines):
+            return self.lines[position][:MAX_LOOKED_AT]
+        return ""
 
     def _end(self, start: int, goes_on: Callable[[int], bool]) -> int:
         end = start + 1

@@ -72,7 +72,9 @@ def _score(line: Line, found: re.Match[str], before: str, project: Identity) -> 
     if score == UNKNOWN and heads_a_crash(line.text, found.start(), found.end()):
         score = SPOKEN
     may_be_another_number = commit.isdigit() or len(commit) in _DIGEST_LENGTHS
-    return UNKNOWN if score == SPOKEN and may_be_another_number else score
+    if score == SPOKEN and may_be_another_number:
+        return UNKNOWN
+    return score
 
 
 def _is_a_date(digits: str) -> bool:
@@ -109,14 +111,18 @@ def _in_words(line: Line, before: str, project: Identity) -> int:
         return FOREIGN
     if RULES["bare_answer"].fullmatch(before):
         is_asked_for = RULES["asks_for_one"].search(line.heading) and _last_named(line.heading, project) != FOREIGN
-        return STATED if is_asked_for else UNKNOWN
+        if is_asked_for:
+            return STATED
+        return UNKNOWN
     owner = RULES["field_owner"].match(before)
     if owner and not named and not RULES["plain_word"].fullmatch(owner[1]):  # "Zlib commit: ..."
         return UNKNOWN
     last_word = RULES["name"].findall(RULES["trailing_preposition"].sub("", before))[-1:]
     if RULES["calls_it_a_commit"].search(before) or any(map(project.is_own, last_word)):
         return STATED + bool(named)
-    return SPOKEN if RULES["spoken"].search(before) else UNKNOWN
+    if RULES["spoken"].search(before):
+        return SPOKEN
+    return UNKNOWN
 
 
 def _last_named(text: str, project: Identity) -> int:

@@ -33,7 +33,9 @@ class Line:
     def column_at(self, position: int) -> str:
         """Return the header above a position in a table's row, or an empty string."""
         column = self.text[:position].lstrip(" |").count("|")
-        return self.columns[column] if column < len(self.columns) else ""
+        if column < len(self.columns):
+            return self.columns[column]
+        return ""
 
 
 def aliases_in(text: str) -> dict[str, str]:
@@ -69,12 +71,16 @@ def _plain(text: str, aliases: Mapping[str, str]) -> str:
         text = RULES["asked_module"].sub(lambda name: aliases.get(name[0], name[0]), text)
     if "e.g." in text:
         text = RULES["example"].sub("", text)
-    return text if text.isascii() else text.translate(_FULL_WIDTH)
+    if text.isascii():
+        return text
+    return text.translate(_FULL_WIDTH)
 
 
 def _heading_in(text: str) -> str:
     found = RULES["heading"].match(text[:MAX_HEADING])
-    return found[found.lastindex or 0] if found else ""
+    if found:
+        return found[found.lastindex or 0]
+    return ""
 
 
 def mentions(lines: Sequence[Line], pattern: re.Pattern[str], cue: re.Pattern[str]) -> list[tuple[Line, re.Match[str]]]:

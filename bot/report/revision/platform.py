@@ -30,7 +30,9 @@ def find_system(lines: Sequence[Line], trace: str, text: str) -> System | None:
         if RULES["hints_at_a_system"].search(line.text.lower()):
             votes.update(_votes_in(line))
     system, count = votes.most_common(1)[0]
-    return system if count > 0 else None
+    if count > 0:
+        return system
+    return None
 
 
 def _votes_in(line: Line) -> dict[System, int]:
@@ -48,7 +50,9 @@ def _votes_of(line: Line, name: re.Match[str]) -> int:
     if not is_wsl and RULES.classify("names", before):
         return 0  # of several, the first counts
     is_in_a_field = RULES["field"].search(f"{line.heading} {before}") or after.startswith(("/amd64", "/arm64"))
-    votes = IN_A_FIELD if is_in_a_field else IN_PASSING
+    votes = IN_PASSING
+    if is_in_a_field:
+        votes = IN_A_FIELD
     return votes + OVER_WINDOWS * is_wsl - (line.post > 0)
 
 

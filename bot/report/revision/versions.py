@@ -73,7 +73,9 @@ def _full_versions(lines: Sequence[Line], project: Identity) -> Iterator[_Mentio
         if score == FOREIGN:
             continue
         if is_history(before, after):
-            score = OF_A_FIX if RULES["of_a_fix"].search(before) else HISTORY
+            score = HISTORY
+            if RULES["of_a_fix"].search(before):
+                score = OF_A_FIX
         if line.post > 0 and score > HINTED:
             score -= LATER_POST
         yield _Mention(found[1], score, score != OF_A_FIX and _is_good(before, after))
@@ -83,7 +85,9 @@ def _major_versions(lines: Sequence[Line], project: Identity) -> Iterator[_Menti
     for line, found in mentions(lines, RULES["major_version"], RULES["whole_number"]):
         if project.is_own(found["owner"]):
             before, after = clause(line.text, found.start("major"), found.end())
-            score = OF_A_FIX if is_history(before, after) else MAJOR_ONLY
+            score = MAJOR_ONLY
+            if is_history(before, after):
+                score = OF_A_FIX
             yield _Mention(found["major"], score, worked(before, after))
 
 
@@ -122,7 +126,9 @@ def _in_a_manifest(line: Line, text: str, project: Identity) -> float | None:
     if text.strip(" v'\"") == "rev:":
         return FIELD * _names_the_project(line.previous, project)
     group = text.endswith(":") and RULES["gradle_group"].search(text[-NEAR:])
-    return LISTED if group and project.is_name(group[1]) else None
+    if group and project.is_name(group[1]):
+        return LISTED
+    return None
 
 
 def _by_its_owner(line: Line, text: str, version: str, project: Identity) -> float | None:
@@ -167,7 +173,9 @@ def _as_an_answer(line: Line, text: str, version: str, project: Identity) -> flo
     if not (line.heading and RULES["bare_answer"].fullmatch(text) and _is_own_heading(line.heading, project)):
         return None
     is_anothers = RULES["some_name"].search(text) and not _names_the_project(text.replace("_", " "), project)
-    return FOREIGN if is_anothers else FIELD
+    if is_anothers:
+        return FOREIGN
+    return FIELD
 
 
 def _in_a_field(line: Line, project: Identity) -> float:
@@ -176,7 +184,9 @@ def _in_a_field(line: Line, project: Identity) -> float:
     if RULES["other_record"].match(line.previous):
         return FIELD * _names_the_project(line.previous, project)
     is_anothers = RULES["other_heading"].search(line.heading) and not _is_own_heading(line.heading, project)
-    return FOREIGN if is_anothers else FIELD
+    if is_anothers:
+        return FOREIGN
+    return FIELD
 
 
 def _in_a_sentence(line: Line, version: str, before: str, project: Identity) -> float:
@@ -199,7 +209,9 @@ def _spoken_of(line: Line, before: str) -> float:
     if before.strip():
         return SPOKEN
     begins_a_sentence = RULES["two_words"].search(line.text) and not line.heading
-    return HINTED if begins_a_sentence else FOREIGN
+    if begins_a_sentence:
+        return HINTED
+    return FOREIGN
 
 
 def _owner(text: str, project: Identity) -> str | None:

@@ -45,7 +45,9 @@ class Rules(dict[str, re.Pattern[str]]):
     def _rule(self, name: str) -> dict[str, Any]:
         group, _, member = name.partition(".")
         rule: dict[str, Any] = self.table[group]
-        return rule[member] if member else rule
+        if member:
+            rule = rule[member]
+        return rule
 
     @cached_property
     def table(self) -> dict[str, Any]:

@@ -23,7 +23,9 @@ def clean(text: str) -> str:
         text = RULES["colour"].sub("", text)
     if "[0m" in text:  # the escape character itself was lost in the paste
         text = RULES["bare_colour"].sub("", text)
-    return text if text.isascii() else _with_plain_characters(text)
+    if text.isascii():
+        return text
+    return _with_plain_characters(text)
 
 
 def _with_plain_characters(text: str) -> str:
@@ -44,7 +46,9 @@ def head_and_tail(text: str, limit: int) -> str:
 
 def log_lines(text: str) -> list[str]:
     """Return the lines as the program printed them, without what a log collector put before each."""
-    shortened = "\n".join(map(_shortened, text.split("\n"))) if len(text) > MAX_LINE else text
+    shortened = text
+    if len(text) > MAX_LINE:
+        shortened = "\n".join(map(_shortened, text.split("\n")))
     if "](" in shortened:
         shortened = RULES["path_as_a_link"].sub(r"\1", shortened)
     return [line.rstrip() for line in RULES["log_prefix"].sub("", shortened).split("\n")]

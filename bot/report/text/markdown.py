@@ -35,7 +35,9 @@ def with_plain_fences(text: str) -> str:
         text = RULES["html_comment"].sub("", text)
     if "`import " in text or "`from " in text:
         text = RULES["script_in_a_span"].sub(r"```python\n\1\n```", text)
-    return _with_fences_on_their_own_lines(text) if "```" in text else text
+    if "```" in text:
+        return _with_fences_on_their_own_lines(text)
+    return text
 
 
 def _without_tags(text: str) -> str:

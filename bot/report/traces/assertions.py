@@ -26,7 +26,9 @@ def _known_forms(log: Log) -> Iterator[Clue]:
             place = _place_of(form, match, log)
             if place is None:
                 continue
-            site = frame(place.get("function"), place["file"], place.get("line")) if place else None
+            site = None
+            if place:
+                site = frame(place.get("function"), place["file"], place.get("line"))
             message = f"Assertion `{match['test'].strip()}' failed"
             yield Clue(line, line + match[0].count("\n"), Weight.CAUSE, "assertion", message, site)
 

@@ -80,7 +80,9 @@ class Log:
 
     def line(self, number: int) -> str:
         """Return a line, or an empty string for one beyond either end."""
-        return self.lines[number] if 0 <= number < len(self.lines) else ""
+        if 0 <= number < len(self.lines):
+            return self.lines[number]
+        return ""
 
     def between(self, start: int, end: int) -> str:
         """Return the lines from `start` to `end`, both included."""
@@ -125,7 +127,9 @@ def frame(
     """Make a frame of native code from the pieces that a tool printed."""
     if file in _UNKNOWN_FILES:
         file = line = None
-    function = function_name(symbol) if symbol else None
+    function = None
+    if symbol:
+        function = function_name(symbol)
     return Frame(function, file, number_in(line), module or None)
 
 

@@ -34,7 +34,9 @@ def _crashed_threads(log: Log) -> list[Clue]:
     stacks = list(log.stacks(RULES["python_frame"], _python_frame, gap=1))
     current = [stack for stack in stacks if RULES["current_thread"].search(log.between(stack.start - 2, stack.start))]
     if not current:
-        return stacks if len(stacks) == 1 else []
+        if len(stacks) == 1:
+            return stacks
+        return []
     # Other threads' stacks may lie between the message and this one.
     return [replace(current[0], start=stacks[0].start), *current[1:]]
 

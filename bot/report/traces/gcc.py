@@ -31,7 +31,9 @@ def read(log: Log) -> Iterator[Clue]:
 def _internal_error(start: int, end: int, message: str, cause: str) -> Clue:
     if place := RULES["place"].search(cause):
         return Clue(start, end, Weight.CAUSE, "assertion", message, frame(*place.groups()), internal=True)
-    kind: Kind = "assertion" if "assert" in cause.lower() else "fatal-error"
+    kind: Kind = "fatal-error"
+    if "assert" in cause.lower():
+        kind = "assertion"
     if fault := fault_named(cause[:MAX_SIGNAL_NAME]):
         kind = fault[0]
     ada_place = RULES["ada_place"].search(cause)

@@ -43,7 +43,9 @@ def _last_words(log: Log, signal_line: int) -> str:
     """Return what the program printed last. gdb leaves a blank line between that and the signal."""
     words = log.line(signal_line - 2)
     is_gdbs = log.line(signal_line - 1) or RULES["chatter"].match(words)
-    return "" if is_gdbs else words
+    if is_gdbs:
+        return ""
+    return words
 
 
 def _stop(log: Log, signal_line: int) -> tuple[Frame, ...]:
@@ -78,7 +80,9 @@ def _frame(text: str) -> Frame:
         symbol = text[: place.start() + 1]
     if RULES["nearest_export"].match(symbol):
         symbol = ""
-    return frame(symbol, *place.groups()) if place else frame(symbol)
+    if place:
+        return frame(symbol, *place.groups())
+    return frame(symbol)
 
 
 def _coredump_frame(match: re.Match[str]) -> Frame:

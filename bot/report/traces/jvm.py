@@ -42,7 +42,9 @@ def _faults(log: Log) -> Iterator[Clue]:
             yield Clue(line, line, Weight.SIGNAL, fault[0], f"{fault[1]}: {match[1]}")
     for line, match in log.find(RULES["internal_error"]):
         file, number, message = match.groups()
-        kind: Kind = "assertion" if message.startswith(("assert", "guarantee")) else "fatal-error"
+        kind: Kind = "fatal-error"
+        if message.startswith(("assert", "guarantee")):
+            kind = "assertion"
         yield Clue(line, line + 1, Weight.CAUSE, kind, message, frame(None, file, number), internal=True)
     for line, match in log.find(RULES["out_of_memory"]):
         yield Clue(line, line, Weight.CAUSE, "out-of-memory", match[0])
@@ -93,4 +95,6 @@ def _java_frame(match: re.Match[str]) -> Frame:
 
 def _native_frame(match: re.Match[str]) -> Frame:
     module, symbol, file, line, java_method = match.groups()
-    return Frame(java_method) if java_method else frame(symbol, file, line, module)
+    if java_method:
+        return Frame(java_method)
+    return frame(symbol, file, line, module)

@@ -32,14 +32,18 @@ def read(log: Log) -> Iterator[Clue]:
 def running_pass(dump: str) -> str | None:
     """Return the innermost pass that a stack dump names as running."""
     passes: list[str] = RULES["running_pass"].findall(dump)
-    return passes[-1] if passes else None
+    if passes:
+        return passes[-1]
+    return None
 
 
 def _unreachable(line: int, match: re.Match[str], reason: str) -> Clue:
     message = "UNREACHABLE executed"
     if reason and not reason.startswith(("$", "`")):
         message += f": {reason}"
-    site = frame(None, match[1], match[2]) if match[1] else None
+    site = None
+    if match[1]:
+        site = frame(None, match[1], match[2])
     return Clue(line - bool(reason), line, Weight.CAUSE, "assertion", message, site, internal=True)
 
 
@@ -65,4 +69,6 @@ def _symbolized_frame(text: str, misnamed: set[str]) -> Frame:
 
 def _old_windows_frame(match: re.Match[str]) -> Frame:
     symbol, file, line = match.groups()
-    return frame(symbol, file, line) if file else Frame()
+    if file:
+        return frame(symbol, file, line)
+    return Frame()

@@ -32,7 +32,9 @@ def _error_above(stack: Clue, log: Log) -> Clue | None:
     for line in range(stack.start - 1, stack.start - 1 - MESSAGE_LINES, -1):
         if thrown := RULES["thrown"].search(log.line(line)):
             message = thrown[1]
-            kind: Kind = "stack-overflow" if "Maximum call stack" in message else "exception"
+            kind: Kind = "exception"
+            if "Maximum call stack" in message:
+                kind = "stack-overflow"
             deliberate = not _is_an_accident(message, stack.frames[0])
             return Clue(line, stack.end, Weight.EXCEPTION, kind, message, None, stack.frames, deliberate=deliberate)
     return None

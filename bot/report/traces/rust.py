@@ -36,7 +36,9 @@ def read(log: Log) -> Iterator[Clue]:
 def _internal_errors(log: Log) -> Iterator[Clue]:
     for line, match in log.find(RULES["internal_error"]):
         file, number, message = match.groups()
-        site = frame(None, file, number) if file else None
+        site = None
+        if file:
+            site = frame(None, file, number)
         yield Clue(line, line, Weight.CAUSE, "panic", f"internal compiler error: {message}", site, internal=True)
 
 

@@ -60,5 +60,7 @@ def _finding(line: int, tool: str, text: str, *, is_a_summary: bool) -> Clue:
     if RULES["signal"].fullmatch(what) and (fault := fault_named(what.replace("-", " "))):
         with_address = f"{tool}: {text.partition(' (pc ')[0]}"
         return Clue(line, line, Weight.SIGNAL, fault[0], message if is_a_summary else with_address, site)
-    usual: Kind = "undefined-behavior" if tool.startswith("Undefined") else "memory-error"
+    usual: Kind = "memory-error"
+    if tool.startswith("Undefined"):
+        usual = "undefined-behavior"
     return Clue(line, line, Weight.CAUSE, classify_kind(RULES, what, usual), message, site)

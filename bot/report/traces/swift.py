@@ -18,7 +18,9 @@ def read(log: Log) -> Iterator[Clue]:
     """Yield the failed checks, the signals, and the stack of the thread that crashed, which comes first."""
     for line, match in log.find(RULES["failure"]):
         file, number, message, check = match.groups()
-        kind: Kind = "fatal-error" if check == "Fatal error" else "assertion"
+        kind: Kind = "assertion"
+        if check == "Fatal error":
+            kind = "fatal-error"
         yield Clue(line, line, Weight.CAUSE, kind, message, frame(None, file, number))
     for line, match in log.find(RULES["crashed"]):
         kind, message = fault_named(match[1]) or ("segfault", match[1])

@@ -17,7 +17,9 @@ def read(log: Log) -> Iterator[Clue]:
     """Yield the uncaught C++ exceptions, and the runtime's other reasons to abort."""
     for line, match in (*log.find(RULES["libstdcxx_exception"]), *log.find(RULES["libcxx_exception"])):
         message = ": ".join(filter(None, match.groups()))
-        kind: Kind = "out-of-memory" if "bad_alloc" in match[1] else "exception"
+        kind: Kind = "exception"
+        if "bad_alloc" in match[1]:
+            kind = "out-of-memory"
         end = line + match[0].count("\n")
         yield Clue(line, end, Weight.EXCEPTION, kind, message, source_place(message), internal=True)
     for line, match in log.find_near(RULES["without_an_exception"], "terminate called", "pure virtual"):
