@@ -163,11 +163,11 @@ class Catalog:
             requirements = [CONDA_PREFIX + text.removeprefix(CONDA_PREFIX) for text in requirements]
         if (python or split_by_source(requirements)[0]) and not environment.has("python"):
             environment += context.python(self.case.report.python or python_of(self.case.day))
-        environment = PackageLayers(context, environment, dependency_day(revision)).add(requirements)
         if builder.takes_commits:
             environment += with_variables({"LD_LIBRARY_PATH": f"{PREFIX}/lib:{PREFIX}/lib64"})
         # A compiled build needs its compiler's own libraries, such as libstdc++ and the sanitizers'.
         environment += context.tools(compiler=compiler or builder.compiles)
+        environment = PackageLayers(context, environment, dependency_day(revision)).add(requirements)
         variant = config.variants.get(revision.variant or "", {})
         return environment + with_variables(_OFFLINE | config.env | variant)
 

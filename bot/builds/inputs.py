@@ -10,13 +10,13 @@ from bot.host.cache_entries import digest
 from config.schema import SourceBuild
 
 _PROSE_FILE = re.compile(
-    r"(?i)(?:readme|licen[cs]e|copying|notice|changelog|changes|news|authors|contributors|todo)(?:\.txt)?"
-    r"|[^/]+\.(?:md|rst|adoc)"
+    r"(?i)\A(?:readme|licen[cs]e|copying|notice|changelog|changes|news|authors|contributors|todo)(?:\.txt)?"
+    r"|\A[^/]+\.(?:md|rst|adoc)"
 )
 _SIDE_FOLDERS = frozenset({".github", "doc", "docs", "test", "tests"})
 # In those folders these still count: a project may build one of its programs there.
 _COMPILED_ENDINGS = frozenset({".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inc", ".rs", ".go", ".td"})
-_BUILD_FILE = re.compile(r"CMakeLists\.txt|meson\.build|Cargo\.toml|(?:GNUm|M)akefile.*|.*\.(?:cmake|mk|in|am)")
+_BUILD_FILE = re.compile(r"\A(?:CMakeLists\.txt|meson\.build|Cargo\.toml|(?:GNUm|M)akefile.*|.*\.(?:cmake|mk|in|am))")
 
 
 def inputs_id(repository: Repository, commit: str, entry: SourceBuild) -> str:

@@ -152,4 +152,5 @@ class PackageLayers:
             return layer
         # The layer has its own copies of dependencies, so the build's packages go before it.
         folders = [f"{root}/lib/python{python}/site-packages" for root in (PREFIX, _CONDA_PACKAGES)]
-        return layer + with_variables({"PYTHONPATH": ":".join(folders)})
+        # Conda's extensions count on their own Python to find the libraries beside it.
+        return layer + with_variables({"PYTHONPATH": ":".join(folders), "LD_LIBRARY_PATH": f"{_CONDA_PACKAGES}/lib"})

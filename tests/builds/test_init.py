@@ -137,3 +137,10 @@ def test_each_rule_mends_its_own_sample(rule):
 def test_what_is_missing_is_read_from_the_error(line, change):
     mended = mend(Draft("Make", ("make",)), [line], [line], [])
     assert (mended and mended.change) == change
+
+
+def test_build_files_below_the_top_are_found_but_not_an_examples(tmp_path):
+    for folder in ("examples/a", "projects/make", "projects/make.mac"):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "Makefile").touch()
+    assert propose(tmp_path)["builds"][0]["source"].startswith("(cd projects/make && make")

@@ -13,7 +13,8 @@ from bot.host.text_files import read_text
 from config.errors import InputError
 
 MAKE = "make -j$(nproc)"
-_SUBFOLDERS = ("src", "source", "Source", "build/cmake", "build/meson", "cmake", "cpp", "c")
+_MAX_SUBFOLDERS = 3
+_OTHER_FOLDER = re.compile(r"(?i)test|example|sample|doc|bench|fuzz|third|3rd|vendor|extern|deps|contrib|binding|\A\.")
 _MAX_GUESSED_PROGRAMS = 10
 _GO_RUN_SECONDS = 180  # each repro compiles the standard library anew
 # Options for parts that no repro needs, such as FOO_BUILD_TESTS and --enable-docs.
@@ -45,9 +46,10 @@ def drafts_for(folder: Path) -> list[Draft]:
     drafts = list(_drafts_in(folder))
     if drafts:
         return drafts
-    for name in _SUBFOLDERS:
+    for name in _subfolders_with_build_files(folder):
         for draft in _drafts_in(folder / name):
-            drafts.append(replace(draft, subfolder=name))
+            build, install = _inside(name, draft.build), _inside(name, draft.install)
+            drafts.append(replace(draft, build=build, install=install, subfolder=name))
     if not drafts:
         raise InputError(
             f"{folder}: found no project in any of {', '.join(_READERS)}; give the top folder of a checkout"
@@ -59,6 +61,20 @@ def rust_run_command(crates: list[str]) -> str:
     """Return the command that compiles and runs a repro against the project's crates."""
     externs = " ".join(f"--extern {crate}=$PREFIX/lib/lib{crate}.rlib" for crate in crates)
     return f"rustc -g --edition 2021 {{file}} {externs} -L $PREFIX/lib/deps -o repro && ./repro"
+
+
+def _subfolders_with_build_files(folder: Path) -> list[str]:
+    """List the folders, up to two deep, that may hold the project's own build files: the shortest names first."""
+    names = set()
+    for path in (*folder.glob("*/*"), *folder.glob("*/*/*")):
+        name = str(path.parent.relative_to(folder))
+        if path.name in _READERS and not _OTHER_FOLDER.search(name):
+            names.add(name)
+    return sorted(names, key=lambda name: (name.count("/"), len(name), name))[:_MAX_SUBFOLDERS]
+
+
+def _inside(subfolder: str, lines: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(f"(cd {shlex.quote(subfolder)} && {line})" for line in lines)
 
 
 def _drafts_in(folder: Path) -> Iterator[Draft]:

@@ -26,7 +26,7 @@ class Draft:
     system: str  # the build system's name, for people
     build: tuple[str, ...]  # shell lines that configure and compile
     install: tuple[str, ...] = ()  # shell lines that fill $PREFIX
-    subfolder: str = ""  # where those lines run, if not at the top
+    subfolder: str = "."  # where the build files lie
     compiler_flags: tuple[str, ...] = DEBUG_FLAGS
     has_sanitizer: bool = True
     tools: tuple[str, ...] = ()
@@ -43,8 +43,6 @@ class Draft:
     def config_keys(self) -> Keys:
         """Return the config as its file would hold it."""
         lines = [*self.build, *self.install]
-        if self.subfolder:
-            lines.insert(0, f"cd {self.subfolder}")
         source = _without_empty(
             source="\n".join(lines) + "\n",
             compiler_flags=" ".join(self.compiler_flags),

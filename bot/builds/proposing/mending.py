@@ -21,7 +21,7 @@ _MISSING = re.compile(
 )
 _MISSING_MODULE = re.compile(r"No module named '(\w+)|invalid command '(\w+)'")
 # The program that speaks, and the file that it speaks of, are not what is missing.
-_SPEAKER = re.compile(r"^\W*(?:CMake Error.*|(?:\S+: )(?=.*: )|autoreconf: |\S+:\d+:(?:\d+:)? )")
+_SPEAKER = re.compile(r"\A\W{0,20}(?:CMake Error.*|\S{1,200}: (?=.*: )|autoreconf: |\S{1,200}:\d+: )")
 
 
 @dataclass(frozen=True)

@@ -13,16 +13,16 @@ _MAX_SURVEY_BYTES = 1 << 20
 _MAX_PROGRAMS = 12
 _HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx")
 _HEADER_FOLDERS = (".", "src", "lib")
-_LIBRARY = re.compile(r"lib[\w+.-]+\.(?:a|so(?:\.\d+)*)")
+_LIBRARY = re.compile(r"\Alib[\w+.-]+\.(?:a|so(?:\.\d+)*)")
 _SIDE_PATH = re.compile(
-    r"CMakeFiles|meson-private|(?:^|[/_.-])(?:(?:unit|conf)?tests?|testing|examples?|samples?|bench\w*|fuzz\w*)"
+    r"CMakeFiles|meson-private|(?:^|[/_.-])(?:(?:unit|conf)?tests?|testing|examples?|samples?|bench\w{0,20}|fuzz\w{0,20})"
     r"(?:[/_.\d-]|$)",
     re.IGNORECASE,
 )
 # Lists the compiled programs, libraries and headers that are not in the commit.
 _SURVEY = f"""
 {{ git ls-files --others | sed 's,^,./,'; find $BUILD -type f; }} | while read -r file; do
-  case $file in
+  case ${{file##*/}} in
     *.a | *.so | *.so.* | *.h | *.hpp) echo "$file" ;;
     *) if [ -x "$file" ] && [ ! -L "$file" ] && head -c 4 "$file" | grep -qa ELF; then echo "$file"; fi ;;
   esac
@@ -51,13 +51,15 @@ def with_install_lines(draft: Draft, root: Path, tracked: list[str], name: str) 
         wanted = {name} - installed_programs
         programs = [path for path in programs if path.name in wanted]
     lines += _copy_lines(programs, "bin")
+    names = {path.name for path in programs}
+    if "a.out" in names and name not in names:
+        lines.append(f"ln -s a.out $PREFIX/bin/{shlex.quote(name)}")
     if not own_install_works or not any(root.glob("lib*/lib*")):
         lines += _copy_lines(made.libraries(), "lib")
     if not own_install_works or not any(root.glob("include/*")):
         is_library = made.libraries() or not (programs or installed_programs)
         if is_library:
-            here = f"{draft.subfolder}/".lstrip("/")
-            lines += _header_lines([path.removeprefix(here) for path in tracked if path.startswith(here)], made)
+            lines += _header_lines(tracked, draft.subfolder, made)
     return replace(draft, install=tuple(lines))
 
 
@@ -132,13 +134,15 @@ def _copy_lines(paths: list[PurePosixPath], folder: str) -> list[str]:
     return [line]
 
 
-def _header_lines(tracked: list[str], made: _Products) -> list[str]:
+def _header_lines(tracked: list[str], subfolder: str, made: _Products) -> list[str]:
     headers = [PurePosixPath(path) for path in tracked if path.endswith(_HEADER_ENDINGS)]
     sources = []
-    if any(header.parts[0] == "include" for header in headers):
-        sources.append("include/*")
-    else:
-        sources += [f"{path.parent}/*{path.suffix}" for path in headers if str(path.parent) in _HEADER_FOLDERS]
+    for folder in (PurePosixPath(top, "include") for top in (subfolder, *_HEADER_FOLDERS)):
+        if any(header.is_relative_to(folder) for header in headers):
+            sources.append(f"{_quote(folder)}/*")
+    if not sources:
+        beside_sources = [header for header in headers if str(header.parent) in (subfolder, *_HEADER_FOLDERS)]
+        sources = [f"{_quote(header.parent)}/*{header.suffix}" for header in beside_sources]
     for folder in made.header_folders():
         sources.append(f"{_quote(folder)}/*" if folder.name == "include" else f"{_quote(folder)}/*.h")
     if not sources:

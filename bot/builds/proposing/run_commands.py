@@ -18,10 +18,12 @@ _MAX_SAMPLE_BYTES = 64 * 1024
 _SECONDS_FOR_A_SAMPLE = 3
 _NOT_STARTED = (126, 127)
 _SAMPLE_FOLDER = re.compile(
-    r"(?:^|/)(?:t|\w*tests?\w*|spec|examples?|samples?|demos?|bench\w*|fixtures|corpus|regress\w*|scripts)/",
+    r"(?:^|/)(?:t|\w{0,40}tests?\w{0,40}|spec|examples?|samples?|demos?|bench\w{0,20}|fixtures|corpus|regress\w{0,20}|scripts)/",
     re.IGNORECASE,
 )
-_NEVER_INPUT = re.compile(r"\.(?:h|hpp|in|am|mk|cmake|build|out|output|expect|expected|ok|err|log|std\w+|snap|lock)")
+_NEVER_INPUT = re.compile(
+    r"\.(?:h|hpp|in|am|mk|cmake|build|rake|out|output|expect|expected|ok|err|log|std\w+|snap|lock)"
+)
 # A project has such files whatever its input is, so they count only if the program tells them from nonsense.
 _COMMON_ENDING = re.compile(r"\.(?:c|cc|cpp|rs|go|py|sh|bat|pl|md|rst|txt|ya?ml|toml|json|html)")
 _NONSENSE = b"\x01) ] } nonsense ( [ { \" '\n"
@@ -94,15 +96,21 @@ class InputFinder:
     readme: str
 
     def commands(self, programs: list[str]) -> dict[str, str]:
-        """Return a command for each kind of file that one of the programs was seen to read."""
-        found: dict[str, str] = {}
+        """Return a command for each kind of file that the first program to read any was seen to read."""
         samples = self._samples()
-        shown = {ending for program in programs[:_MAX_PROGRAMS] for ending, _ in self._readme_usages(program)}
+        for program in programs[:_MAX_PROGRAMS]:
+            if found := self._commands_of(program, samples):
+                return found
+        return {}
+
+    def _commands_of(self, program: str, samples: dict[str, list[Path]]) -> dict[str, str]:
+        found: dict[str, str] = {}
+        shown = {ending for ending, _ in self._readme_usages(program)}
         endings = sorted({*samples, *shown}, key=lambda ending: (ending not in shown, -len(samples[ending]), ending))
         for ending in endings[:_MAX_ENDINGS_TRIED]:
             # The commonest kind of file may need the tests' own harness, so that none runs alone.
             is_likely = ending in shown or (not _COMMON_ENDING.fullmatch(ending) and not found)
-            for command in self._candidates(programs[:_MAX_PROGRAMS], ending):
+            for command in self._candidates(program, ending):
                 if self._reads(command, ending, samples[ending][:_MAX_SAMPLES], is_likely=is_likely):
                     found[ending] = command
                     break
@@ -113,7 +121,7 @@ class InputFinder:
         samples: dict[str, list[Path]] = defaultdict(list)
         for name in filter(_SAMPLE_FOLDER.search, self.tracked):
             path = self.folder / name
-            if not re.fullmatch(r"\.\w{1,10}", path.suffix) or _NEVER_INPUT.fullmatch(path.suffix):
+            if not re.fullmatch(r"\.\d?[a-zA-Z]\w{0,9}", path.suffix) or _NEVER_INPUT.fullmatch(path.suffix):
                 continue
             if not path.is_symlink() and path.is_file() and 0 < path.stat().st_size <= _MAX_SAMPLE_BYTES:
                 samples[path.suffix].append(path)
@@ -129,11 +137,10 @@ class InputFinder:
         for arguments, file in re.findall(usage, self.readme):
             yield PurePosixPath(file).suffix, f"{arguments}{{file}}"
 
-    def _candidates(self, programs: list[str], ending: str) -> Iterator[str]:
-        for program in programs:
-            shown = [arguments for its_ending, arguments in self._readme_usages(program) if its_ending == ending]
-            for arguments in dict.fromkeys(["{file}", *sorted(shown, key=len), *_OTHER_USAGES]):
-                yield f"{shlex.quote(program)} {arguments}"
+    def _candidates(self, program: str, ending: str) -> Iterator[str]:
+        shown = [arguments for its_ending, arguments in self._readme_usages(program) if its_ending == ending]
+        for arguments in dict.fromkeys(["{file}", *sorted(shown, key=len), *_OTHER_USAGES]):
+            yield f"{shlex.quote(program)} {arguments}"
 
     def _reads(self, command: str, ending: str, samples: list[Path], *, is_likely: bool) -> bool:
         """Tell whether a command succeeds on such a file, and not merely because it ignores it."""
