@@ -77,7 +77,7 @@ def llama_server(tmp_path, monkeypatch):
         with suppress(requests.ConnectionError):
             return requests.get(f"http://127.0.0.1:{port}/health", timeout=10).ok
 
-    with subprocess.Popen([tool("llama-server", "llama.cpp=*=cpu*"), *options, "--threads", "1"]) as server:
+    with subprocess.Popen([tool("llama-server", "llama.cpp * cpu*"), *options, "--threads", "1"]) as server:
         try:
             wait_for(is_up)
             monkeypatch.setenv("CRASHBOT_MODEL_URL", f"http://127.0.0.1:{port}/v1")
