@@ -90,7 +90,7 @@ class _Views:
         """List a repository's open crashes, those with the same signature together."""
         repository = self._require_access(repository_id)
         stored = Summaries(self._storage(repository_id)).newest_open(MAX_ISSUES)
-        summaries = {str(number): summary for number, summary in stored.items()}
+        summaries = {str(number): summary for number, summary in sorted(stored.items())}
         listing = Listing()
         for key, summary in summaries.items():
             listing.add(key, summary)

@@ -35,7 +35,7 @@ def test_an_edit_runs_only_what_it_added_and_goes_by_who_edited(service, hosted)
 
 
 def test_a_wrong_argument_gets_one_line(service, hosted):
-    issue = hosted(NO_BUILDS).report_without_repro()
+    issue = hosted().report_without_repro()
     expected = {
         "/repro --upload-pack=x": "Usage: `/repro [REV…] [--with PKG]`",
         "/crashbot frobnicate": "`/crashbot help` lists them",

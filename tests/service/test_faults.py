@@ -146,7 +146,7 @@ def test_a_job_that_always_kills_its_worker_is_given_up_and_says_so(service, hos
     service.settle()
     (reply,) = replies(issue)
     assert "gave up" in reply and "2 attempts" in reply
-    assert not findings_of(issue).progress and "crash: reproduced" not in issue.labels
+    assert not any("⏳" in comment.body for comment in said(issue)) and "crash: reproduced" not in issue.labels
 
 
 def test_a_frozen_job_that_wakes_does_not_overwrite_a_newer_result(service, hosted):
