@@ -112,9 +112,8 @@ def main() -> None:
     print(", ".join(f"{ending} {endings[ending]}" for ending in ("exact", "range", "none", "wrong")))
     adjoining = Counter(ending for seed, (ending, _) in enumerate(results) if has_error_at_the_fix(seed))
     print(f"an error adjoins the fix in {adjoining.total()} of those, of which {adjoining['wrong']} are wrong")
-    print(
-        f"builds, both ends included: median {median(builds for _, builds in results):g}, most {max(builds for _, builds in results)}"
-    )
+    builds = [count for _, count in results]
+    print(f"builds, both ends included: median {median(builds):g}, most {max(builds)}")
 
 
 if __name__ == "__main__":

@@ -1,17 +1,14 @@
-"""Scores the ranking of likely fixes on issue-to-fix pairs: with its own weights, and refitted and cross-validated."""
+"""Scores the ranking of likely fixes on issue-to-fix pairs: as shipped, and with each project left out of the fit."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from benchmarks.fitting import choice_of, fit
+from benchmarks.fitting import Choice, choice_of, fit
 from benchmarks.pairs import Pair, pairs_from_arguments
 from bot.history.commit_range import CommitRange, commits_after
 from bot.history.evidence import Survey
-from bot.history.fixes import survey_for
-from bot.history.ranking import Ranked, rank
+from bot.history.fixes import Ranked, rank, survey_commits
 from bot.history.scoring import WEIGHTS, probabilities
-
-FOLDS = 10
 
 
 @dataclass(frozen=True)
@@ -23,13 +20,13 @@ class Mark:
 
 
 def surveyed(pair: Pair) -> tuple[Survey, CommitRange]:
-    stretch = commits_after(pair.repository, pair.reported, None)
-    return survey_for(pair.project, pair.repository, stretch, pair.report), stretch
+    commit_range = commits_after(pair.repository, pair.reported, None)
+    return survey_commits(pair.project, pair.repository, commit_range, pair.report), commit_range
 
 
-def mark(pair: Pair, found: Survey, stretch: CommitRange, weights: Mapping[str, float]) -> Mark:
+def mark(pair: Pair, found: Survey, commit_range: CommitRange, weights: Mapping[str, float]) -> Mark:
     def ranking(survey: Survey) -> list[Ranked]:
-        return rank(survey, stretch, probabilities(survey, is_fixed=False, weights=weights))
+        return rank(survey, commit_range, probabilities(survey, is_fixed=False, weights=weights))
 
     ranked = [(entry.evidence.commit.hash in pair.fixes, entry.confident) for entry in ranking(found)]
     others = [evidence for evidence in found.evidence if evidence.commit.hash not in pair.fixes]
@@ -52,17 +49,23 @@ def summary(marks: Sequence[Mark]) -> str:
     )
 
 
+def fit_without(source: str, pairs: Sequence[Pair], choices: Sequence[Choice]) -> Mapping[str, float]:
+    """Fit the weights on all projects but one. With no other project, those that are shipped stand."""
+    others = [choice for pair, choice in zip(pairs, choices, strict=True) if pair.source != source]
+    return fit(others) if others else WEIGHTS
+
+
 def main() -> None:
     pairs = pairs_from_arguments(__doc__)
     choices = [choice_of(surveyed(pair)[0], pair.fixes) for pair in pairs]
     print("refitted:", fit(choices))
-    folds = [fit([choice for place, choice in enumerate(choices) if place % FOLDS != fold]) for fold in range(FOLDS)]
+    weights_without = {source: fit_without(source, pairs, choices) for source in {pair.source for pair in pairs}}
     as_shipped, held_out = [], []
-    for place, pair in enumerate(pairs):
-        found, stretch = surveyed(pair)  # again, for they are too large to keep
-        as_shipped.append(mark(pair, found, stretch, WEIGHTS))
-        held_out.append(mark(pair, found, stretch, folds[place % FOLDS]))
-    for label, marks in (("as shipped", as_shipped), ("cross-validated", held_out)):
+    for pair in pairs:
+        found, commit_range = surveyed(pair)  # again, for they are too large to keep
+        as_shipped.append(mark(pair, found, commit_range, WEIGHTS))
+        held_out.append(mark(pair, found, commit_range, weights_without[pair.source]))
+    for label, marks in (("as shipped", as_shipped), ("fitted on the other projects", held_out)):
         print(f"{label}: {summary(marks)}")
         for source in dict.fromkeys(pair.source for pair in pairs):
             print(f"  {source}: {summary([mark for mark in marks if mark.pair.source == source])}")

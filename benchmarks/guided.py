@@ -1,18 +1,24 @@
 """Replays the bisection of issue-to-fix pairs with a simulated probe, and counts builds beside `git bisect`'s."""
 
 import random
+from collections.abc import Mapping
 from statistics import median
 
+from benchmarks.fitting import choice_of
+from benchmarks.fixes import fit_without, surveyed
 from benchmarks.pairs import Pair, pairs_from_arguments
 from bot.git.repository import Repository
-from bot.history.fixes import likely_fixes
+from bot.history.scoring import probabilities
 from bot.investigate.bisect import bisect
 from bot.investigate.graph import Graph
 from bot.model.outcome import Outcome, Result
 
+GUESSES = 50  # as in a real bisection
+ENDS = 2
 
-def replay(pair: Pair) -> dict[str, int]:
-    """From the reported commit to the newest, which are both taken as built."""
+
+def replay(pair: Pair, weights: Mapping[str, float]) -> dict[str, int]:
+    """Count the builds from the reported commit to the newest, those two included."""
     repository = pair.repository
     old, new = pair.reported, repository.head()
     parents = repository.parents_between(old, new)
@@ -28,10 +34,10 @@ def replay(pair: Pair) -> dict[str, int]:
         found = bisect(parents, old, new, test, seeking="fix", crashes=3, runs=3, prior=prior)
         if found is None or found.after not in pair.fixes:
             raise AssertionError(f"{pair.name}: found {found}")
-        return len(built - {old, new})
+        return len(built | {old, new})
 
-    ranked = likely_fixes(pair.project, pair.report, since=old, within=(old, new), limit=50)
-    prior = {candidate.commit: candidate.probability for candidate in ranked}
+    chances = probabilities(surveyed(pair)[0], is_fixed=True, weights=weights)
+    prior = dict(sorted(chances.items(), key=lambda item: -item[1])[:GUESSES])
     others = [commit for commit in prior if commit not in pair.fixes]
     strangers = random.Random(old).sample(sorted(parents.keys() - pair.fixes), len(others))
     return {
@@ -44,7 +50,7 @@ def replay(pair: Pair) -> dict[str, int]:
 
 
 def _git_bisect(repository: Repository, old: str, new: str, fixed: set[str]) -> int:
-    crashing, builds = [old], 0
+    crashing, builds = [old], ENDS
     while (middle := repository.run("rev-list", "--bisect", new, "--not", *crashing)) != new:
         builds += 1
         if middle in fixed:
@@ -55,8 +61,11 @@ def _git_bisect(repository: Repository, old: str, new: str, fixed: set[str]) -> 
 
 
 def main() -> None:
-    counts = [replay(pair) for pair in pairs_from_arguments(__doc__) if pair.fixes]
-    print(f"builds for {len(counts)} fixes")
+    pairs = pairs_from_arguments(__doc__)
+    choices = [choice_of(surveyed(pair)[0], pair.fixes) for pair in pairs]
+    weights = {source: fit_without(source, pairs, choices) for source in {pair.source for pair in pairs}}
+    counts = [replay(pair, weights[pair.source]) for pair in pairs if pair.fixes]
+    print(f"builds for {len(counts)} fixes, both ends included, with weights that were fitted on the other projects")
     for way in counts[0]:
         print(f"{way}: median {median(count[way] for count in counts):g}, most {max(count[way] for count in counts)}")
 

@@ -1,1 +1,1 @@
-"""The git mirror, likely fixes and suspects."""
+"""Ranks a repository's commits as likely fixes of a crash, or as suspects for its cause. It runs nothing."""

@@ -4,23 +4,39 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from bot.git.repository import Repository
+from bot.git.tags import Tags
+from bot.history.index import Commit
+from bot.history.terms import RULES
+from bot.model.case import Project
 from bot.model.report import Report
 from config.schema import RepoConfig
 
 MAX_COMMITS = 20_000
 BACKGROUND = 300
+MAX_BACKPORTS = 1000
+
+_MIN_WORDS_OF_A_UNIQUE_SUBJECT = 4
 
 
 @dataclass(frozen=True)
 class CommitRange:
+    """The commits after a report."""
+
     base: str  # the commit at which the report's paths and lines are looked up
     commits: list[str]  # nearest first
     background: list[str]  # just before it; they tell which words are rare
     offset: int | None  # commits between the report and the first; None if the report can't be placed in history
+    backports: frozenset[str] = frozenset()  # the subjects and original hashes of what a release's own branch holds
+
+    def was_backported(self, commit: Commit) -> bool:
+        """Tell whether the crashing release already has a copy of this commit, which then can't be the fix."""
+        if not self.backports:
+            return False
+        return commit.hash in self.backports or bare_subject(commit.subject) in self.backports
 
 
 def commits_after(repository: Repository, start: str | None, within: tuple[str, str] | None) -> CommitRange:
-    """With no start, the newest commits of the default branch."""
+    """List the commits after `start`, or those `within` two. With neither, list the default branch's newest."""
     if within:
         old, new = map(repository.commit, within)
     elif start:
@@ -29,25 +45,44 @@ def commits_after(repository: Repository, start: str | None, within: tuple[str, 
         head = repository.head()
         return CommitRange(head, _listed(repository, f"-{MAX_COMMITS}", head), [], None)
     commits = _listed(repository, "--reverse", "--topo-order", new, f"^{old}")[:MAX_COMMITS]
-    offset = int(repository.run("rev-list", "--count", old, f"^{start}", "--")) if start and start != old else 0
-    return CommitRange(start or old, commits, _listed(repository, f"-{BACKGROUND}", old), offset)
+    offset = 0
+    if start and start != old:
+        offset = int(repository.run("rev-list", "--count", old, f"^{start}", "--"))
+    background = _listed(repository, f"-{BACKGROUND}", old)
+    return CommitRange(start or old, commits, background, offset, _backports(repository, old, new))
 
 
-def start_of(repository: Repository, since: str | date | None, report: Report, config: RepoConfig) -> str | None:
-    """The commit that crashed: the one given, else the report's own, else its version's tag."""
+def start_of(
+    repository: Repository, since: str | date | None, report: Report, config: RepoConfig, repo: str | None = None
+) -> str | None:
+    """Return the commit that crashed: the one given, else the report's own, else its version's tag."""
     if isinstance(since, date):
-        # A fix may land on the day of the report.
-        return repository.commit_at(since - timedelta(days=1))
+        return repository.commit_at(since - timedelta(days=1))  # a fix may land on the day of the report
+    tags = Tags(Project(repo, config, repository.path, git=repository.path))
     if since:
-        tagged = filter(None, map(repository.resolve, _tags(since, config)))
-        return next(tagged, None) or repository.commit(since)
+        return repository.resolve(f"refs/tags/{since}") or _tagged_or_named(repository, tags, since)
+    if report.commit and (commit := repository.resolve(report.commit)):
+        return commit
     versions = filter(None, (report.version, *report.other_versions))
-    names = [report.commit or "", *(tag for version in versions for tag in _tags(version, config))]
-    return next(filter(None, map(repository.resolve, names)), None)
+    return next(filter(None, map(tags.commit_of, versions)), None)
 
 
-def _tags(version: str, config: RepoConfig) -> list[str]:
-    return ["refs/tags/" + pattern.replace("{version}", version) for pattern in config.tags]
+def bare_subject(subject: str) -> str:
+    """Return a subject without its pull request's number, and without the mark of a backport."""
+    return RULES["subject_decoration"].sub("", subject).strip()
+
+
+def _tagged_or_named(repository: Repository, tags: Tags, name: str) -> str:
+    is_a_version = "." in name or name.isdigit()
+    return (tags.commit_of(name) if is_a_version else None) or repository.commit(name)
+
+
+def _backports(repository: Repository, old: str, new: str) -> frozenset[str]:
+    """Name what `old` holds and `new` does not. On a release's branch, those are copies of the main line's fixes."""
+    listing = repository.run("log", f"-{MAX_BACKPORTS}", "--no-merges", "--format=%B%x00", old, f"^{new}", "--")
+    subjects = [bare_subject(message.strip().partition("\n")[0]) for message in listing.split("\0")]
+    unique = [subject for subject in subjects if len(subject.split()) >= _MIN_WORDS_OF_A_UNIQUE_SUBJECT]
+    return frozenset([*unique, *RULES["picked_from"].findall(listing)])
 
 
 def _listed(repository: Repository, *arguments: str) -> list[str]:

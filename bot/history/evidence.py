@@ -1,84 +1,94 @@
-"""Holds each commit of a stretch against a report's clues."""
+"""Holds each commit of a range against a report's clues."""
 
 import heapq
 import re
 from collections import Counter
 from dataclasses import dataclass
 from math import log
+from typing import Literal
 
 from bot.git.repository import pull_request_in
 from bot.history.clues import Clues
 from bot.history.commit_range import CommitRange
-from bot.history.commits import Commit
-from bot.history.diffs import Diff
-from bot.history.index import Index
-from bot.history.submodules import move_of
-from bot.history.trail import Touch, Trail
+from bot.history.index import Commit, Diff, Index
+from bot.history.sites import SiteChange, SiteTracker
+from bot.history.terms import RULES
 
 NEAR = 800  # the nearest commits all have their diffs read
 FAR = 200  # and so do this many others, picked by subject, paths and citations
 
+_MIN_HASH_LENGTH = 7
+_SITE_WORTH = 2  # in rare terms, when a far commit is picked
+_MAX_CLOSING_PHRASE = 60
+
+Citation = Literal["fixes", "mentions"]
+
 
 @dataclass(frozen=True)
 class Evidence:
+    """All that speaks for one commit."""
+
     commit: Commit
     distance: int
     lines: int
     shared: dict[str, set[str]]  # the report's terms, by the part of the commit that has them
     sizes: dict[str, int]  # how many terms each part has in all
-    touches: list[Touch]
+    touches: list[SiteChange]
     moves_submodule: bool
-    cites: str | None  # how its message speaks of the issue: "fixes" or "mentions"
+    cites: Citation | None  # how its message speaks of the issue
     is_named: bool  # the thread calls it a fix
 
 
 @dataclass(frozen=True)
 class Survey:
+    """The evidence for the commits of a range that are worth a look."""
+
     clues: Clues
-    commits: list[Commit]  # the whole stretch
+    commits: list[Commit]  # the whole range
     evidence: list[Evidence]
     rarity: dict[str, float]  # for each term of the report: 0 if all commits have it, 1 if one does
 
 
-def survey(index: Index, stretch: CommitRange, clues: Clues, repo: str | None) -> Survey:
-    commits = index.commits(stretch.commits)
+def survey(index: Index, commit_range: CommitRange, clues: Clues, repo: str | None) -> Survey:
+    """Read the nearest commits and the most promising far ones, and gather the evidence for each."""
+    commits = index.commits(commit_range.commits)
     terms = clues.title_terms | clues.body_terms
-    near = [*commits[:NEAR], *index.commits(stretch.background)]
+    near = [*commits[:NEAR], *index.commits(commit_range.background)]
     diffs = {diff.hash: diff for diff in index.diffs(near)}
     shared = {commit.hash: _shared(terms, commit, diffs[commit.hash]) for commit in near}
-    counts = Counter(term for parts in shared.values() for term in set().union(*parts.values()))
-    rarity = {term: log((len(near) + 2) / max(counts[term], 1)) / log(len(near) + 2) for term in terms}
-
-    trail = Trail(clues.sites, commits)
-    citations = {commit.hash: _citation(commit, clues.number, repo) for commit in commits} if clues.number else {}
+    holders = Counter(term for parts in shared.values() for term in set().union(*parts.values()))
+    rarity = {term: log((len(near) + 2) / max(holders[term], 1)) / log(len(near) + 2) for term in terms}
+    tracker = SiteTracker(clues.sites, commits)
 
     def promise(place: int) -> float:
+        """Guess, without its diff, how well a far commit will match."""
         commit = commits[place]
+        if _citation(commit, clues.number, repo) or _is_named(commit, clues):
+            return float("inf")
         in_subject = sum(rarity[term] for term in terms.intersection(commit.subject_terms.split()))
         in_paths = sum(rarity[term] for term in clues.title_terms.intersection(commit.path_terms.split()))
-        at_sites = sum(site.weight for site, _ in trail.sites_in(commit))
-        sure = citations.get(commit.hash) or _is_named(commit, clues)
-        return 100 if sure else in_subject + (in_paths + 2 * at_sites) / log(commit.files + 2)
+        at_sites = sum(site.weight for site, _ in tracker.sites_in(commit))
+        return in_subject + (in_paths + _SITE_WORTH * at_sites) / log(commit.files + 2)
 
-    places = [*range(min(NEAR, len(commits))), *sorted(heapq.nlargest(FAR, range(NEAR, len(commits)), key=promise))]
-    diffs |= {diff.hash: diff for diff in index.diffs([commits[place] for place in places[NEAR:]])}
-    evidence = []
-    for place in places:
+    def evidence_at(place: int) -> Evidence:
         commit = commits[place]
         diff = diffs[commit.hash]
-        evidence.append(
-            Evidence(
-                commit,
-                distance=len(commits) if stretch.offset is None else stretch.offset + place + 1,
-                lines=diff.lines,
-                shared=shared.get(commit.hash) or _shared(terms, commit, diff),
-                sizes={part: text.count(" ") + 1 for part, text in _parts(commit, diff).items()},
-                touches=trail.follow(commit, diff),
-                moves_submodule=bool(move_of(commit, clues.submodule)),
-                cites=citations.get(commit.hash),
-                is_named=_is_named(commit, clues),
-            )
+        return Evidence(
+            commit,
+            distance=len(commits) if commit_range.offset is None else commit_range.offset + place + 1,
+            lines=diff.lines,
+            shared=shared.get(commit.hash) or _shared(terms, commit, diff),
+            sizes={part: text.count(" ") + 1 for part, text in _parts(commit, diff).items()},
+            touches=tracker.follow(commit, diff),
+            moves_submodule=commit.move_of(clues.submodule) is not None,
+            cites=_citation(commit, clues.number, repo),
+            is_named=_is_named(commit, clues),
         )
+
+    far = sorted(heapq.nlargest(FAR, range(NEAR, len(commits)), key=promise))
+    diffs |= {diff.hash: diff for diff in index.diffs([commits[place] for place in far])}
+    places = [*range(min(NEAR, len(commits))), *far]
+    evidence = [evidence_at(place) for place in places if not commit_range.was_backported(commits[place])]
     return Survey(clues, commits, evidence, rarity)
 
 
@@ -97,22 +107,26 @@ def _shared(terms: set[str], commit: Commit, diff: Diff) -> dict[str, set[str]]:
     return {part: terms.intersection(text.split()) for part, text in _parts(commit, diff).items()}
 
 
-def _citation(commit: Commit, number: int, repo: str | None) -> str | None:
+def _citation(commit: Commit, number: int | None, repo: str | None) -> Citation | None:
+    if number is None:
+        return None
     message = f"{commit.subject}\n{commit.body}"
     if str(number) not in message:
         return None
     name = re.escape(repo.partition("/")[2]) if repo else r"[\w.-]+"
-    issue = rf"(?:(?<![\w/])(?:#|GH-|gh-)|[\w.-]+/{name}#|https?://\S+/{name}/issues/){number}\b"
-    if re.search(rf"(?i)\b(?:fix(?:e[sd]|ing)?|close[sd]?|resolve[sd]?)\b[^.\n]{{0,40}}?{issue}", message):
+    issue = re.compile(rf"(?:(?<![\w/])(?:#|GH-|gh-)|(?<![\w.-])[\w.-]+/{name}#|https?://\S+/{name}/issues/){number}\b")
+    leads = [message[: found.start()][-_MAX_CLOSING_PHRASE:] for found in issue.finditer(message)]
+    if any(map(RULES["closing_word"].search, leads)):
         return "fixes"
-    return "mentions" if re.search(issue, message) else None
+    return "mentions" if leads else None
 
 
 def _is_named(commit: Commit, clues: Clues) -> bool:
-    """By its pull request, its hash, or the hash of an upstream commit that it brings into a submodule."""
+    """Tell whether the thread names its pull request, its hash, or a hash that it brings into a submodule."""
     if not clues.named_fixes:
         return False
+    if str(pull_request_in(commit.subject)) in clues.named_fixes:
+        return True
     upstream = f"{commit.subject} {commit.body}" if commit.submodules else ""
-    return str(pull_request_in(commit.subject)) in clues.named_fixes or any(
-        commit.hash.startswith(name) or name in upstream for name in clues.named_fixes if len(name) >= 7
-    )
+    hashes = [name for name in clues.named_fixes if len(name) >= _MIN_HASH_LENGTH]
+    return any(commit.hash.startswith(name) or name in upstream for name in hashes)

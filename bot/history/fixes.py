@@ -1,20 +1,35 @@
-"""Finds the commits after a report that are likeliest to be its fix."""
+"""Finds the commits after a report that are likeliest to be its fix, and decides which are likely enough to show."""
 
+from collections.abc import Iterator, Mapping
 from datetime import date
+from typing import NamedTuple
 
+from bot.git.changes import files_and_submodules
 from bot.git.repository import Repository, pull_request_in
 from bot.history.clues import clues_of
 from bot.history.commit_range import CommitRange, commits_after, start_of
 from bot.history.evidence import Evidence, Survey, survey
-from bot.history.index import Index
-from bot.history.ranking import rank
-from bot.history.reasons import reasons_for
-from bot.history.scoring import probabilities
-from bot.history.submodules import files_and_submodules, upstream_of
+from bot.history.index import Commit, Index
+from bot.history.reasons import is_specific, reasons_for
+from bot.history.reverts import RevertFinder, Reverts
+from bot.history.scoring import CONFIDENT, probabilities, speaks_of_fixing
+from bot.history.sites import upstream_of
 from bot.model.case import Project
 from bot.model.commits import RankedCommit
 from bot.model.crash import Crash
 from bot.model.report import Report
+
+MAX_TRACED = 10  # of the best commits, whose reverts and merges are looked up
+
+_PROBABILITY_DIGITS = 8  # later ones vary with the order of a set
+
+
+class Ranked(NamedTuple):
+    """One commit in the ranking."""
+
+    evidence: Evidence
+    confident: bool
+    reverts: Reverts
 
 
 def likely_fixes(
@@ -27,54 +42,120 @@ def likely_fixes(
     within: tuple[str, str] | None = None,
     limit: int = 10,
 ) -> tuple[RankedCommit, ...]:
-    """Likeliest first. `crash` is from our own run; `within` is the last commit that crashes and one that does not."""
+    """Rank the commits after a report, likeliest first.
+
+    `crash` is from our own run. `within` is a commit that crashes and a later one that does not.
+    """
     if project.git is None:
         return ()
     repository = Repository(project.git)
-    stretch = commits_after(repository, start_of(repository, since, report, project.config), within)
-    found = survey_for(project, repository, stretch, report, crash, number)
+    commit_range = commits_after(repository, start_of(repository, since, report, project.config, project.name), within)
+    found = survey_commits(project, repository, commit_range, report, crash, number)
     chances = probabilities(found, is_fixed=within is not None)
-    ranked = rank(found, stretch, chances)
-    listed = ranked[:limit]
-    if not any(entry.evidence.moves_submodule for entry in listed):  # such a commit says little of what it brings
-        moves = [entry for entry in ranked if entry.evidence.moves_submodule][:1]
-        listed = (listed[: limit - len(moves)] + moves) if limit > 1 else listed
 
-    candidates = []
-    for evidence, confident, fate in listed:
-        commit, reasons = evidence.commit, reasons_for(evidence, found)
+    def described(entry: Ranked) -> RankedCommit:
+        commit, reasons = entry.evidence.commit, reasons_for(entry.evidence, found)
         if within:
             reasons.append("lies between the last revision that crashes and the first that does not")
-        candidates.append(
-            RankedCommit(
-                commit.hash,
-                commit.subject,
-                reasons=tuple(reasons or [_distance_reason(evidence, stretch)]),
-                confident=confident,
-                probability=round(chances[commit.hash], 8),  # the last digits vary with the order of a set
-                pull_request=repository.pull_request_of(commit.hash) if confident else pull_request_in(commit.subject),
-                reverted_by=fate.reverted_by,
-                relanded_by=fate.relanded_by,
-                submodule=found.clues.submodule if evidence.moves_submodule else None,
-                upstream=upstream_of(commit, found.clues.submodule, project.config.submodules),
-            )
+        return RankedCommit(
+            commit.hash,
+            commit.subject,
+            reasons=tuple(reasons or [_distance_reason(entry.evidence, commit_range)]),
+            confident=entry.confident,
+            probability=round(chances[commit.hash], _PROBABILITY_DIGITS),
+            pull_request=repository.pull_request_of(commit.hash)
+            if entry.confident
+            else pull_request_in(commit.subject),
+            reverted_by=entry.reverts.reverted_by,
+            relanded_by=entry.reverts.relanded_by,
+            submodule=found.clues.submodule if entry.evidence.moves_submodule else None,
+            upstream=upstream_of(commit, found.clues.submodule, project.config.submodules),
         )
-    return tuple(candidates)
+
+    return tuple(map(described, _best_with_a_submodule_move(rank(found, commit_range, chances), limit)))
 
 
-def survey_for(
+def survey_commits(
     project: Project,
     repository: Repository,
-    stretch: CommitRange,
+    commit_range: CommitRange,
     report: Report,
     crash: Crash | None = None,
     number: int | None = None,
 ) -> Survey:
-    clues = clues_of(report, crash, number, project.name, *files_and_submodules(repository, stretch.base))
-    return survey(Index(repository, project.cache, project.scope), stretch, clues, project.name)
+    """Hold the commits of a range against a report."""
+    clues = clues_of(report, crash, number, project.name, *files_and_submodules(repository, commit_range.base))
+    return survey(Index(repository, project.cache, project.scope), commit_range, clues, project.name)
 
 
-def _distance_reason(evidence: Evidence, stretch: CommitRange) -> str:
-    if stretch.offset is None:
+def rank(found: Survey, commit_range: CommitRange, chances: Mapping[str, float]) -> list[Ranked]:
+    """Put a survey's commits in order. A merge, a revert and a second landing count towards the commit itself."""
+    ordered = sorted(found.evidence, key=lambda evidence: -chances[evidence.commit.hash])
+    oldest_first = found.commits if commit_range.offset is not None else found.commits[::-1]
+    reverts = _reverts_of_the_best(oldest_first, ordered[:MAX_TRACED], chances)
+    echoes = [(original, turn) for original, each in reverts.items() for turn in each.turns]
+    together = dict(chances)
+    for original, echo in (*_merges_of_the_best(oldest_first, ordered[:MAX_TRACED]), *echoes):
+        together[original] += together.get(echo, 0.0)
+        together[echo] = 0.0
+    ordered.sort(key=lambda evidence: -together[evidence.commit.hash])
+
+    def is_confident(evidence: Evidence) -> bool:
+        # Where the report can't be placed in history, a commit that resembles it may as well be older than it.
+        is_later = commit_range.offset is not None or evidence.is_named or evidence.cites == "fixes"
+        return together[evidence.commit.hash] >= CONFIDENT and is_later and is_specific(evidence, found)
+
+    return [Ranked(each, is_confident(each), reverts.get(each.commit.hash, Reverts())) for each in ordered]
+
+
+def _reverts_of_the_best(
+    commits: list[Commit], best: list[Evidence], chances: Mapping[str, float]
+) -> dict[str, Reverts]:
+    """Leave out a commit whose revert is the likelier fix, unless it calls itself one: it may be the cause."""
+    finder = RevertFinder(commits)
+    found: dict[str, Reverts] = {}
+    for evidence in sorted(best, key=lambda evidence: evidence.distance):
+        commit = evidence.commit
+        if any(commit.hash in known.turns for known in found.values()):
+            continue
+        reverts = finder.reverts_of(commit)
+        if not reverts.turns:
+            continue
+        if speaks_of_fixing(commit) or chances[commit.hash] >= chances.get(reverts.turns[0], 0.0):
+            found[commit.hash] = reverts
+    return found
+
+
+def _merges_of_the_best(commits: list[Commit], best: list[Evidence]) -> Iterator[tuple[str, str]]:
+    """Yield each of the best merges after the best commit that it brings in."""
+    merges = [evidence.commit for evidence in best if evidence.commit.is_merge]
+    if not merges:
+        return
+    first_parents = {commit.hash: commit.parents.partition(" ")[0] for commit in commits}
+    ordinary = [evidence.commit.hash for evidence in best if not evidence.commit.is_merge]
+    for merge in merges:
+        main_line, branch = (set(_line_from(parent, first_parents)) for parent in merge.parents.split()[:2])
+        brought_in = [name for name in ordinary if name in branch - main_line]
+        if brought_in:
+            yield brought_in[0], merge.hash
+
+
+def _line_from(commit: str, first_parents: Mapping[str, str]) -> Iterator[str]:
+    while commit in first_parents:
+        yield commit
+        commit = first_parents[commit]
+
+
+def _best_with_a_submodule_move(ranked: list[Ranked], limit: int) -> list[Ranked]:
+    """A commit that moves the crashing submodule says little of what it brings, so one is always listed."""
+    best = ranked[:limit]
+    moves = [entry for entry in ranked if entry.evidence.moves_submodule]
+    if limit > 1 and moves and moves[0] not in best:
+        return [*best[:-1], moves[0]]
+    return best
+
+
+def _distance_reason(evidence: Evidence, commit_range: CommitRange) -> str:
+    if commit_range.offset is None:
         return "has common words of the report"
     return f"is commit {evidence.distance} after the reported revision"

@@ -5,60 +5,64 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.git.repository import pull_request_in
-from bot.history.commits import Commit
+from bot.history.commit_range import bare_subject
+from bot.history.index import Commit
+from bot.history.terms import RULES
 
-_ABOUT_ANOTHER = re.compile(r"\b(?:revert|re-?land|re-?appl|re-?commit|roll(?:ing)?[ -]?(?:back|forward))", re.I)
-_AGAIN = re.compile(r"\b(?:re-?land|re-?appl|re-?commit|roll(?:ing)?[ -]?forward)|revert\W+revert", re.IGNORECASE)
-_NUMBERS = re.compile(r"\s*\(#\d+\)")
+_SHORT_HASH = 7
+_MIN_UNQUOTED_TITLE = 20  # characters; a shorter one may end another subject by chance
+_COMPARED_FIRST = 8  # characters of two subjects, before the slower comparison of the whole
 
 
 @dataclass(frozen=True)
-class Fate:
-    """The commits that took a change out and put it back, by turns. The last of them has the last word."""
+class Reverts:
+    """The commits that took a change out and put it back, by turns."""
 
     turns: tuple[str, ...] = ()
 
     @property
     def reverted_by(self) -> str | None:
+        """Name the last commit that took it out."""
         return self.turns[::2][-1] if self.turns else None
 
     @property
     def relanded_by(self) -> str | None:
-        return self.turns[-1] if self.turns and len(self.turns) % 2 == 0 else None
+        """Name the commit that put it back, unless it was taken out again."""
+        if self.turns and len(self.turns) % 2 == 0:
+            return self.turns[-1]
+        return None
 
 
-class Fates:
+class RevertFinder:
+    """Looks through a list of commits, oldest first."""
+
     def __init__(self, commits: Sequence[Commit]) -> None:
-        """`commits` is oldest first."""
         self._commits = commits
         self._places = {commit.hash: place for place, commit in enumerate(commits)}
-        self._markers = [
-            commit
-            for commit in commits
-            if not commit.is_merge and (_ABOUT_ANOTHER.search(commit.subject) or "This reverts" in commit.body)
-        ]
+        self._about_others = list(filter(_is_about_another, commits))
 
-    def of(self, commit: Commit) -> Fate:
+    def reverts_of(self, commit: Commit) -> Reverts:
+        """Follow a commit through all its reverts and returns."""
         turns = []
         landed: Commit | None = commit
         while landed and (revert := self._revert_of(landed)):
+            turns.append(revert.hash)
             landed = self._return_of(commit, revert)
-            turns += [revert.hash, landed.hash] if landed else [revert.hash]
-        return Fate(tuple(turns))
+            if landed:
+                turns.append(landed.hash)
+        return Reverts(tuple(turns))
 
     def _revert_of(self, commit: Commit) -> Commit | None:
-        for marker in self._after(commit, self._markers):
-            if _reverts_hash(marker, commit) or (not _AGAIN.search(marker.subject) and _names(marker, commit)):
-                return marker
+        for later in self._after(commit, self._about_others):
+            if _reverts_hash(later, commit):
+                return later
+            if not RULES["lands_again"].search(later.subject) and _names(later, commit):
+                return later
         return None
 
     def _return_of(self, original: Commit, revert: Commit) -> Commit | None:
         for later in self._after(revert, self._commits):
-            if not later.is_merge and (
-                (later.subject[:8] == original.subject[:8] and _title(later) == _title(original))
-                or _reverts_hash(later, revert)
-                or (_AGAIN.search(later.subject) and (_names(later, original) or original.hash[:7] in later.body))
-            ):
+            if not later.is_merge and (_reverts_hash(later, revert) or _lands_again(later, original)):
                 return later
         return None
 
@@ -66,22 +70,37 @@ class Fates:
         return [other for other in others if self._places[other.hash] > self._places[commit.hash]]
 
 
-def _title(commit: Commit) -> str:
-    return _NUMBERS.sub("", commit.subject).strip()
+def _is_about_another(commit: Commit) -> bool:
+    if commit.is_merge:
+        return False
+    return "This reverts" in commit.body or RULES["about_another_commit"].search(commit.subject) is not None
 
 
-def _reverts_hash(marker: Commit, commit: Commit) -> bool:
-    short = commit.hash[:7]
-    return short in marker.body and bool(re.search(rf"(?i)\breverts\s+(?:commits?\s+)?\S*{short}", marker.body))
+def _lands_again(later: Commit, original: Commit) -> bool:
+    starts_alike = later.subject[:_COMPARED_FIRST] == original.subject[:_COMPARED_FIRST]
+    if starts_alike and bare_subject(later.subject) == bare_subject(original.subject):
+        return True
+    if not RULES["lands_again"].search(later.subject):
+        return False
+    return _names(later, original) or original.hash[:_SHORT_HASH] in later.body
 
 
-def _names(marker: Commit, commit: Commit) -> bool:
-    """By its title in quotes, its pull request or its hash."""
-    title, number = _title(commit), pull_request_in(commit.subject)
-    names = [commit.hash[:7], *([rf"(?:#|/pull/){number}\b"] if number else [])]
-    return (
-        f'"{title}"' in _title(marker)
-        or (len(title) > 20 and _title(marker).endswith(title))
-        or bool(re.search("|".join(names), marker.subject))
-        or bool(number and re.search(rf"(?im)^(?:this )?re(?:verts?|lands?) \S*(?:#|/pull/){number}\b", marker.body))
+def _reverts_hash(later: Commit, commit: Commit) -> bool:
+    short = commit.hash[:_SHORT_HASH]
+    return short in later.body and bool(re.search(rf"(?i)\breverts\s+(?:commits?\s+)?\S*{short}", later.body))
+
+
+def _names(later: Commit, commit: Commit) -> bool:
+    """Tell whether a later commit names this one by its title, its hash or its pull request."""
+    title, later_title = bare_subject(commit.subject), bare_subject(later.subject)
+    if f'"{title}"' in later_title or commit.hash[:_SHORT_HASH] in later.subject:
+        return True
+    if len(title) > _MIN_UNQUOTED_TITLE and later_title.endswith(title):
+        return True
+    number = pull_request_in(commit.subject)
+    if number is None:
+        return False
+    link = rf"(?:#|/pull/){number}\b"
+    return bool(
+        re.search(link, later.subject) or re.search(rf"(?im)^(?:this )?re(?:verts?|lands?) \S*{link}", later.body)
     )

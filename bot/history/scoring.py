@@ -1,12 +1,11 @@
 """Turns evidence into probabilities: a linear score for each commit, and a softmax that includes "no fix yet"."""
 
-import re
 from collections.abc import Mapping
 from math import exp, log, sqrt
 
-from bot.history.commits import Commit
-from bot.history.diffs import is_test
 from bot.history.evidence import Evidence, Survey
+from bot.history.index import Commit, is_test
+from bot.history.terms import RULES
 
 # Fitted by `python -m benchmarks.fixes`.
 WEIGHTS = {
@@ -28,38 +27,37 @@ MOVES_SUBMODULE = 2.0
 
 CONFIDENT = 0.6
 
-_FIX_WORDS = re.compile(
-    r"\b(?:(?:bug|hot)?fix\w*|bug|avoid\w*|prevent\w*|handl\w+|guard\w*|work ?around|correct\w*|ensure|reject\w*"
-    r"|don.t|do not|revert\w*|cherry.?pick\w*)\b",
-    re.IGNORECASE,
-)
-_NO_SOURCE = re.compile(
-    r"(?:^|/)(?:\.|docs?/|BUILD|Makefile|Dockerfile|Jenkinsfile|LICENSE)"
-    r"|\.(?:md|rst|txt|ya?ml|json|toml|cfg|ini|lock|cmake|bazel|bzl|sh|ipynb|html|png|svg)$"
-)
+# The scales on which sizes and distances begin to count.
+_TYPICAL_TERMS = 20
+_TYPICAL_DISTANCE = 20
+_TYPICAL_LINES = 10  # of one file's change
 
 
 def speaks_of_fixing(commit: Commit) -> bool:
-    return bool(_FIX_WORDS.search(commit.title))
+    """Tell whether a commit's title is worded as a fix."""
+    return RULES["fix_word"].search(commit.title) is not None
 
 
 def probabilities(survey: Survey, *, is_fixed: bool, weights: Mapping[str, float] = WEIGHTS) -> dict[str, float]:
-    """Unless the fix is known to be among the commits, some probability is left for there being none."""
+    """Give each commit its probability. Unless the fix is known to be among them, some is left for there being none."""
     scores = {
         evidence.commit.hash: set_score(evidence) + sum(weights[name] * value for name, value in values.items())
         for evidence, values in zip(survey.evidence, features(survey), strict=True)
     }
     top = max(scores.values(), default=0.0)
-    total = sum(exp(score - top) for score in scores.values()) + (0 if is_fixed else exp(weights["no fix"] - top))
+    total = sum(exp(score - top) for score in scores.values())
+    if not is_fixed:
+        total += exp(weights["no fix"] - top)
     return {commit: exp(score - top) / total for commit, score in scores.items()}
 
 
 def set_score(evidence: Evidence) -> float:
-    """The part of a score whose weights are not fitted."""
+    """Return the part of a score whose weights are not fitted."""
     return CITATIONS[evidence.cites] + NAMED_IN_THREAD * evidence.is_named + MOVES_SUBMODULE * evidence.moves_submodule
 
 
 def features(survey: Survey) -> list[dict[str, float]]:
+    """Return the features of each commit in the survey, by the names of their weights."""
     worth = {term: rarity**2 for term, rarity in survey.rarity.items()}
     halves = [
         (terms, sqrt(1 + sum(worth[term] for term in terms)))
@@ -67,9 +65,9 @@ def features(survey: Survey) -> list[dict[str, float]]:
     ]
 
     def likeness(evidence: Evidence, *parts: str) -> float:
-        """Much as a cosine, for the title and for the body. The root keeps one long name from deciding alone."""
+        """Add up a cosine for the title and one for the body. The root keeps one long name from deciding alone."""
         shared = set().union(*(evidence.shared[part] for part in parts))
-        length = sqrt(1 + sum(evidence.sizes[part] for part in parts) / 20)
+        length = sqrt(1 + sum(evidence.sizes[part] for part in parts) / _TYPICAL_TERMS)
         return sum(sqrt(sum(worth[term] for term in shared & terms) / norm / length) for terms, norm in halves)
 
     return [
@@ -85,14 +83,19 @@ def features(survey: Survey) -> list[dict[str, float]]:
 
 
 def _plain_features(evidence: Evidence) -> dict[str, float]:
-    commit, touches = evidence.commit, evidence.touches
-    lines = evidence.lines or 10 * commit.files  # a guess, where the diff was not read
-    moved = {move.partition("\t")[0] for move in commit.submodules.splitlines()}
-    source = (path for path in commit.paths.split("\n") if path and path not in moved)
+    commit = evidence.commit
+    lines = evidence.lines or _TYPICAL_LINES * commit.files  # a guess, where the diff was not read
     return {
-        "site": max((touch.strength for touch in touches), default=0.0),
-        "distance": log(1 + evidence.distance / 20),
-        "size": log(1 + commit.files) + log(1 + lines / 10) / 2,
+        "site": max((touch.strength for touch in evidence.touches), default=0.0),
+        "distance": log(1 + evidence.distance / _TYPICAL_DISTANCE),
+        "size": log(1 + commit.files) + log(1 + lines / _TYPICAL_LINES) / 2,
         "fix words": speaks_of_fixing(commit),
-        "source": evidence.moves_submodule or any(not is_test(p) and not _NO_SOURCE.search(p) for p in source),
+        "source": evidence.moves_submodule or _changes_source(commit),
     }
+
+
+def _changes_source(commit: Commit) -> bool:
+    """Tell whether a commit changes more than tests, docs, build files and submodules."""
+    submodules = {move.partition("\t")[0] for move in commit.submodules.splitlines()}
+    paths = set(commit.paths.split("\n")) - submodules - {""}
+    return any(not is_test(path) and not RULES["no_source_path"].search(path) for path in paths)

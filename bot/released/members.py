@@ -17,6 +17,8 @@ def accept_old_members(owner: Any, renames: Renames) -> Any:
     for name, member in list(vars(owner).items()):
         if inspect.isfunction(member):
             setattr(owner, name, _with_old_keywords(member, renames))
+        elif isinstance(member, staticmethod):  # as a named tuple's `__new__` is
+            setattr(owner, name, staticmethod(_with_old_keywords(member.__func__, renames)))
     for old, new in renames.items():
         if not hasattr(owner, old):
             setattr(owner, old, _forwarding_property(old, new))
@@ -29,7 +31,7 @@ def show_old_parameters(owner: Any, renames: Renames) -> None:
     """Make `inspect.signature` give the parameters' old names, for a program that knows the owner by its old name."""
     old_names = {new: old for old, new in renames.items()}
     members = vars(owner).values() if inspect.isclass(owner) and renames else [owner]
-    for function in filter(inspect.isfunction, members):
+    for function in filter(inspect.isfunction, (getattr(member, "__func__", member) for member in members)):
         signature = inspect.signature(function)
         if old_names.keys() & signature.parameters.keys():
             parameters = [each.replace(name=old_names.get(name, name)) for name, each in signature.parameters.items()]

@@ -56,7 +56,7 @@ class _HistoryReader:
         )
 
     def _commit_that_crashed(self) -> str | None:
-        if named := start_of(self.repository, None, self.case.report, self.case.project.config):
+        if named := start_of(self.repository, None, self.case.report, self.case.project.config, self.case.project.name):
             return named
         if (
             self.findings.reported

@@ -11,7 +11,6 @@ from bot.investigate.repairs import repairs_for
 from bot.investigate.repairs.allocator import under_debug_allocator
 from bot.investigate.reproduce import measure
 from bot.investigate.search import Budget, Search, Trial, most_telling
-from bot.model.outcome import Outcome, Result
 from bot.model.problems import ProblemKind, UnavailableError
 from bot.model.repro import Repro
 from bot.model.revision import Revision
@@ -95,7 +94,7 @@ class Reproduction:
         try:
             installation = investigation.inspector.installation(build)
         except UnavailableError as error:
-            unavailable = Outcome(Result.UNAVAILABLE, detail=str(error), problem=error.problem)
+            unavailable = investigation.probe.unavailable(build, investigation.repro, error)
             self.trials.append(Trial(build, investigation.repro, unavailable))
             return
 

@@ -167,7 +167,7 @@ def _refusal(investigation: Investigation, reason: str) -> InputError | Unavaila
 
 
 def _require_a_run(investigation: Investigation) -> None:
-    if investigation.findings.wanted and (investigation.findings.reported is None or not investigation.probe.attempts):
+    if investigation.findings.reported is None:
         lacking = " and ".join(investigation.findings.wanted)
         raise _refusal(investigation, f"there is nothing to run yet: the thread lacks {lacking}")
 

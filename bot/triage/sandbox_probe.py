@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
+from bot.builds.build_log import BuildError
 from bot.investigate.judge import Judge, combine
 from bot.investigate.repairs.renames import explains, spellings
 from bot.model.case import Case
@@ -62,12 +63,25 @@ class SandboxProbe:
         try:
             outcome = self._series(revision, repro, runs, fingerprint)
         except UnavailableError as error:
-            return Outcome(Result.UNAVAILABLE, detail=str(error), problem=error.problem)
+            return self.unavailable(revision, repro, error)
         if self.recording:
             self._case.watcher.probes[f"{fingerprint}:{call}"] = _OUTCOME.dump_json(outcome).decode()
             if attempt := self._note_attempt(fingerprint, revision, outcome):
                 self._write_log(attempt)
             self._case.watcher.between_probes()
+        return outcome
+
+    def unavailable(self, revision: Revision, repro: Repro, error: UnavailableError) -> Outcome:
+        """Turn the lack of a working build into an outcome, and keep the build's log as that of an attempt."""
+        outcome = Outcome(Result.UNAVAILABLE, detail=str(error), problem=error.problem)
+        if error.problem.is_ours or not self.recording:
+            return outcome
+        if attempt := self._note_attempt(self._fingerprint(revision, repro), revision, outcome):
+            self._output = str(error)
+            if isinstance(error, BuildError):
+                with suppress(OSError):  # the log of a failure that is remembered may have been evicted
+                    self._output = error.log.read_text("utf-8", "replace")
+            self._write_log(attempt)
         return outcome
 
     def remembered(self, question: str, revision: Revision, repro: Repro, answer: Callable[[], str]) -> str:

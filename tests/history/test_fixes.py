@@ -166,3 +166,28 @@ def test_accents_count_the_same_however_they_are_composed(repo, project):
     repo.commit("Fix the cafe", {"src/cafe.cc": "cafe();\n"})
     composed, apart = (saying(word) for word in ("caf\u00e9", "cafe\u0301"))
     assert likely_fixes(project, composed, since=repo.start) == likely_fixes(project, apart, since=repo.start)
+
+
+def test_a_commit_that_the_crashing_release_already_has_is_no_candidate(repo, project):
+    repo.branch("release")
+    release = repo.commit("[1.0] Fix rehash of a full table (#50)", {"src/table.cc": NEIGHBOUR})
+    repo.switch("main")
+    repo.commit("Fix rehash of a full table (#41)", {"src/table.cc": NEIGHBOUR})
+    later = repo.commit("Other work", {"src/other.cc": "other();\n"})
+    assert [candidate.commit for candidate in likely_fixes(project, REPORT, since=release)] == [later]
+
+
+def test_a_merge_counts_towards_the_commit_that_it_brings_in(repo, project):
+    repo.branch("topic")
+    fix = repo.commit("Fix rehash of an empty table", {"src/table.cc": AFTER})
+    repo.switch("main")
+    repo.merge("topic", "Merge pull request #7 from someone/topic\n\nFix rehash of an empty table")
+    candidates = likely_fixes(project, REPORT, since=repo.start)
+    assert candidates[0].probability < 0.6
+    assert shown(candidates) == [fix]
+
+
+def test_a_tools_banner_is_not_the_reporters_words(repo, project):
+    repo.commit("Fix the spelling of GitHub", {"src/banner.cc": "GitHub\n"})
+    (only,) = likely_fixes(project, saying("Please open an issue on GitHub."), since=repo.start)
+    assert "GitHub" not in " ".join(only.reasons)

@@ -9,7 +9,7 @@ from bot.git.repository import Repository
 from bot.history import index as index_module
 from bot.history.fixes import likely_fixes
 from bot.history.index import Index
-from bot.history.words import terms_of, terms_of_prose
+from bot.history.terms import terms_of, terms_of_prose
 from tests.history.store import AFTER, REPORT
 
 
@@ -63,6 +63,7 @@ def test_edits_name_their_functions_in_any_language_and_odd_files_do_no_harm(rep
         "größe.rs": f"impl A {{\n    pub fn grow<T>(&self) {{\n{padding}        OLD\n    }}\n}}\n",
         "a.go": f"func (a *A) Shrink(n int) {{\n{padding}\tOLD\n}}\n",
         "a.h": f"struct A {{\n  static int count(int n) {{\n{padding}    OLD\n  }}\n}};\n".replace("\n", "\r\n"),
+        "b.h": f"struct B {{\n        int deeply_nested(int n) {{\n{padding}    OLD\n        }}\n}};\n",
     }
     repo.commit("Add", files)
     odd = {'tab\t"name\n.c': b"caf\xe9\n", "hash.txt": f"{repo.start}\ndiff --git a b\n@@ -1 +1 @@\n"}
@@ -75,6 +76,7 @@ def test_edits_name_their_functions_in_any_language_and_odd_files_do_no_harm(rep
         [(11, 1, 1, "grow")],
         [(10, 1, 1, "Shrink")],
         [(11, 1, 1, "count")],
+        [(11, 1, 1, "deeply_nested")],
     ]
 
 

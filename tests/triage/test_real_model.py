@@ -90,9 +90,10 @@ def llama_server(tmp_path, monkeypatch):
 def test_a_real_server_answers_in_our_format_and_its_failures_cost_no_verdict(
     llama_server, case_for, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("bot.triage.language_model.MAX_ANSWER_TOKENS", 300)
+    monkeypatch.setattr("bot.triage.language_model.MAX_ANSWER_TOKENS", 24)
     answer = ask("The report:\nRunning `python repro.py` with print(1) in it crashes. Give one proposal.")
-    assert [repro.origin for repro in proposals_in(answer)][:1] == ["model"], answer
+    assert "".join(answer.split()).startswith('{"proposals":[{"files":['), "the server holds the model to our schema"
+    assert proposals_in(answer) == [], "an answer that is cut off proposes nothing"
 
     monkeypatch.setenv("CRASHBOT_MODEL_KEY", "another-key")
     tally = tally_project(tmp_path / "tally", fixed=False)

@@ -95,6 +95,7 @@ def test_a_broken_build_is_quoted_and_gives_no_verdict_on_the_bug(case_for, tmp_
     findings = triage(case)
     assert (findings.verdict, labels(findings, case)) == ("could-not-run", {"crash"})
     assert "this does not compile" in render(findings, case.project)
+    assert "this does not compile" in Path(findings.attempts[0].log).read_text()
 
 
 def test_a_bug_that_only_a_side_branch_has_is_not_called_fixed(case_for, tmp_path):

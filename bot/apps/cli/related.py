@@ -37,7 +37,7 @@ def related(
         raise InputError("give --git DIR, a clone or a bare mirror of the project")
     report = read_report(opened.thread, project.config, project.name, assume_crash=True)
     repository, moment = Repository(project.git), day or opened.time
-    start = start_of(repository, since, report, project.config)
+    start = start_of(repository, since, report, project.config, project.name)
     if start is None and moment:
         start = repository.commit_before(moment)
     candidates = likely_fixes(project, report, since=start, number=opened.number)
