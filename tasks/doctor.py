@@ -7,7 +7,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from bot.apps.doctor.model import Check, require
+from bot.model.checks import Check, require
 from config.errors import ConfigError
 from config.settings import Settings
 

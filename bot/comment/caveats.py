@@ -18,7 +18,9 @@ def caveats(findings: Findings, project: Project) -> list[str]:
 
 def _doubt_about_the_match(findings: Findings) -> list[str]:
     reported, seen = findings.crash, findings.observed
-    if not (reported and seen and findings.reported) or findings.reported.outcome.compared:
+    if reported is None or seen is None:
+        return []
+    if findings.reported is None or findings.reported.outcome.compared:
         return []
     lack = "The traces can't be compared" if reported.top_frame else "The report has no usable trace"
     doubt = f"{lack}, so I can't confirm that it is the same crash."

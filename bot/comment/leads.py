@@ -56,12 +56,16 @@ def _fix(findings: Findings, project: Project) -> list[str]:
     if fix and fix.is_one_commit and proven:
         return [proven[0] + _release_of_the_fix(findings)]
     lines = []
-    # The headline already names a release that fixed it.
-    if fix and findings.gone and (fix.after.is_commit or fix.hidden or not findings.fixed):
+    if fix and findings.gone and not _is_in_the_headline(fix, findings):
         lines.append(f"**Crash stopped** {_boundary(fix, project)}{_release_of_the_fix(findings)}")
     if fix and fix.is_one_commit:
         return lines
     return lines + (proven or _likely_fixes(findings, project))
+
+
+def _is_in_the_headline(fix: Boundary, findings: Findings) -> bool:
+    """The headline already names a release that fixed the crash."""
+    return findings.fixed and not fix.after.is_commit and not fix.hidden
 
 
 def _likely_fixes(findings: Findings, project: Project) -> list[str]:

@@ -33,7 +33,8 @@ def table_rows(findings: Findings, project: Project) -> list[tuple[str, str]]:
 
 def error_blocks(findings: Findings, project: Project) -> list[str]:
     """Quote why the reported revision gave no verdict, or else the error that the newest one ends with."""
-    row = next((row for row in (findings.reported, findings.newest) if row and row.outcome.detail), None)
+    ends = filter(None, (findings.reported, findings.newest))
+    row = next((row for row in ends if row.outcome.detail), None)
     if row is None or (row is findings.reported and findings.obstacles):
         return []
     name = revision_name(row.revision, project)

@@ -109,10 +109,14 @@ def read_patches(repository: Repository, parents: Parents) -> tuple[dict[str, st
     _, *pieces = _COMMIT_LINE.split(_diff_tree(repository, whole, *_PATCH_OPTIONS, "-M"))
     patches = dict(zip(pieces[::2], pieces[1::2], strict=True))
     for name in changes.keys() - whole:
-        modified = [change for change in changes[name] if change.status == "M" and change.blobs]
-        if paths := [change.path for change in modified if readable.issuperset(change.blobs)]:
+        if paths := _readable_modified_paths(changes[name], readable):
             patches[name] = _diff_tree(repository, {name: parents[name]}, *_PATCH_OPTIONS, "--no-renames", "--", *paths)
     return patches, _lacking(blobs, sizes)
+
+
+def _readable_modified_paths(changes: list[Change], readable: set[str]) -> list[str]:
+    modified = [change for change in changes if change.status == "M"]
+    return [change.path for change in modified if change.blobs and set(change.blobs) <= readable]
 
 
 def files_in(patch: str) -> Iterator[tuple[str, str]]:

@@ -154,7 +154,8 @@ def _commit(name: str, lacks: str, parents: str, message: str, changes: list[Cha
     subject = subject.strip()[:MAX_SUBJECT_CHARACTERS]
     body = RULES["trailer"].sub("", body[:MAX_MESSAGE_CHARACTERS]).strip()
     paths = [change.path for change in changes[:MAX_PATHS]]
-    moves = [change for change in changes if change.is_submodule and change.status == "M"]
+    modified = [change for change in changes if change.status == "M"]
+    moves = [change for change in modified if change.is_submodule]
     return Commit(
         name,
         lacks,

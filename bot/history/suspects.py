@@ -73,9 +73,13 @@ def _weigh(
 ) -> list[_Suspect]:
     sites = sites_of([crash], "", files)
     tracker = SiteTracker(sites, commits, backwards=True)
+
+    def touches_the_trace(commit: Commit) -> bool:
+        return bool(tracker.sites_in(commit) or commit.move_of(submodule))
+
     # If the blamed frame has no file, any commit may change its function.
     if any(site.path and site.weight == 1 for site in sites):
-        commits = [commit for commit in commits if tracker.sites_in(commit) or commit.move_of(submodule)]
+        commits = list(filter(touches_the_trace, commits))
     weighed = []
     for commit, diff in zip(commits[:MAX_READ], index.diffs(commits[:MAX_READ]), strict=True):
         changes = tracker.follow(commit, diff)

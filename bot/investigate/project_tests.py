@@ -133,7 +133,7 @@ def _sectioned_case(chunk: str, config: RepoConfig) -> Repro:
     name: str | None = f"main{ending}"
     for line in chunk.splitlines(keepends=True):
         if section := _SECTION.match(line.rstrip()):
-            name = section[2] if section[1] == "file" and ".." not in (section[2] or "..") else None
+            name = _file_named_by(section)
         elif name:
             contents[name.lstrip("/")] = contents.get(name.lstrip("/"), "") + line
     files = tuple(ReproFile(name, content) for name, content in contents.items())
@@ -157,6 +157,13 @@ def _pytest_cases(test: ReproFile, is_new: _IsNew) -> Iterator[Repro]:
                 )
 
 
+def _file_named_by(section: re.Match[str]) -> str | None:
+    kind, name = section[1], section[2]
+    if kind != "file" or not name or ".." in name:
+        return None
+    return name
+
+
 def _is_test_function(node: ast.stmt) -> bool:
     return isinstance(node, _Function) and node.name.startswith("test")
 
@@ -165,7 +172,8 @@ def _only(node: ast.stmt, test: ast.stmt) -> ast.stmt:
     """Return a test function as it is, or its class without the other tests."""
     if not isinstance(node, ast.ClassDef):
         return node
-    body = [member for member in node.body if member is test or not _is_test_function(member)]
+    other_tests = set(filter(_is_test_function, node.body)) - {test}
+    body = [member for member in node.body if member not in other_tests]
     return ast.ClassDef(**{**vars(node), "body": body})
 
 

@@ -44,4 +44,5 @@ class Report:
     @property
     def candidates(self) -> tuple[Repro, ...]:
         """List all that might show the crash, likeliest first."""
-        return tuple(repro for repro in (self.repro, *self.alternatives) if repro.files or repro.command)
+        ranked = (self.repro, *self.alternatives)
+        return tuple(repro for repro in ranked if repro.files or repro.command)

@@ -74,7 +74,7 @@ MOVED_MODULES = {
     "bot.doctor.github": "bot.apps.doctor.github",
     "bot.doctor.guards": "bot.apps.doctor.guards",
     "bot.doctor.machine": "bot.apps.doctor.machine",
-    "bot.doctor.model": "bot.apps.doctor.model",
+    "bot.doctor.model": "bot.model.checks",
     "bot.doctor.settings_file": "bot.apps.doctor.settings_file",
     "bot.download": "bot.host.downloading bot.host.unpacking",
     "bot.duplicates": "bot.signature.duplicate_index",

@@ -35,7 +35,9 @@ class Bisection:
         self._catalog = investigation.catalog
         self._repository = investigation.catalog.repository
         own = investigation.reported.revision.build
-        builders = [builder for builder in self._catalog.builders if may_compile or not builder.compiles]
+        builders = list(self._catalog.builders)
+        if not may_compile:
+            builders = [builder for builder in builders if not builder.compiles]
         if self._repository is None:  # nothing else could place one builder's revisions among another's
             builders = [builder for builder in builders if builder.position == own]
         self._stages = sorted(builders, key=lambda each: (each.takes_commits, each.compiles, each.position != own))
@@ -136,7 +138,8 @@ class Bisection:
         before_new = set(self._older(builder, new))
         up_to_old = set(self._older(builder, old))
         timeline = [release.id for release in self._catalog.timeline(builder, old, new)]
-        inner = [version for version in timeline if version in before_new - up_to_old and not self._is(version, old)]
+        between = [version for version in timeline if version in before_new - up_to_old]
+        inner = [version for version in between if not self._is(version, old)]
         if not builder.position == old.build == new.build:
             crashing_end = old if seeking == "fix" else new
             if not inner or not self._shows_the_crash(builder, crashing_end):

@@ -131,7 +131,9 @@ def _prompt(investigation: Investigation, trials: Sequence[Trial]) -> str:
 def _crashing_source(investigation: Investigation) -> str | None:
     findings, repository = investigation.findings, investigation.catalog.repository
     frame = investigation.probe.judge.reported.top_frame
-    if not (repository and frame and findings.site and findings.site_commit):
+    if repository is None or frame is None:
+        return None
+    if findings.site is None or findings.site_commit is None:
         return None
     data = repository.file(findings.site_commit, findings.site, MAX_SOURCE_BYTES) or b""
     line = frame.line or 0

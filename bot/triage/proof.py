@@ -13,7 +13,9 @@ from bot.triage.repository_tests import changes_more_than_tests
 def prove_fix(investigation: Investigation, *, may_compile: bool) -> None:
     """If the repro is a test that a later commit adds, run it on both sides of that commit."""
     test, catalog = investigation.repro.source, investigation.catalog
-    if test is None or test.added_by is None or test.pull_request or catalog.repository is None:
+    if test is None or catalog.repository is None:
+        return
+    if test.added_by is None or test.pull_request:  # no merged commit came with this test
         return
     bisection = Bisection(investigation, may_compile=may_compile)
     builder = catalog.builder_of(investigation.reported.revision)

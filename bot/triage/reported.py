@@ -62,13 +62,25 @@ def conclude(reproduction: Reproduction) -> None:
 def _trial_to_judge(reproduction: Reproduction) -> Trial | None:
     """Choose the trial that stands for the thread's repro, on the likeliest revision that ran."""
     report = reproduction.investigation.case.report
-    own = [trial for trial in reproduction.trials if trial.repro.origin == "thread" and not trial.repro.guessed]
-    if report.missing or not own or all(candidate.guessed for candidate in report.candidates):
+    if report.missing or all(candidate.guessed for candidate in report.candidates):
         return None
-    faulty = [trial for trial in own if trial.outcome.problem and trial.outcome.problem.is_ours]
-    ran = [trial for trial in own if trial.outcome.runs]
-    if faulty or not ran:
-        return (faulty or own)[0]
+    own = list(filter(_is_of_the_threads_repro, reproduction.trials))
+    if faulty := next(filter(_met_our_fault, own), None):
+        return faulty
+    if ran := [trial for trial in own if trial.outcome.runs]:
+        return _most_telling_on_likeliest_revision(ran)
+    return own[0] if own else None
+
+
+def _is_of_the_threads_repro(trial: Trial) -> bool:
+    return trial.repro.origin == "thread" and not trial.repro.guessed
+
+
+def _met_our_fault(trial: Trial) -> bool:
+    return trial.outcome.problem is not None and trial.outcome.problem.is_ours
+
+
+def _most_telling_on_likeliest_revision(ran: Sequence[Trial]) -> Trial:
     started = [trial for trial in ran if trial.outcome.result is not Result.UNAVAILABLE]
     likeliest = (started or ran)[0].revision
     return most_telling([trial for trial in ran if _is_same_release(trial.revision, likeliest)])[0]
@@ -82,9 +94,8 @@ def _adopt_crash(investigation: Investigation, found: Trial) -> None:
 
 
 def _adopt_failure(investigation: Investigation, judged: Trial, trials: Sequence[Trial]) -> None:
-    builds = [
-        trial for trial in trials if trial.repro == judged.repro and _is_same_release(trial.revision, judged.revision)
-    ]
+    of_the_repro = [trial for trial in trials if trial.repro == judged.repro]
+    builds = [trial for trial in of_the_repro if _is_same_release(trial.revision, judged.revision)]
     if judged.outcome.result is Result.PASSES:
         investigation.repro_doubt = investigation.doubts.about_the_repro(judged) or _doubt_about(
             investigation, judged, trials

@@ -123,7 +123,8 @@ class _TestFinder:
         for frame in telling_frames(self.investigation.probe.judge.reported, _FRAMES_SEARCHED):
             names += name_parts(frame.function or "")[-1:]
             names.append(PurePosixPath(frame.file or "").stem)
-        return [name for name in dict.fromkeys(names) if len(name) >= _MIN_NAME_LENGTH and name.isidentifier()]
+        identifiers = filter(str.isidentifier, dict.fromkeys(names))
+        return [name for name in identifiers if len(name) >= _MIN_NAME_LENGTH]
 
     def _files_holding(self, name: str, commit: str, tests: list[str]) -> Iterator[str]:
         folders = sorted({path.partition("/")[0] for path in tests})
@@ -136,7 +137,8 @@ class _TestFinder:
         diff = self.repository.run("diff-tree", "-p", "--no-ext-diff", "-U0", since, commit, "--", path)
         with suppress(UnidiffParseError):
             hunks = [hunk for file in PatchSet(diff + "\n") for hunk in file]
-            return {line.target_line_no or 0 for hunk in hunks for line in hunk.target_lines()} or None
+            lines = [line for hunk in hunks for line in hunk.target_lines()]
+            return {line.target_line_no or 0 for line in lines} or None
         return None
 
     def _cases(self, commit: str, source: SourceTest, added_lines: set[int] | None) -> Iterator[Repro]:
@@ -152,7 +154,8 @@ class _TestFinder:
         text = "\n".join([case.command or "", *(file.content for file in case.files)])
         folder = PurePosixPath(path).parent
         beside = self.repository.run("ls-tree", "-z", "--name-only", commit, "--", f"{folder}/").split("\0")
-        named = [each for each in beside if each and each != path and _is_named_in(PurePosixPath(each), text)]
+        others = [each for each in beside if each not in ("", path)]
+        named = [each for each in others if _is_named_in(PurePosixPath(each), text)]
         files = filter(None, (self._file(commit, each) for each in named[:_MAX_HELPERS]))
         return [file for file in files if file.name not in case.contents]
 

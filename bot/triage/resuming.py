@@ -45,10 +45,9 @@ def _ranges_left(case: Case, findings: Findings, good: str | None, bad: str | No
     """List what is still to be bisected. If all was done, a repeat is a second opinion, and starts afresh."""
     if findings.reported is None:
         return []
-    rows = [row for row in findings.probed if _crashed(row) or row.outcome.shows_no_crash]
+    rows = list(filter(_is_decided, findings.probed))
     if good and bad:
-        revisions = [named(Catalog(case), name, findings.reported.revision) for name in (good, bad)]
-        ends = {revision.id for revision in revisions if revision}
+        ends = _ids_of(case, (good, bad), findings.reported)
         rows = _rows_between(rows, ends)
         ranges = _changes(rows)[:1]
     else:
@@ -59,6 +58,15 @@ def _ranges_left(case: Case, findings: Findings, good: str | None, bad: str | No
         return []
     finished = [{each.before.id, each.after.id} for each in (findings.cause, findings.fix) if each]
     return [each for each in ranges if set(each) not in finished]
+
+
+def _ids_of(case: Case, names: Sequence[str], reported: Row) -> set[str]:
+    revisions = [named(Catalog(case), name, reported.revision) for name in names]
+    return {revision.id for revision in revisions if revision}
+
+
+def _is_decided(row: Row) -> bool:
+    return _crashed(row) or row.outcome.shows_no_crash
 
 
 def _rows_between(rows: list[Row], ends: set[str]) -> list[Row]:

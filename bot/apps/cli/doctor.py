@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from typer import Exit
 
 from bot.apps.cli.options import Json, Sandbox
-from bot.apps.doctor.model import Check
+from bot.model.checks import Check
 from config.errors import ConfigError
 
 _COLOURS = {"ok": "green", "skipped": "dim", "warning": "yellow", "failed": "bold red"}

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from http import HTTPStatus
 from typing import Any
 
-from bot.apps.doctor.model import Check, Status, require
 from bot.github.app import App
 from bot.github.errors import GitHubError, GoneError, OutageError
 from bot.github.manifest import EVENTS, OPTIONAL_PERMISSIONS, PERMISSIONS
 from bot.github.public import TokenAccount
+from bot.model.checks import Check, Status, require
 from config.errors import ConfigError
 from config.settings import Settings
 

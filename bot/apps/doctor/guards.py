@@ -6,8 +6,8 @@ import socket
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from bot.apps.doctor.model import Check, require
 from bot.host.scratch import scratch_folder
+from bot.model.checks import Check, require
 from bot.sandbox.interface import Guards, Mount, Run, Sandbox, SandboxSpec, hand_over
 from config.cache import cache_folder
 

@@ -5,8 +5,8 @@ import subprocess
 from collections.abc import Iterator
 
 from bot.apps.doctor.guards import check_guards
-from bot.apps.doctor.model import Check
 from bot.host.scratch import scratch_folder
+from bot.model.checks import Check
 from bot.sandbox.choose import choose_sandbox
 from bot.sandbox.interface import Sandbox, SandboxError
 from bot.sandbox.network import shares_host_network, slirp_namespace

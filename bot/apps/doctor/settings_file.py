@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dotenv import dotenv_values
 
-from bot.apps.doctor.model import Check
+from bot.model.checks import Check
 from config.settings import Settings
 
 # These are read from the environment alone; Compose passes them on from the file.
