@@ -79,7 +79,7 @@ class _Checkout:
         depth: int = 0,
     ) -> None:
         """Write one repository's files, and then its submodules'."""
-        self.mounts.append(_write_tree(repository, commit, folder, f"{_OBJECTS_INSIDE}/{len(self.mounts)}"))
+        self.mounts += _write_tree(repository, commit, folder, len(self.mounts))
         if depth == _MAX_DEPTH:
             return
         urls = submodule_urls(repository, trusted)
@@ -129,7 +129,7 @@ def _lies_under(path: str, globs: Sequence[str]) -> bool:
     return any(fnmatchcase(path, glob) or fnmatchcase(path, f"{glob}/*") for glob in globs)
 
 
-def _write_tree(repository: Repository, commit: str, folder: Path, objects_inside: str) -> Mount:
+def _write_tree(repository: Repository, commit: str, folder: Path, mounts_so_far: int) -> list[Mount]:
     """Check out one tree. It borrows the mirror's objects and has its tags, for builds that ask `git describe`."""
     objects = Path(repository.run("rev-parse", "--path-format=absolute", "--git-path", "objects"))
     variables = environment({}) | {"GIT_CONFIG_NOSYSTEM": "1"}
@@ -142,8 +142,12 @@ def _write_tree(repository: Repository, commit: str, folder: Path, objects_insid
     if tags:
         (folder / ".git/packed-refs").write_text(f"{tags}\n")
     run_git(["-C", str(folder), "checkout", "--quiet", "--detach", commit], variables)
-    alternates.write_text(f"{objects_inside}\n")
-    return Mount(objects, objects_inside)
+    # A clone made with `--shared` or `--reference` borrows objects itself.
+    borrowed = re.findall(r"(?m)^alternate: (/.*)", repository.run("count-objects", "--verbose"))
+    stores = enumerate([objects, *map(Path, borrowed)], mounts_so_far)
+    mounts = [Mount(store, f"{_OBJECTS_INSIDE}/{number}") for number, store in stores]
+    alternates.write_text("".join(f"{mount.target}\n" for mount in mounts))
+    return mounts
 
 
 def _pinned_commits(repository: Repository, commit: str) -> dict[str, str]:

@@ -162,3 +162,10 @@ def test_one_command_builds_a_revision_and_opens_a_shell_in_a_failed_tree(crashb
     assert "The whole log is in" in crashbot("build", broken, cwd=repo.path).stderr
     done = crashbot("build", broken, "--shell", cwd=repo.path, input="ls\n")
     assert done.returncode == 1 and "left-behind" in done.stdout
+
+
+def test_git_works_in_the_build_of_a_clone_that_borrows_its_objects(open_catalog, repo, tmp_path):
+    commit = repo.commit("Start", {"a.c": ""})
+    repo.git("clone", "--quiet", "--shared", ".", tmp_path / "shared")
+    opened = open_catalog(config("git log --format=%s > $PREFIX/subject"), tmp_path / "shared")
+    assert opened.run(commit, "cat $PREFIX/subject") == "Start"

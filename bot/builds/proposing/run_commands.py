@@ -22,7 +22,7 @@ _SAMPLE_FOLDER = re.compile(
     re.IGNORECASE,
 )
 _NEVER_INPUT = re.compile(
-    r"\.(?:h|hpp|in|am|mk|cmake|build|rake|out|output|expect|expected|ok|err|log|std\w+|snap|lock)"
+    r"\.(?:h|hpp|in|am|mk|cmake|build|rake|out|output|expect|expected|result|ok|err|log|std\w+|snap|lock)"
 )
 # A project has such files whatever its input is, so they count only if the program tells them from nonsense.
 _COMMON_ENDING = re.compile(r"\.(?:c|cc|cpp|rs|go|py|sh|bat|pl|md|rst|txt|ya?ml|toml|json|html)")
@@ -161,6 +161,7 @@ class InputFinder:
             return any(map(passes, contents))
         if not is_likely:
             return False
-        if reads_standard_input:
-            return output(b"") != output(next(iter(contents), _NONSENSE))
-        return self.session.run(script).status != 0  # it at least misses a file that isn't there
+        # It accepts anything, as a formatter may. Then it must at least look at the file.
+        if output(b"") != output(next(iter(contents), _NONSENSE)):
+            return True
+        return not reads_standard_input and self.session.run(script).status != 0
