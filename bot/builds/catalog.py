@@ -214,6 +214,7 @@ class Catalog:
             lines.append("minor=$(python -V | grep -o '3[.][0-9]*' | head -1)")
             lines.append(f"conda create -y -p $PWD/.repro/packages -c conda-forge {shlex.join(specs)} python=$minor")
             lines.append("export PYTHONPATH=$PWD/.repro/packages/lib/python$minor/site-packages")
+            lines.append("export LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$PWD/.repro/packages/lib")
         lines += [f"export {name}={shlex.quote(value)}" for name, value in config.env.items()]
         return "\n".join(lines)
 
