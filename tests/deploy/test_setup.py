@@ -75,12 +75,15 @@ def test_it_creates_an_organisations_app_and_writes_settings_that_work(server):
         "pull_requests": "write",
         "contents": "read",
         "metadata": "read",
+        "checks": "write",
     }
     assert list(Path().iterdir()) == [file] and file.stat().st_mode & 0o777 == 0o600
-    assert "café" in file.read_text() and "unused-secret" not in file.read_text()
+    assert "café" in file.read_text()
     settings = load_settings()
     assert (settings.port, settings.owners) == (9001, ("acme",))
     assert settings.require_webhook_secret() == github.webhook_secret
+    assert (settings.client_id, settings.client_secret.get_secret_value()) == (github.client_id, github.client_secret)
+    assert sent["callback_urls"] == [f"{PUBLIC}/dashboard/callback"]
     assert not [check for check in check_app(settings) if check.status == "failed"]
 
     with pytest.raises(InputError, match="an App is already set"):

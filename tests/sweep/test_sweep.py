@@ -37,13 +37,13 @@ def backlog(tmp_path):
 
 def test_a_sweep_sorts_the_backlog_and_resumes_where_it_was_stopped(crashbot, backlog, tmp_path):
     _, command = backlog
-    (tmp_path / "threads/picture.txt").write_bytes(bytes(range(256)))
+    (tmp_path / "threads/cut-short.txt").write_bytes(b"\xff\xfe\x00")
     assert "from 1 to 2 source builds" in crashbot(*command, "--plan").stdout
     assert not (tmp_path / "out").exists()
 
     done = crashbot(*command)
     first = results(tmp_path / "out")
-    assert "picture.txt" in done.stderr
+    assert "cut-short.txt" in done.stderr
     assert {name: line["sweep"]["group"] for name, line in first.items()} == {
         "fixed": "FIXED",
         "twin": "NEEDS_INFO",

@@ -100,11 +100,16 @@ class _Publisher:
         findings = replace(record.findings, duplicate_of=conversation.duplicate_of)
         if conversation.main_comments:
             self._edit(record, findings)
-        elif worth_saying(findings) or conversation.was_asked:
+        elif worth_saying(findings) or conversation.was_asked or self._awaits_a_verdict(findings):
             self._create(record, findings)
         elif findings.progress:
             return  # labels without a comment stand for a triage that has ended
         set_labels(conversation, findings)
+
+    def _awaits_a_verdict(self, findings: Findings) -> bool:
+        """Tell whether a repro is running or waits to. That is worth a comment, which the verdict then fills in."""
+        has_repro = bool(findings.repro.files or findings.repro.command)
+        return has_repro and findings.progress is not None and bool(self._context.config.builds)
 
     def _create(self, record: Record, findings: Findings) -> None:
         # A new comment sends its own e-mail, so replies that only repeat it are left out.

@@ -50,8 +50,12 @@ class AppSettings:
             abort(404)
         self._codes.remove(code)
         github = self.github
-        handed = {"pem": github.private_key, "webhook_secret": github.webhook_secret, "client_secret": "unused-secret"}
-        owner = {"owner": shapes.user(github, self.owner), "client_id": "Iv1.0"}
+        handed = {
+            "pem": github.private_key,
+            "webhook_secret": github.webhook_secret,
+            "client_secret": github.client_secret,
+        }
+        owner = {"owner": shapes.user(github, self.owner), "client_id": github.client_id}
         return shapes.app(github) | self.granted | owner | handed, 201
 
     def get_app(self):
