@@ -1,7 +1,6 @@
 names: [circt]
 programs: [firtool, arcilator]
 builds:
-  - {conda: firtool, programs: [firtool]}
   - pypi: circt
 tags: ["firtool-{version}"]
 run:
