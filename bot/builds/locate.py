@@ -48,6 +48,7 @@ def locate(catalog: Catalog) -> list[Located]:
     stand_ins = [located for builder in standing_in for located in locator.stand_ins(builder)]
     if own:
         stand_ins = [replace(located, is_rival=False) for located in stand_ins]
+    successors = [located for builder in builders for located in locator.successor(builder)]
     found: dict[tuple[str, int], Located] = {}
     for located in (*own, *stand_ins, *rivals):
         key = (located.revision.id, located.revision.build)
@@ -55,6 +56,8 @@ def locate(catalog: Catalog) -> list[Located]:
             found[key] = located
     if not found:
         raise locator.why_none()
+    for located in successors:
+        found.setdefault((located.revision.id, located.revision.build), located)
     return list(found.values())
 
 
@@ -149,6 +152,16 @@ class _Locator:
         for revision in choices:
             what = "commit" if revision.is_commit else "release"
             yield Located(revision, f"{reason}. {revision.short}, the last {what} before {point}, is a stand-in.")
+
+    def successor(self, builder: Builder) -> Iterator[Located]:
+        """Yield the first release after a report from a development build, whose bug may be in no earlier one."""
+        is_from_a_release = self._release_number() is not None and not self.named_commit
+        if builder.takes_commits or not self.catalog.case.reported_at or is_from_a_release:
+            return
+        releases = filter(builder.installable, self.catalog.timeline(builder))
+        for release in islice((each for each in releases if (each.day or date.min) >= self.moment.date()), 1):
+            note = f"{release.short}, the first release since {self._day_in_words()}, is a stand-in."
+            yield Located(release, note, is_rival=True)
 
     def why_none(self) -> UnavailableError:
         """Explain why there is no revision to try."""

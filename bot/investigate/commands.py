@@ -10,8 +10,11 @@ from pathlib import PurePosixPath
 from bot.investigate.repairs import sql
 from bot.investigate.repairs.editing import as_gamble, files_ending_in
 from bot.investigate.repairs.installation import Installation
+from bot.investigate.repairs.python_syntax import parse
 from bot.model.repro import Repair, Repro, ReproFile
+from bot.report.repro.data_files import files_made
 from bot.report.repro.python_files import echo_runner
+from bot.report.repro.repairs import PassedFile
 from bot.report.repro.source_code import imported_modules
 from config.schema import RepoConfig
 
@@ -27,6 +30,12 @@ class UsedRunEntry(Repair):
     wording = "built it with the config's `run` command"
 
 
+class RanAsGenerator(Repair):
+    """A script makes the input, and the thread doesn't say how the project is given that."""
+
+    wording = "gave the project what `{0}` generates"
+
+
 def commands_for(candidate: Repro, installation: Installation) -> Iterator[Repro]:
     """Yield the candidate with each command that might run it, likeliest first."""
     if "pytest" in (candidate.command or "").split() and "pytest" not in (*candidate.packages, *installation.modules):
@@ -35,6 +44,7 @@ def commands_for(candidate: Repro, installation: Installation) -> Iterator[Repro
     if candidate.command and not candidate.inferred:
         yield configured
         yield candidate
+        yield from _on_standard_input(candidate)
     elif _run_entry(candidate, installation.config):
         yield configured
         if not candidate.guessed:
@@ -43,6 +53,8 @@ def commands_for(candidate: Repro, installation: Installation) -> Iterator[Repro
         yield replace(candidate, command=candidate.command or f"python {_main_file(candidate)}", inferred=True)
     else:
         yield from _by_project(candidate, installation)
+    if not candidate.guessed:
+        yield from _as_generator(candidate, installation)
 
 
 def runnable(repro: Repro, config: RepoConfig) -> Repro:
@@ -68,7 +80,7 @@ def _by_project(candidate: Repro, installation: Installation) -> Iterator[Repro]
     """Yield the runs of a file for which the thread gives no command. The project's programs precede the host's."""
     if not candidate.files:
         return
-    host_runs = [candidate] if candidate.command else []
+    host_runs = [candidate] if candidate.command else list(_as_python(candidate, installation))
     if installation.modules and not _main_program(installation):
         yield from host_runs  # the project is a library, and its programs are only helpers
     yield from sql.through_module(replace(candidate, inferred=True), installation)
@@ -79,6 +91,45 @@ def _by_project(candidate: Repro, installation: Installation) -> Iterator[Repro]
             run = replace(candidate, files=files, command=command, inferred=True)
             yield run if program == _main_program(installation) else as_gamble(run)
     yield from host_runs
+
+
+def _as_python(candidate: Repro, installation: Installation) -> Iterator[Repro]:
+    """Yield text in no known language as a script for a Python library, if it is Python at all."""
+    main, *others = candidate.files
+    if installation.modules and main.name.endswith(".txt") and "(" in main.content and parse(main.content):
+        script = ReproFile("repro.py", main.content)
+        yield replace(candidate, files=(script, *others), command="python repro.py", inferred=True)
+
+
+def _on_standard_input(candidate: Repro) -> Iterator[Repro]:
+    """Yield a command that we gave the file as an argument with that file as its input instead."""
+    if not any(isinstance(repair, PassedFile) for repair in candidate.repairs):
+        return
+    file = f" {_main_file(candidate)}"
+    command = candidate.command or ""
+    if command.endswith(file) and not command.endswith(f"<{file}"):
+        yield replace(candidate, command=f"{command.removesuffix(file)} <{file}")
+
+
+def _as_generator(candidate: Repro, installation: Installation) -> Iterator[Repro]:
+    """Yield runs of the project's program on what a Python script prints or writes, if the thread gives no command."""
+    program = _main_program(installation)
+    scripts = files_ending_in(candidate, ".py")
+    has_a_command = candidate.command and not candidate.inferred
+    if not (program and scripts) or has_a_command or _imports_the_project(candidate, installation):
+        return
+    script = scripts[0]
+    generate = f"python {shlex.quote(script.name)}"
+    if made := sorted(files_made(script.content)):
+        name = made[0]
+    elif "print(" in script.content or "stdout" in script.content:
+        name = f"input{next(iter(installation.config.run), '.txt')}"
+        generate += f" > {name}"
+    else:
+        return
+    template = installation.config.run.get(PurePosixPath(name).suffix, f"{program} {{file}}")
+    command = f"{generate} && {template.replace('{file}', shlex.quote(name))}"
+    yield replace(candidate, command=command, inferred=True, guessed=True).with_repair(RanAsGenerator(script.name))
 
 
 def _under_other_endings(candidate: Repro, config: RepoConfig) -> Iterator[Repro]:

@@ -19,7 +19,7 @@ from bot.report.repro.languages import SCRIPTS, SOURCES, ending_of
 from bot.report.repro.lines import quotes_a_crash
 from bot.report.repro.posts import read_post, read_script
 from bot.report.repro.python_files import echo_runner, mentions_a_notebook, without_echo_runner
-from bot.report.repro.ranking import is_source
+from bot.report.repro.ranking import is_about_input, is_source
 from bot.report.repro.steps import PLACEHOLDER
 from bot.report.revision.commits import find_commit
 from bot.report.revision.mentions import aliases_in, lines_of
@@ -60,7 +60,8 @@ class _Post:
     @property
     def has_code(self) -> bool:
         """Tell whether the post holds code or a command."""
-        return any(block.ending for block in self.contents.blocks) or bool(self.contents.commands)
+        is_code = (block.ending or is_about_input(block) for block in self.contents.blocks)
+        return any(is_code) or bool(self.contents.commands)
 
 
 @dataclass

@@ -19,6 +19,7 @@ from bot.model.outcome import Outcome, Result
 from bot.model.problems import Problem, ProblemKind
 from bot.model.repro import Repro, ReproFile
 from bot.model.revision import Revision
+from bot.report.repro.repairs import PassedFile
 from config.loading import load_config
 
 TRACED = Crash("segfault", top_frame=Frame("parse", "parse.c", 3))
@@ -178,3 +179,31 @@ def test_the_projects_programs_come_before_the_hosts_and_only_its_main_one_can_p
 
 def test_a_script_that_imports_the_project_is_run_by_python_alone():
     assert [run.command for run in commands_for(script("import shelf", command=None), LIBRARY)] == ["python repro.py"]
+
+
+def test_a_program_that_wants_a_subcommand_gets_the_usual_ones():
+    outcome = failing("error: unrecognized subcommand 'a.q'")
+    repaired = next(repairs_for(script("", "a.q", "quill a.q"), outcome, TOOL))
+    assert (repaired.command, repaired.partial) == ("quill check a.q", True)
+
+
+def test_a_call_in_no_known_language_is_run_as_a_python_librarys_script():
+    runs = commands_for(script("shelf.go([])", "repro.txt", None), LIBRARY)
+    assert next(runs) == replace(script("shelf.go([])"), inferred=True)
+
+
+@pytest.mark.parametrize(
+    ("code", "command"),
+    [
+        ("print('(' * 9)", "python repro.py > input.txt && quill input.txt"),
+        ("open('deep.txt', 'w').write('(' * 9)", "python repro.py && quill deep.txt"),
+    ],
+)
+def test_a_script_may_only_generate_the_input(code, command):
+    *_, last = commands_for(script(code, command=None), TOOL)
+    assert (last.command, last.guessed) == (command, True)
+
+
+def test_a_file_that_we_gave_to_the_command_is_also_tried_as_its_input():
+    given = script("", "a.q", "quill --strict a.q").with_repair(PassedFile("a.q"))
+    assert "quill --strict < a.q" in [run.command for run in commands_for(given, TOOL)]

@@ -190,3 +190,45 @@ def test_a_binary_input_is_decoded(posted):
 def test_a_fuzzers_report(body, command):
     found = report(body)
     assert (found.repro.command, found.missing) == (command, ())
+
+
+@pytest.mark.parametrize(
+    ("body", "config", "command", "content"),
+    [
+        ("Put `grow [] 3` in `a.fern`, and run `fern a.fern`.", "", "fern a.fern", "grow [] 3\n"),
+        ("Create b.fern containing `grow 1` and run it.", ONE_ENDING, "fern b.fern", "grow 1\n"),
+        ("Evaluating `grow 1 2` segfaults.", ONE_ENDING, "fern repro.fern", "grow 1 2\n"),
+        ("This program dies:\n\n1 2 swap\n\ndup .\n\nThat is all.", ONE_ENDING, "fern repro.fern", "1 2 swap\n\ndup .\n"),
+        ("Input:\n\n> push 1\n> pop 2\n\nIt dies.", ONE_ENDING, "fern repro.fern", "push 1\npop 2\n"),
+        (fenced("?- grow(X).\nX = 1."), ONE_ENDING, "fern repro.fern", "grow(X).\n"),
+        (fenced("push 1\n\nfern --jit t.fern\nSegmentation fault"), "", "fern --jit t.fern", "push 1\n"),
+        ("`a.log`:\n" + fenced("error: no soil") + fenced("$ fern a.log"), "", "fern a.log", "error: no soil\n"),
+        ("`fern e.fern` dies on an empty file.", "", "fern e.fern", ""),
+        ("The bytes are `47 52 00`.\n" + fenced("$ fern a.bin"), "", "fern a.bin", "GR\0"),
+        (fenced("$ hexdump -C a.bin\n00000000  47 52  |GR|\n00000002\n$ fern a.bin"), "", "fern a.bin", "GR"),
+        (fenced("$ xxd a.bin\n00000000: 4752  GR\n$ fern a.bin"), "", "fern a.bin", "GR"),
+        (fenced("push 1") + fenced("$ fern check src/"), "", "fern check repro.txt", "push 1\n"),
+        (fenced("fern  *.lua --all") + fenced("f()", "lua"), "", "fern  *.lua --all", "f()\n"),
+        (fenced("f()", "lua") + fenced("$ fern a.lua" + " " * 30 + "2s => 14:32"), "", "fern a.lua", "f()\n"),
+        (fenced("f()", "lua") + fenced("$ python src/fern/__main__.py a.lua"), "", "python -m fern a.lua", "f()\n"),
+        (fenced("f()", "lua") + fenced("FROM debian\nRUN fern -j a.lua", "dockerfile"), "", "fern -j a.lua", "f()\n"),
+        ("With `DEBUG=1`, `fern check` dies on:\n" + fenced("push 1"), "", "export DEBUG=1 && fern check repro.txt", "push 1\n"),
+        ("Set FERN_OPT to 2 for this:\n" + fenced("push 1"), "", "export FERN_OPT=2 && fern repro.txt", "push 1\n"),
+        (fenced("push 1") + "<!-- comment -->\nI use `--level 3`.", ONE_ENDING, "fern --level 3 repro.fern", "push 1\n"),
+        (fenced("import fern", "py") + "Now `fern.cut(4)` dies.", "", "python repro.py", "import fern\n\nfern.cut(4)\n"),
+        (fenced("import fern", "py") + "\n" + fenced("fern.a[0]"), "", "python repro.py", "import fern\n\nfern.a[0]\n"),
+    ],
+)  # fmt: skip
+def test_some_candidate_is_the_one_that_a_maintainer_would_try(body, config, command, content):
+    candidates = report(body, config).candidates
+    assert (command, content) in [(each.command, each.files[0].content) for each in candidates if each.files]
+
+
+def test_a_store_that_the_commands_fill_is_not_missing():
+    assert report(fenced("$ fern a.kv put k 1\n$ fern a.kv compact\nSegmentation fault")).missing == ()
+
+
+def test_a_crash_that_takes_several_runs_gets_them_in_one_process(tmp_path):
+    script = "import sys\nsys.runs = getattr(sys, 'runs', 0) + 1\nif sys.runs == 9: sys.exit(7)  # fern"
+    candidates = report(fenced(script, "python") + "It dies if I run it over and over.").candidates
+    assert [run(candidate, tmp_path).returncode for candidate in (candidates[0], candidates[-1])] == [0, 7]

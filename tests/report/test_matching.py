@@ -284,3 +284,13 @@ def test_an_odd_status_is_a_signal_only_without_an_ordinary_error():
     assert seen("worker exited with code -6\n").kind == "abort"
     assert seen("error: no such table\nworker exited with code -6\n") is None
     assert seen("error: no such table\nworker exited with code 134\n").kind == "abort"
+
+
+def test_the_debug_allocators_finding_fits_a_reported_segfault():
+    found = seen("Fatal Python error: _PyMem_DebugRawFree: bad trailing pad byte\n")
+    assert compare(seen("Segmentation fault (core dumped)\n"), found) is Match.FITS
+
+
+def test_a_compilers_banner_without_its_traceback_fits_the_exception_below_it():
+    banner = "a.pyx:2:4: Compiler crash in AnalyseExpressionsTransform\n"
+    assert compare(seen(banner), seen(banner + traceback("infer", "KeyError: 'x'"))) is Match.FITS

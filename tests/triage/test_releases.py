@@ -120,6 +120,14 @@ def test_a_stand_in_is_older_than_the_report_and_one_that_will_not_install_has_a
     assert (findings.reported.revision.id, findings.fixed) == ("1.1", True)
 
 
+def test_a_bug_of_a_development_build_is_looked_for_in_the_next_release_too(index, gadget):
+    index("1.1", PASSES, "2024-02-01")
+    index("1.2", CRASHES, "2024-03-01")
+    findings, comment = gadget("gadget 1.2.dev7", day="2024-02-20", last_step="reported")
+    assert (findings.verdict, findings.reported.revision.id) == ("reproduced", "1.2")
+    assert "stand-in" in comment.splitlines()[0]
+
+
 def test_runs_settle_which_of_two_versions_crashes(index, gadget):
     index("1.1", CRASHES, "2024-02-01")
     index("1.2", PASSES, "2024-03-01")

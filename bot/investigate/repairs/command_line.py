@@ -27,6 +27,14 @@ _SUGGESTION = re.compile(
     r"(?:did you mean|similar (?:argument|subcommand) exists|most similar command is):?\s{1,20}['\"`]?([\w=-]+)",
     re.IGNORECASE,
 )
+# error: unrecognized subcommand 'a.py'
+# tally: error: argument command: invalid choice: 'a.py'
+_WANTS_A_SUBCOMMAND = re.compile(
+    r"(?:unknown|unrecogni[sz]ed|invalid|no such) (?:sub-?)?(?:command|choice)"
+    r"|<(?:sub)?command>|COMMAND \[ARGS|use `\w+ \w+ ",
+    re.IGNORECASE,
+)
+_USUAL_SUBCOMMANDS = ("check", "run", "lint", "format", "fmt", "compile", "build", "parse", "fix")
 _TERM = re.compile(r"[\w=-]+")
 _SHELL_SCRIPT_ENDINGS = (".sh", ".bash")
 
@@ -37,6 +45,12 @@ class DroppedFlag(Repair):
     wording = "dropped `{0}`, which this build does not know"
 
 
+class AddedSubcommand(Repair):
+    """The program takes a file only after a subcommand."""
+
+    wording = "added the subcommand `{0}`"
+
+
 def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Iterator[Repro]:
     """Yield the repro with the project's own program, or a flag that it knows, in place of the reporter's."""
     problem = outcome.problem
@@ -44,6 +58,7 @@ def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Itera
         yield from _with_own_program(repro, problem.subject, installation)
     elif outcome.result is Result.FAILS:
         yield from _with_known_flag(repro, outcome.detail)
+        yield from _with_subcommand(repro, outcome.detail, installation)
 
 
 def _with_own_program(repro: Repro, missing: str, installation: Installation) -> Iterator[Repro]:
@@ -74,6 +89,15 @@ def _with_known_flag(repro: Repro, error: str) -> Iterator[Repro]:
     if refused.startswith("-"):
         command = _replace_word(repro.command or "", refused, "")
         yield as_gamble(with_command(repro, command, DroppedFlag(refused)))
+
+
+def _with_subcommand(repro: Repro, error: str, installation: Installation) -> Iterator[Repro]:
+    """A program that was given a file where it wants a subcommand gets each of the usual ones."""
+    program, _, arguments = (repro.command or "").partition(" ")
+    starts_with_a_file = arguments.partition(" ")[0] in repro.contents or arguments.startswith("*")
+    if program in installation.programs and starts_with_a_file and _WANTS_A_SUBCOMMAND.search(error):
+        for subcommand in _USUAL_SUBCOMMANDS:
+            yield as_gamble(with_command(repro, f"{program} {subcommand} {arguments}", AddedSubcommand(subcommand)))
 
 
 def _respelled(repro: Repro, old: str, new: str) -> Iterator[Repro]:

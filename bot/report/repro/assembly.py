@@ -168,7 +168,7 @@ class _Assembly:
         self.repairs.append(repairs.PassedFile(main))
         if block.is_session or block.ending == ".sql":
             return f"{text} < {shlex.quote(main)}"
-        return f"{text.removesuffix(' .')} {shlex.quote(main)}"
+        return f"{RULES['folder_at_the_end'].sub('', text)} {shlex.quote(main)}"
 
     def _with_trace_flags(self, step: Step) -> str:
         """Add the option without which the project's program prints no trace."""
@@ -237,6 +237,7 @@ class _Assembly:
             present += [name for text in self._programs_text for name in files_made(text)]
         if len(self.all_steps) > 1:  # an earlier step may generate an input that its code names
             present += [name for name in set(self.inputs) - set(needed) if name in code]
+        present += _stores_made(self.all_steps)
         if RULES["creates_tables"].search(code):
             present += [name for name in self.inputs if ending_of(name) in DATABASES]
         return tuple(name for name in dict.fromkeys([*self.inputs, *needed]) if not is_held(name, present))
@@ -263,6 +264,13 @@ class _Assembly:
 
 def _quoted_programs(step: Step) -> list[str]:
     return [word[1:-1] for word in step.arguments if " " in word]
+
+
+def _stores_made(steps: Sequence[Step]) -> list[str]:
+    """List the files that one command fills and a later one uses, as in `tool a.kv put k v`, then `tool a.kv get k`."""
+    stores = [step.inputs[0] for step in steps if len(step.inputs) == 1 and step.arguments[:1] == step.inputs]
+    has_operands = all(len(step.arguments) > 1 for step in steps if step.inputs)
+    return [name for name in stores if has_operands and stores.count(name) > 1 and ending_of(name) not in SOURCES]
 
 
 def _folders_made(step: Step) -> list[str]:

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 from itertools import chain, islice
 
 from bot.model.repro import Repro, ReproFile
-from bot.report.repro import repairs
+from bot.report.repro import repairs, variations
 from bot.report.repro.assembly import Assembled, Material, assemble
 from bot.report.repro.commands import Plan, as_posted, in_turn, ranked_plans, with_omissions
 from bot.report.repro.contents import Block
-from bot.report.repro.file_names import safe_name
+from bot.report.repro.file_names import name_for_glob, safe_name
 from bot.report.repro.languages import SCRIPTS, SETTINGS, SOURCES, are_kin, ending_of
-from bot.report.repro.mentioned_commands import variables_in_prose
-from bot.report.repro.python_files import DISPLAYED_BY, has_values, imports_the_project
+from bot.report.repro.mentioned_commands import tells_of_an_empty_file
+from bot.report.repro.python_files import DISPLAYED_BY, has_values, imports_the_project, is_python
 from bot.report.repro.ranking import Selection, is_about_output, is_placeholder, is_source, joined, presented_repros
+from bot.report.repro.scraps import code_in_paragraph
 from bot.report.repro.steps import Purpose
 
 MAX_CANDIDATES = 24
@@ -38,10 +39,11 @@ def find_candidates(material: Material) -> Candidates:
     selection = _in_the_projects_language(presented[0], material)
     plans = _plans(material, selection)
     first = _as_posted(material, selection, plans)
+    guesses = _guesses(material, selection, plans)
     others = chain(
         _other_forms(material, selection, plans, first.repro),
         (_best(material, other) for other in presented[1:]),
-        (replace(guess, guessed=True) for guess in _guesses(material, selection, plans)),
+        (replace(guess, guessed=True) for guess in _with_variations(material, first, guesses)),
     )
     distinct = {_identity(first.repro): first.repro}
     for repro in islice(others, MAX_ASSEMBLED):
@@ -93,7 +95,7 @@ def _in_the_projects_language(selection: Selection, material: Material) -> Selec
 def _other_forms(material: Material, selection: Selection, plans: Sequence[Plan], first: Repro) -> Iterator[Repro]:
     """Yield the repro that the thread presents, in each other way that it may be meant."""
     best = as_posted(plans[0], material.steps) if plans else Plan()
-    yield from _with_variables(material, selection, first)
+    yield from variations.with_variables(first, [material.title, *material.posts[selection.post].prose])
     if plans:
         yield from _other_ways_to_run(material, selection, plans)
     main = selection.main
@@ -107,16 +109,6 @@ def _other_forms(material: Material, selection: Selection, plans: Sequence[Plan]
     by_the_config = [assemble(material, selection, Plan()).repro, *_under_known_endings(material, selection, main)]
     for repro in by_the_config:  # these lack the flags of the thread's own command
         yield replace(repro, partial=repro.partial or bool(plans))
-
-
-def _with_variables(material: Material, selection: Selection, repro: Repro) -> Iterator[Repro]:
-    named = variables_in_prose([material.title, *material.posts[selection.post].prose])
-    if not repro.command:
-        return
-    variables = [assignment for assignment in named if assignment not in repro.command]
-    if variables:
-        command = f"export {' '.join(variables)} && {repro.command}"
-        yield replace(repro, command=command).with_repair(repairs.SetVariables())
 
 
 def _other_ways_to_run(material: Material, selection: Selection, plans: Sequence[Plan]) -> Iterator[Repro]:
@@ -153,6 +145,24 @@ def _under_known_endings(material: Material, selection: Selection, main: Block) 
             yield replace(repro, partial=repro.partial or len(material.project.config.run) > 1)
 
 
+def _with_variations(material: Material, first: Assembled, guesses: Iterator[Repro]) -> Iterator[Repro]:
+    """Yield the guesses, and the likeliest candidate under the conditions that any of the posts names."""
+    prose = [material.title, *(line for post in material.posts for line in post.prose)]
+    if first.missing and tells_of_an_empty_file(prose):
+        name = safe_name(name_for_glob(first.missing[0]))
+        files = (*first.repro.files, ReproFile(name, ""))
+        yield replace(first.repro, files=files).with_repair(repairs.MadeEmptyFile(name))
+    likeliest = first.repro
+    if not likeliest.files:
+        likeliest = next(guesses, likeliest)
+        yield likeliest
+    likeliest = variations.with_some_command(likeliest, material.project)
+    yield from variations.with_variables(likeliest, prose)
+    yield from variations.with_flags(likeliest, prose, material.project)
+    yield from guesses
+    yield from variations.repeated(likeliest, prose)
+
+
 def _guesses(material: Material, selection: Selection, plans: Sequence[Plan]) -> Iterator[Repro]:
     """Yield what the thread does not call its repro: joins, other blocks, other commands, and unfenced lines."""
     for join in _joins(material, selection):
@@ -171,6 +181,19 @@ def _guesses(material: Material, selection: Selection, plans: Sequence[Plan]) ->
     for number, post in enumerate(material.posts):
         for scrap in post.scraps:
             yield _best(material, _alone(scrap, number, material, selection))
+    yield from _with_calls_in_prose(material, selection)
+
+
+def _with_calls_in_prose(material: Material, selection: Selection) -> Iterator[Repro]:
+    """Yield a call that only the title shows, and the main file followed by each call that a sentence shows."""
+    in_title = [Block(text + "\n", None) for text in code_in_paragraph([material.title], material.project)]
+    scraps = [*material.posts[selection.post].scraps, *in_title]
+    calls = [scrap for scrap in scraps if scrap.content.rstrip().endswith((")", ";", "]"))]
+    for call in calls[:MAX_OTHER_COMMANDS]:
+        if selection.main:
+            yield _best(material, _with_main(selection, joined([selection.main, call])))
+        else:
+            yield _best(material, _alone(call, selection.post, material, selection))
 
 
 def _joins(material: Material, selection: Selection) -> Iterator[Selection]:
@@ -188,6 +211,8 @@ def _joins(material: Material, selection: Selection) -> Iterator[Selection]:
 
 
 def _joinable(blocks: Sequence[Block], ending: str | None, material: Material) -> list[Block]:
+    if ending == ".py":  # a line or two without a tag show no language, but they can be tried
+        return [block for block in blocks if _may_be_a_part(block) and is_python(block)]
     endings = {ending}
     if ending not in SOURCES or ending == material.project.only_ending:  # such text need not look like anything
         endings.add(None)

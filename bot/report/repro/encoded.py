@@ -14,8 +14,8 @@ def decoded(text: str, introduction: str, line: int) -> Block | None:
     """Return the file that a block encodes, or None. Base64 counts only where it is called that."""
     block = Block("", None, line=line, is_file=True)
     try:
-        if all(map(RULES["hex_dump_line"].match, text.strip().split("\n"))):
-            data = bytes.fromhex("".join(RULES["hex_dump_line"].findall(text)))
+        if digits := _digits_of_a_hex_dump(text) or _digits_of_bytes(text, introduction):
+            data = bytes.fromhex(digits)
             block = replace(block, repairs=(repairs.DecodedInput("a hex dump"),))
         elif "base64" in f"{introduction} {text[: len('base64: ')]}".lower():
             data = base64.b64decode("".join(RULES["base64_label"].sub("", text).split()), validate=True)
@@ -27,3 +27,18 @@ def decoded(text: str, introduction: str, line: int) -> Block | None:
     if data:
         return replace(block, content=data.decode("utf-8", "surrogateescape"))
     return None
+
+
+def _digits_of_a_hex_dump(text: str) -> str:
+    lines = text.strip().split("\n")
+    for pattern in (RULES["hex_dump_line"], RULES["spaced_hex_dump_line"]):
+        if all(map(pattern.match, lines)):
+            return "".join(pattern.findall(text))
+    return ""
+
+
+def _digits_of_bytes(text: str, introduction: str) -> str:
+    """Return bare pairs of hex digits, if the words before them call them bytes. Otherwise they may be numbers."""
+    if RULES["hex_bytes"].fullmatch(text.strip()) and RULES["about_bytes"].search(introduction):
+        return text.replace("\\x", "").replace("0x", "").replace(",", "")
+    return ""

@@ -27,10 +27,15 @@ def commands_in_sentence(line: str, number: int, project: Identity) -> list[Comm
     for span in RULES["inline_code"].finditer(line):
         text = (span["span"] or span["labelled"]).strip().removeprefix("$ ")
         stands_out = span[0] == line.strip() or _is_surely_run(text)
-        if is_command(text, project, any_program=stands_out):
+        if is_command(text, project, any_program=stands_out) or _is_a_subcommand(text, project):
             before = line[max(span.start() - WORDS_BEFORE, 0) : span.start()]
             commands.append(Command(text, number, lead=f"{before}`{line[span.end() : span.end() + WORDS_AFTER]}"))
     return commands or _spread_command(line, number, project)
+
+
+def _is_a_subcommand(text: str, project: Identity) -> bool:
+    program, _, subcommand = text.partition(" ")
+    return project.is_program(program) and subcommand.isalpha() and subcommand.islower()
 
 
 def _is_surely_run(text: str) -> bool:
@@ -85,8 +90,27 @@ def flags_in_prose(title: str, block: Block, prose: Sequence[str]) -> list[str]:
 
 def variables_in_prose(prose: Sequence[str]) -> list[str]:
     """Return the assignments, as in "with `THREADS=1` set", that the words don't call a way around the crash."""
-    lines = [line for line in prose[:MAX_PROSE_LINES] if "=" in line]
+    lines = [
+        RULES["variable_in_words"].sub(r"\1=\2", line) if "_" in line else line for line in prose[:MAX_PROSE_LINES]
+    ]
+    lines = [line for line in lines if "=" in line]
     return list(dict.fromkeys(assignment for line in lines for assignment in _affirmed(line, "variable")))
+
+
+def flag_spans(prose: Sequence[str]) -> list[str]:
+    """Return the code spans that hold only flags, unless the words call them a way around the crash."""
+    lines = [line for line in prose[:MAX_PROSE_LINES] if "`-" in line]
+    return list(dict.fromkeys(span for line in lines for span in _affirmed(line, "flag_span")))
+
+
+def tells_of_repeats(prose: Sequence[str]) -> bool:
+    """Tell whether the words say that the crash comes only now and then, or after many calls."""
+    return bool(RULES["repeats"].search("\n".join(prose[:MAX_PROSE_LINES]).lower()))
+
+
+def tells_of_an_empty_file(prose: Sequence[str]) -> bool:
+    """Tell whether the words say that an input is empty."""
+    return any(RULES["empty_file"].search(line) for line in prose[:MAX_PROSE_LINES])
 
 
 def commands_in_log(lines: Sequence[str]) -> Iterator[Command]:
@@ -102,7 +126,7 @@ def commands_in_log(lines: Sequence[str]) -> Iterator[Command]:
 
 
 def commands_in_code(block: Block, project: Identity) -> Iterator[Command]:
-    """Yield a lit test's `RUN:` line, and a command in a comment at the top, as in `// clang -O2 bug.c`."""
+    """Yield a lit test's `RUN:` line, a command in a comment at the top, and a Dockerfile's or a workflow's steps."""
     if "RUN:" in block.content and (run := RULES["run_line"].search(block.content[:MAX_SEARCHED])):
         text = RULES["run_line_break"].sub("", run[1])
         substitutions = {**RULES.table["lit_substitutions"], "%s": block.name or f"repro{block.ending or '.txt'}"}
@@ -113,3 +137,6 @@ def commands_in_code(block: Block, project: Identity) -> Iterator[Command]:
         comment = RULES["command_in_a_comment"].match(line)
         if comment and "RUN:" not in line and is_command(comment[1], project):
             yield Command(comment[1], block.line)
+    if "RUN " in block.content or "run: " in block.content:
+        steps = RULES["step_of_a_recipe"].findall(block.content[:MAX_SEARCHED])
+        yield from (Command(step, block.line, block.line) for step in steps if is_command(step, project))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from textwrap import dedent
 
 from bot.report.identity import Identity
-from bot.report.repro import diffs, repairs
+from bot.report.repro import diffs, repairs, scraps
 from bot.report.repro.contents import Block, PostContents
 from bot.report.repro.encoded import decoded
 from bot.report.repro.file_names import name_in_lead, name_in_tail, names_in_comments, safe_name
@@ -19,7 +19,7 @@ from bot.report.repro.languages import (
     starts_code,
     tagged_language,
 )
-from bot.report.repro.lines import after_prompt, is_command, is_output, is_prose, is_shell_statement, without_numbers
+from bot.report.repro.lines import after_prompt, is_command, is_output, is_shell_statement, program_of, without_numbers
 from bot.report.repro.mentioned_commands import commands_in_code, commands_in_log, commands_in_sentence
 from bot.report.repro.sessions import Session, find_session
 from bot.report.repro.shell import MAX_SHELL
@@ -83,6 +83,9 @@ class _PostReader:
                 self._add_scraps(paragraph, number - len(paragraph))
                 self.lead = "\n".join(paragraph[-2:])[-MAX_LEAD:].strip()
                 paragraph = []
+        for start, text in scraps.introduced_lines(part, self.crash_lines):
+            if len(self.found.scraps) < MAX_SCRAPS and not is_command(text.partition("\n")[0], self.project):
+                self.found.scraps.append(Block(text + "\n", None, line=start))
 
     def _read_sentence(self, line: str, number: int) -> None:
         self.found.prose.append(line)
@@ -94,16 +97,15 @@ class _PostReader:
             self.heading = heading[heading.lastindex or 0]
         if number not in self.crash_lines:
             self.found.commands += commands_in_sentence(line, number, self.project)
+            if file := scraps.file_in_sentence(line, number):
+                self.found.blocks.append(file)
 
     def _add_scraps(self, paragraph: Sequence[str], start: int) -> None:
         """Keep the lines and the code spans of a paragraph that may be code in a language that we don't know."""
-        if len(self.found.scraps) >= MAX_SCRAPS or start in self.crash_lines:
-            return
-        code = [line for line in paragraph if _may_be_code(line)]
-        spans = RULES["code_span"].findall("\n".join(paragraph))
-        for text in filter(None, ["\n".join(code), *spans[:MAX_SCRAPS]]):
-            if not is_command(text, self.project):
-                self.found.scraps.append(Block(text + "\n", None, line=start, lead=self.lead, heading=self.heading))
+        if len(self.found.scraps) < MAX_SCRAPS and start not in self.crash_lines:
+            for text in scraps.code_in_paragraph(paragraph, self.project):
+                scrap = Block(text + "\n", None, line=start, lead=self.lead, heading=self.heading)
+                self.found.scraps.append(decoded(text, paragraph[0], start) or scrap)
 
     def read_block(self, part: Part) -> None:
         """Take in a fenced block, or a run of unfenced code."""
@@ -197,6 +199,7 @@ class _PostReader:
         end = self._end_of_code(lines, part)
         content = "\n".join(lines[:end]).strip("\n") + "\n"
         if not content.strip():
+            self._keep_a_log_as_input(lines, part.start)
             return 0
         block = self._with_language(replace(block, content=content), part.tag)
         if end < len(lines):
@@ -220,8 +223,13 @@ class _PostReader:
                 while end and RULES["ruler"].fullmatch(lines[end - 1]):
                     end -= 1
                 return end
+            if end and not lines[end - 1] and not part.tag and self._is_own_command(line):
+                return end
             in_a_string ^= toggles_long_string(line)
         return len(lines)
+
+    def _is_own_command(self, line: str) -> bool:
+        return self.project.is_program(program_of(line.partition(" ")[0])) and is_command(line, self.project)
 
     def _is_output(self, line: str, number: int) -> bool:
         return number in self.crash_lines or is_output(line) or line.startswith(("$ ", "\u276f "))
@@ -236,10 +244,24 @@ class _PostReader:
         return replace(block, ending=self.project.only_ending or guess or f".{tag}")
 
     def _keep_as_scrap(self, block: Block, below: Sequence[str]) -> None:
-        is_excerpt = below and RULES["caret"].fullmatch(below[0])
-        may_be_code = not is_excerpt and RULES["code_like"].match(block.content.partition("\n")[0])
+        if below and RULES["caret"].fullmatch(below[0]):  # a diagnostic quotes a line, and points into it
+            return
+        is_above_a_command = bool(below) and not is_output(below[0]) and self._is_a_command(below[0])
+        may_be_code = is_above_a_command or RULES["code_like"].match(block.content.partition("\n")[0])
         if may_be_code and len(self.found.scraps) < MAX_SCRAPS:
             self.found.scraps.append(replace(block, lead=self.lead, heading=self.heading))
+
+    def _is_a_command(self, line: str) -> bool:
+        return after_prompt(line, self.project) is not None or is_command(line, self.project)
+
+    def _keep_a_log_as_input(self, lines: Sequence[str], start: int) -> None:
+        """Keep a block of output that shows no crash, if the words above it call it the input."""
+        if not self.crash_lines.isdisjoint(range(start, start + len(lines))):
+            return
+        block = Block("\n".join(lines) + "\n", None, line=start, lead=self.lead, heading=self.heading)
+        name = name_in_lead(self.lead, None, is_tagged=False)
+        if (name or RULES["introduces_lines"].search(self.lead)) and len(self.found.scraps) < MAX_SCRAPS:
+            self.found.scraps.append(replace(block, name=name, ending=ending_of(name or "") or None))
 
     def _add_files(self, block: Block, lines: Sequence[str]) -> None:
         """Add a block, or the files that it consists of."""
@@ -256,10 +278,6 @@ class _PostReader:
         self.follows_a_block = True
         if block.ending not in SCRIPTS:
             self.found.commands += commands_in_code(block, self.project)
-
-
-def _may_be_code(line: str) -> bool:
-    return bool(RULES["code_like"].match(line)) and not is_prose(line) and not is_output(line)
 
 
 def _is_only_output(block: Block, below: Sequence[str], tag: str) -> bool:

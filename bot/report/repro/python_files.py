@@ -47,6 +47,14 @@ def as_script(name: str, block: Block) -> Block:
     return block
 
 
+def is_python(block: Block) -> bool:
+    """Tell whether a block is tagged as Python, or has no tag and parses as Python that does something."""
+    if block.ending == ".py" and block.is_tagged:
+        return True
+    does_something = any(sign in block.content for sign in ("(", "=", "[", "import "))
+    return not block.is_tagged and does_something and parse_python(block.content) is not None
+
+
 def has_values(code: str, display: Display) -> bool:
     """Tell whether the prompt, or a notebook, would display anything that the code does not print itself."""
     tree = parse_python(code)

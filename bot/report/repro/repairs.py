@@ -115,3 +115,21 @@ class DecodedInput(Repair):
     """A binary file was pasted as text."""
 
     wording = "decoded the input from {0}"
+
+
+class AddedFlags(Repair):
+    """The thread names flags in a sentence, apart from its command."""
+
+    wording = "added `{0}`, which the text names"
+
+
+class Repeated(Repair):
+    """The thread says that the crash comes only after some runs."""
+
+    wording = "ran `{0}` {1} times in one process"
+
+
+class MadeEmptyFile(Repair):
+    """The thread says that a file is empty, rather than showing it."""
+
+    wording = "made an empty `{0}`"

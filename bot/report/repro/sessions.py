@@ -32,7 +32,7 @@ def starts_session(line: str) -> bool:
 def has_own_prompt(line: str, project: Identity) -> bool:
     """Tell whether a line begins with a prompt that bears the name of the project or of one of its programs."""
     prompt = RULES["named_prompt"].match(line)
-    return prompt is not None and project.is_program(prompt["name"].lower())
+    return prompt is not None and project.is_program((prompt["name"] or "").lower())
 
 
 def find_session(lines: Sequence[str], project: Identity, *, is_tagged: bool) -> Session | None:

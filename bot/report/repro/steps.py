@@ -105,6 +105,8 @@ class _AdaptedCommand:
         self._adapt_program(words[0])
         if len(words) > 1 and self._repeats_the_program(words[1].text):
             self._edit(words.pop(1), "", repairs.ShortenedPaths())
+        if self.program == "python" and len(words) > 1:
+            self._run_as_module(words)
         self._adapt_arguments(words[1:])
         self._add_implied_files()
         self.purpose = self._purpose()
@@ -176,6 +178,13 @@ class _AdaptedCommand:
             self.edits[word] = text
         else:
             self._edit(word, text, repairs.ShortenedPaths())
+
+    def _run_as_module(self, words: list[Word]) -> None:
+        """Turn the project's entry point in the reporter's checkout, `src/NAME/__main__.py`, into `-m NAME`."""
+        entry = RULES["entry_point"].search(words[1].text)
+        if entry and self.project.is_program(name := entry[1] or entry[2]):
+            self._edit(words.pop(1), f"-m {name}", repairs.ShortenedPaths())
+            self.arguments += ["-m", name]
 
     def _repeats_the_program(self, argument: str) -> bool:
         """Tell whether a launcher logged the program's name, and then its path."""

@@ -6,6 +6,7 @@ from itertools import islice
 
 from bot.report.identity import Identity
 from bot.report.repro.contents import Block, Command, PostContents
+from bot.report.repro.encoded import decoded
 from bot.report.repro.languages import ending_of, looks_like
 from bot.report.repro.lines import after_prompt, is_command, is_output, is_shell_statement, without_numbers
 from bot.report.repro.shell import MAX_SHELL, is_complete
@@ -55,7 +56,7 @@ class _TranscriptReader:
     def _command_at(self, position: int) -> str:
         line = self.lines[position]
         if self.has_prompts:
-            return (self.typed[position] or "").strip()
+            return RULES["right_prompt"].sub("", self.typed[position] or "").strip()
         if self._shows_a_crash(position) or is_output(line):
             return ""
         text = RULES["marker"].sub("", line).strip()
@@ -121,6 +122,10 @@ class _TranscriptReader:
             self.position += 1
         content = self.lines[first : self.position]
         is_a_log = any(self._shows_a_crash(at) and is_output(line) for at, line in enumerate(content, first))
+        if shown["encoder"]:
+            if block := decoded("\n".join(content), shown["encoder"], self.start + first):
+                self.found.blocks.append(replace(block, name=shown["name"], ending=ending_of(shown["name"])))
+            return ""
         if shown["numbered"]:
             content = without_numbers(content) or content
         if not is_a_log:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bot.model.crash import Frame
 from bot.report.rules import Rules
-from bot.report.traces.clue import Clue, Log, Weight, frame, number_in
+from bot.report.traces.clue import Clue, Log, Weight, classify_kind, frame, number_in
 from bot.report.traces.signals import fault_named
 
 RULES = Rules("traces/faulthandler")
@@ -25,7 +25,8 @@ def read(log: Log) -> Iterator[Clue]:
         if may_be_a_signal and (fault := fault_named(message)):
             yield Clue(line, line, Weight.SIGNAL, fault[0], message)
         elif match[0].startswith("Fatal") and not RULES["broken_installation"].search(message):
-            yield Clue(line, line, Weight.EXCEPTION, "fatal-error", message, internal=True)
+            kind = classify_kind(RULES, message, "fatal-error")
+            yield Clue(line, line, Weight.EXCEPTION, kind, message, internal=True)
     yield from _crashed_threads(log)
     yield from log.stacks(RULES["c_frame"], lambda match: frame(match[2], module=match[1]))
 
