@@ -74,13 +74,14 @@ def bare_image(docker, tmp_path_factory):
     files = {file for file in files if Path(file).is_file() and not file.startswith(("/usr/share", "/etc", "/var"))}
     programs = [file for file in files if "bin/" in file]
     files |= set(re.findall(r"(/\S+) \(0x", subprocess.run(["ldd", *programs], capture_output=True, text=True).stdout))
+    alternatives = ["/usr/bin/awk", "/usr/bin/which"]  # links that no package lists
     archive, image = tmp_path_factory.mktemp("image") / "root.tar", f"crashbot-test-{uuid.uuid4().hex}"
     with tarfile.open(archive, "w", dereference=True) as tar:
         for root in ("bin", "sbin", "lib", "lib64"):
             link = tarfile.TarInfo(root)
             link.type, link.linkname = tarfile.SYMTYPE, f"usr/{root}"
             tar.addfile(link)
-        for name, file in {f"usr{file.removeprefix('/usr')}": file for file in [*files, "/usr/bin/awk"]}.items():
+        for name, file in {f"usr{file.removeprefix('/usr')}": file for file in [*files, *alternatives]}.items():
             tar.add(file, name)
     subprocess.run(["docker", "import", archive, image], check=True, capture_output=True)
     yield image
