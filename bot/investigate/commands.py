@@ -94,9 +94,11 @@ def _by_project(candidate: Repro, installation: Installation) -> Iterator[Repro]
 
 
 def _as_python(candidate: Repro, installation: Installation) -> Iterator[Repro]:
-    """Yield text in no known language as a script for a Python library, if it is Python at all."""
+    """Yield the main file as a script for a Python library. Text in no known language must parse as Python."""
     main, *others = candidate.files
-    if installation.modules and main.name.endswith(".txt") and "(" in main.content and parse(main.content):
+    if installation.modules and main.name.endswith(".py") and not _main_program(installation):
+        yield replace(candidate, command=f"python {_main_file(candidate)}", inferred=True)
+    elif installation.modules and main.name.endswith(".txt") and "(" in main.content and parse(main.content):
         script = ReproFile("repro.py", main.content)
         yield replace(candidate, files=(script, *others), command="python repro.py", inferred=True)
 

@@ -55,7 +55,7 @@ class Search:
         deadline = float("inf")
         for repro in self._with_repairs(candidates, trials):
             self.on_trial(len(trials) + 1)
-            trial = self._try(revision, repro, is_first=not trials)
+            trial = self._try(revision, _as_guess_after(trials, repro), is_first=not trials)
             trials.append(trial)
             # The clock starts only now, because the first run also builds the revision.
             deadline = min(deadline, time.monotonic() + self.budget.seconds)
@@ -92,6 +92,13 @@ class Search:
                 yield repro
                 runs += 1
                 waiting = [*self.repairs_for(repro, trials[-1].outcome), *waiting]
+
+
+def _as_guess_after(trials: Sequence[Trial], repro: Repro) -> Repro:
+    """Once the whole repro has passed, a run of only a part of it can't count as the repro as posted."""
+    passed = [trial.repro for trial in trials if trial.outcome.result is Result.PASSES]
+    whole_has_passed = any(not (each.partial or each.guessed) for each in passed)
+    return replace(repro, guessed=True) if repro.partial and whole_has_passed else repro
 
 
 def most_telling(trials: Sequence[Trial]) -> list[Trial]:

@@ -134,7 +134,8 @@ def _with_doubt(investigation: Investigation, trial: Trial) -> Trial:
 
 def _doubt_about(investigation: Investigation, judged: Trial, trials: Sequence[Trial]) -> Doubt | None:
     """Find what else in the search speaks against taking a pass for the answer."""
-    if any(trial.repro.origin == "thread" and not trial.outcome.compared for trial in trials):
+    other_parts = [trial for trial in trials if trial.repro.files != judged.repro.files]
+    if any(trial.repro.origin == "thread" and not trial.outcome.compared for trial in other_parts):
         return Doubt.OTHER_PART_CRASHES
     if _is_other_python(investigation.case.report, judged.revision):
         return Doubt.OTHER_PYTHON

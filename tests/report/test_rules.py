@@ -11,9 +11,8 @@ from pathlib import Path
 import pytest
 
 import bot
-from bot.report.rules import FOLDER, compile_rule, load_table
+from bot.report.rules import FOLDER, Rules, compile_rule, load_table
 
-ROOT = Path(bot.__file__).parent
 TOPICS = sorted(path.relative_to(FOLDER).with_suffix("").as_posix() for path in FOLDER.rglob("*.toml"))
 
 
@@ -33,13 +32,21 @@ def test_every_row_finds_its_sample():
     assert [(name, sample) for name, rule, sample in rows if not compile_rule(rule).search(sample)] == []
 
 
+def product_modules():
+    names = [module.name for module in pkgutil.walk_packages(bot.__path__, "bot.")]
+    return [importlib.import_module(name) for name in names if not name.endswith("__main__")]
+
+
 def test_the_code_and_the_files_name_the_same_rules():
     unused = set(RULES)
-    for path in ROOT.rglob("*.py"):
-        source = path.read_text()
-        for table, topic in re.findall(r'^(\w+) = Rules\("(.+)"\)$', source, re.MULTILINE):
-            assert {f"{topic}:{name}" for name in re.findall(rf'\b{table}\["(.+?)"\]', source)} <= set(RULES)
-            words = {*re.findall(r'"([\w-]+)[".]', source), *load_table(topic).get("cues", ())}
+    for module in product_modules():
+        source = Path(module.__file__).read_text()
+        topics = {name: value.topic for name, value in vars(module).items() if isinstance(value, Rules)}
+        for table, topic in topics.items():
+            assert {f"{topic}:{name}" for name in re.findall(rf"\b{table}\[[\"']([\w.-]+)[\"']\]", source)} <= set(
+                RULES
+            )
+            words = {*re.findall(r"[\"']([\w-]+)(?=[\"'.])", source), *load_table(topic).get("cues", ())}
             words |= {"kind"} if "classify_kind" in source else set()
             unused -= {name for name in unused if name.split(".")[0] in {f"{topic}:{word}" for word in words}}
     assert unused == set()
@@ -47,20 +54,17 @@ def test_the_code_and_the_files_name_the_same_rules():
 
 def patterns_in_code():
     """Those that a module of the product keeps compiled, and those that it passes to `re` as literals."""
-    for module in pkgutil.walk_packages(bot.__path__, "bot."):
-        if module.name.endswith("__main__"):
-            continue
-        loaded = importlib.import_module(module.name)
+    for loaded in product_modules():
         for name, value in vars(loaded).items():
             values = value.values() if type(value) is dict else value if type(value) in (list, tuple) else [value]
-            yield from ((f"{module.name}:{name}", found) for found in values if isinstance(found, re.Pattern))
+            yield from ((f"{loaded.__name__}:{name}", found) for found in values if isinstance(found, re.Pattern))
         for node in ast.walk(ast.parse(Path(loaded.__file__).read_text())):
             match node:
                 case ast.Call(ast.Attribute(ast.Name("re"), use), [ast.Constant(str(text)), *_]):
                     if use not in ("compile", "escape"):
                         anchor = r"\A" if use in ("match", "fullmatch") else ""
                         yield (
-                            f"{module.name}:{node.lineno}",
+                            f"{loaded.__name__}:{node.lineno}",
                             re.compile(f"{anchor}(?:{text})" if anchor and text[:2] != "(?" else text),
                         )
 

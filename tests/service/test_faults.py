@@ -1,6 +1,7 @@
 """Nothing lost, nothing twice: each fault ends in one correct comment."""
 
 import os
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -294,7 +295,7 @@ def test_a_build_that_fails_for_a_passing_cause_is_tried_again(service, hosted):
     service.wait_for(lambda: any("network: " in line["message"] for line in service.log(issue)))
     project.commit("Build it again", {".github/crashbot.yml": sound})
     assert_one_correct_comment(service, issue)
-    assert fault.hits and "503" not in str(main_comment(issue).history)
+    assert fault.hits and not re.search(r"\b503\b", str(main_comment(issue).history))
 
 
 def test_a_double_is_deleted(service, hosted):

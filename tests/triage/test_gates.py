@@ -83,7 +83,8 @@ def test_a_pass_without_the_reporters_assertion_proves_nothing(case_for, repo):
     assert "lacks the assertion" in render(findings, case.project).splitlines()[0]
     assert "add `variants:" in render(findings, case.project)
 
-    satisfied = case_for(body.replace("$ tally", "$ tally a b c d e"), repo.path, config=CONFIG)
+    holds = repo.commit("Relax", {"tally.c": ASSERTING.replace("count > 5", "count > 0")})
+    satisfied = case_for(assertion_report(holds).replace("count > 5", "count > 0"), repo.path, config=CONFIG)
     assert labels(triage(satisfied), satisfied) == {"not reproduced"}
 
 
