@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+# Many images set this. The tests start hundreds of processes, and each would then compile its imports anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-published test-slow test-soak lint bench lock
 
