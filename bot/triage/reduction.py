@@ -3,6 +3,7 @@
 import shlex
 import time
 from dataclasses import replace
+from functools import partial
 
 from bot.host.scratch import scratch_folder
 from bot.investigate.reduce import reduce
@@ -19,27 +20,30 @@ _MAX_TELLTALE_CHARACTERS = 60
 
 def reduce_in(investigation: Investigation) -> Repro:
     """Return the smallest repro found that gives the same crash on the reported revision."""
-    revision, rate = investigation.reported.revision, investigation.reported.outcome
     config, probe = investigation.case.project.config, investigation.probe
     deadline = time.monotonic() + config.limits.reduce_seconds
-    runs = min(_MAX_RUNS_OF_A_CUT, runs_to_settle(rate)) if investigation.findings.flaky else 1
+    still_crashes = partial(keeps_the_crash, investigation)
     probe.recording = False
-
-    def still_crashes(candidate: Repro) -> bool:
-        outcome = probe(revision, candidate, runs)
-        if outcome.result is not Result.SAME_CRASH or outcome.repairs != candidate.repairs:
-            return False
-        return outcome.compared or not rate.compared
 
     def improved(best: Repro) -> None:
         investigation.publish(replace(investigation.findings, reduced=best))
 
-    repro = probe.as_it_ran(investigation.repro, rate)
+    repro = probe.as_it_ran(investigation.repro, investigation.reported.outcome)
     if config.reducer and repro.files:
         smaller = _by_own_reducer(investigation, repro, config.reducer, config.limits.reduce_seconds / 2)
         if smaller and still_crashes(smaller):
             repro = smaller
     return reduce(repro, still_crashes, seconds=deadline - time.monotonic(), improved=improved)
+
+
+def keeps_the_crash(investigation: Investigation, candidate: Repro) -> bool:
+    """Tell whether a smaller repro gives the same crash on the reported revision, with no further repair."""
+    rate = investigation.reported.outcome
+    runs = min(_MAX_RUNS_OF_A_CUT, runs_to_settle(rate)) if investigation.findings.flaky else 1
+    outcome = investigation.probe(investigation.reported.revision, candidate, runs)
+    if outcome.result is not Result.SAME_CRASH or outcome.repairs != candidate.repairs:
+        return False
+    return outcome.compared or not rate.compared
 
 
 def _by_own_reducer(investigation: Investigation, repro: Repro, reducer: str, seconds: float) -> Repro | None:
