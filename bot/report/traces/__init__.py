@@ -66,7 +66,7 @@ def find_clues(log: Log) -> list[Clue]:
     """Return what all formats read in the log, in the order of its lines."""
     clues = []
     for trace_format in FORMATS:
-        if any(cue in log.text for cue in trace_format.CUES):
+        if log.holds_any(trace_format.CUES):
             clues += [replace(_with_cause(clue, log), format=trace_format.NAME) for clue in trace_format.read(log)]
     return sorted(clues, key=lambda clue: clue.start)
 

@@ -60,6 +60,13 @@ class Log:
         self.text = "\n".join(lines)
         self._starts = list(accumulate((len(line) + 1 for line in lines), initial=0))
 
+    def holds_any(self, cues: Sequence[str]) -> bool:
+        """Tell whether the text holds one of these strings."""
+        for cue in cues:  # noqa: SIM110 - each log meets a hundred cues, and `any` takes a third longer
+            if cue in self.text:
+                return True
+        return False
+
     def find(self, pattern: re.Pattern[str], limit: int | None = MAX_CLUES) -> Iterator[tuple[int, re.Match[str]]]:
         """Yield each match, with the number of the line on which it starts."""
         for match in islice(pattern.finditer(self.text), limit):
@@ -69,6 +76,8 @@ class Log:
         """Yield the first match in each line that holds a cue. This is for patterns that are slow to look for."""
         numbers: set[int] = set()
         for cue in cues:
+            if cue not in self.text:  # as for most cues; this is quicker to ask than where it is
+                continue
             position = self.text.find(cue)
             while position >= 0 and len(numbers) < MAX_CUED_LINES:
                 number = bisect_right(self._starts, position) - 1
