@@ -54,10 +54,10 @@ def locate(catalog: Catalog) -> list[Located]:
         key = (located.revision.id, located.revision.build)
         if key not in found or (located.is_rival and not found[key].revision.exact):
             found[key] = located
-    if not found:
-        raise locator.why_none()
     for located in successors:
         found.setdefault((located.revision.id, located.revision.build), located)
+    if not found:
+        raise locator.why_none()
     return list(found.values())
 
 
@@ -154,14 +154,17 @@ class _Locator:
             yield Located(revision, f"{reason}. {revision.short}, the last {what} before {point}, is a stand-in.")
 
     def successor(self, builder: Builder) -> Iterator[Located]:
-        """Yield the first release after a report from a development build, whose bug may be in no earlier one."""
-        is_from_a_release = self._release_number() is not None and not self.named_commit
-        if builder.takes_commits or not self.catalog.case.reported_at or is_from_a_release:
+        """Yield the first release after the report.
+
+        The bug of a development build may be in no earlier one. For any other report it is the last resort.
+        """
+        if builder.takes_commits or not self.catalog.case.reported_at:
             return
+        is_from_a_release = self._release_number() is not None and not self.named_commit
         releases = filter(builder.installable, self.catalog.timeline(builder))
         for release in islice((each for each in releases if (each.day or date.min) >= self.moment.date()), 1):
             note = f"{release.short}, the first release since {self._day_in_words()}, is a stand-in."
-            yield Located(release, note, is_rival=True)
+            yield Located(release, note, is_rival=not is_from_a_release)
 
     def why_none(self) -> UnavailableError:
         """Explain why there is no revision to try."""

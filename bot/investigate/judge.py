@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
+from bot.investigate.repairs.prompt import RanAtThePrompt
 from bot.model.crash import Crash
 from bot.model.outcome import Outcome, Result
 from bot.model.problems import Problem, ProblemKind
 from bot.model.repro import Repro
-from bot.report.output import read_output
+from bot.report.crash.wording import PROSE
+from bot.report.output import is_a_programs_accident, read_output
 from bot.report.traces.signals import fault_of_status
 from bot.signature.matching import Match, compare
 from config.schema import RepoConfig
@@ -27,6 +29,8 @@ _NO_MODULE = re.compile(r"^(?:ModuleNotFoundError|/[^\s:]{1,200}): No module nam
 _NO_PROGRAM = re.compile(r"(?<!\S)([^\s:]{1,200}): (?:(?:command )?not found|No such file or directory)$", re.MULTILINE)
 # repro.c:3:5: error: expected ';'
 _DIAGNOSTIC = re.compile(r"^[^\s:]+:\d+:\d+: (?!warning|note)")
+# Uncaught TypeError: cart.total is not a function
+_NAMED_ERROR = re.compile(r"^(?:> ){0,20}(?:Uncaught|\w{1,40}Error\b)", re.MULTILINE)
 # tally: unknown option
 _ERROR_WORD = re.compile(r"\b(?:error|unknown|unrecognized|undefined reference)\b", re.IGNORECASE)
 
@@ -59,7 +63,10 @@ class Judge:
     ) -> Outcome:
         """Judge one run. Pass `may_be_signal=False` if the program is known to have returned its status itself."""
         output = _SHELL_NOTICE.sub("", output)
-        printed = read_output(output, self.config, [file.name for file in repro.files])
+        own_files = [file.name for file in repro.files]
+        printed = read_output(output, self.config, own_files)
+        if printed and self._is_only_called_a_crash and is_a_programs_accident(output, own_files):
+            printed = replace(printed, internal=True)
         if limit:
             return self._outcome_at_limit(printed, limit)
         fault = fault_of_status(status) if may_be_signal else None
@@ -67,7 +74,7 @@ class Judge:
             return self.held_against(printed)
         if fault:
             return self.held_against(Crash(*fault))
-        if status:
+        if status or _prompt_survived_an_error(repro, output):
             return _failure(status, output)
         return _pass_unless_usage(repro, output)
 
@@ -79,6 +86,12 @@ class Judge:
         if match is Match.DIFFERENT:
             return Outcome(Result.DIFFERENT_CRASH, runs=1, crashes=1, crash=crash)
         return Outcome(Result.SAME_CRASH, runs=1, crashes=1, crash=crash, compared=match is Match.SAME)
+
+    @property
+    def _is_only_called_a_crash(self) -> bool:
+        """Tell whether the report says just "crashes" or "internal error", as people do of a tool's traceback too."""
+        is_vague = self.reported.kind == "fatal-error" or (self.reported.kind == "signal" and not self.reported.message)
+        return self.reported.format == PROSE and is_vague
 
     def _outcome_at_limit(self, printed: Crash | None, limit: str) -> Outcome:
         if printed and compare(self.reported, printed) is Match.SAME:  # as when a crash's handler hangs
@@ -121,6 +134,12 @@ def _was_raised_on_purpose(output: str) -> bool:
     return bool(found) and any(line.lstrip().startswith("raise ") for line in source_lines)
 
 
+def _prompt_survived_an_error(repro: Repro, output: str) -> bool:
+    """Tell whether a session met an error. A prompt ends with status 0 all the same."""
+    is_at_a_prompt = RanAtThePrompt() in repro.repairs
+    return is_at_a_prompt and bool(_NAMED_ERROR.search(output) or _ERROR_WORD.search(output))
+
+
 def _failure(status: int, output: str) -> Outcome:
     if module := _NO_MODULE.search(output):
         problem = Problem(ProblemKind.MISSING_MODULE, module[1])
@@ -149,7 +168,7 @@ def _error_lines(output: str) -> str:
         frame_lines = [index for index, line in enumerate(lines) if line.startswith("  ")]
         start = min(max(frame_lines, default=-1) + 1, len(lines) - 1)
         return "\n".join(lines[start : start + _QUOTED_LINES])
-    for pattern in (_DIAGNOSTIC, _ERROR_WORD):
+    for pattern in (_DIAGNOSTIC, _NAMED_ERROR, _ERROR_WORD):
         for index, line in enumerate(lines):
             if pattern.search(line):
                 return "\n".join(lines[index : index + _QUOTED_LINES])

@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from bot.model.crash import Crash
+from bot.model.crash import Crash, Frame
 from bot.report.crash.occurrences import find_occurrences
 from bot.report.identity import Identity
 from bot.report.rules import Rules
 from bot.report.text.cleaning import clean, log_lines
-from bot.report.traces import faulthandler, find_clues
+from bot.report.traces import faulthandler, find_clues, python
 from bot.report.traces.clue import Clue, Log, Weight
 from config.schema import RepoConfig
 
@@ -30,6 +30,15 @@ def read_output(text: str, config: RepoConfig, own_files: Collection[str] = ()) 
     return crash
 
 
+def is_a_programs_accident(text: str, own_files: Collection[str]) -> bool:
+    """Tell whether a program's output shows an exception that nobody meant, in which the repro's code had no part."""
+    for clue in python.read(Log(log_lines(clean(text)))):
+        runs_the_repro = any(_is_among(frame, own_files) for frame in clue.frames)
+        if clue.frames and not (clue.deliberate or runs_the_repro):
+            return True
+    return False
+
+
 def _trusted_clues(log: Log) -> list[Clue]:
     clues = [clue for clue in find_clues(log) if not _is_quoted_input(clue, log)]
     if any(clue.ambiguous for clue in clues) and RULES["ordinary_error"].search(log.text):
@@ -49,7 +58,12 @@ def _is_plain_exception(crash: Crash) -> bool:
 
 def _blames_the_repro(crash: Crash, own_files: Collection[str]) -> bool:
     """Tell whether the blamed frame only shows which line of the repro was running."""
-    if crash.format != faulthandler.NAME or crash.top_frame is None:
+    entered_native_code = crash.format == faulthandler.NAME or (crash.format == python.NAME and crash.internal)
+    if not entered_native_code or crash.top_frame is None:
         return False
-    file = crash.top_frame.file or ""
-    return file.removeprefix("/work/").removeprefix("./") in own_files
+    return _is_among(crash.top_frame, own_files)
+
+
+def _is_among(frame: Frame, own_files: Collection[str]) -> bool:
+    file = frame.file or ""
+    return file == "<string>" or file.removeprefix("/work/").removeprefix("./") in own_files

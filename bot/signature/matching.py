@@ -113,7 +113,7 @@ def _compare_failed_checks(reported: Crash, seen: Crash) -> Match:
         # An uncaught C++ exception in one release is translated into a Python one in another.
         return _fits_if(agree and bool(gist(reported)) and where is not Match.DIFFERENT)
     if where is Match.DIFFERENT:
-        return _fits_if(agree and _may_have_moved(reported, seen))
+        return _fits_if(agree and (_may_have_moved(reported, seen) or _show_only_the_way_in(reported, seen)))
     if not agree:
         return _compare_other_words(reported, seen, where)
     if where is Match.SAME or _message_identifies(reported, seen):
@@ -129,6 +129,11 @@ def _may_have_moved(reported: Crash, seen: Crash) -> bool:
     """Tell whether the function may have been renamed or moved, in which case it keeps its nearest caller."""
     is_distinct = reported.kind == "exception" and len(gist(reported).split()) >= MIN_DISTINCT_WORDS
     return is_distinct and overlap(places(reported, 2)[1:], places(seen, 2)[1:])
+
+
+def _show_only_the_way_in(reported: Crash, seen: Crash) -> bool:
+    """Tell whether the interpreter itself gave up both times. Its frames then show only which call led there."""
+    return reported.format == seen.format == "faulthandler"
 
 
 def _message_identifies(reported: Crash, seen: Crash) -> bool:

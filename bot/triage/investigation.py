@@ -9,10 +9,13 @@ from bot.builds.catalog import Catalog
 from bot.investigate.commands import runnable
 from bot.investigate.gates import MEMORY_KINDS, Doubt
 from bot.investigate.judge import Judge, combine
+from bot.investigate.repairs.python_imports import with_package
 from bot.investigate.reproduce import runs_to_settle
 from bot.model.case import Case
 from bot.model.findings import Findings, Row
 from bot.model.outcome import Outcome, Result
+from bot.model.problems import ProblemKind
+from bot.model.repro import Repro
 from bot.model.revision import Revision
 from bot.sandbox.choose import choose_sandbox
 from bot.triage.doubts import Doubts, doubted
@@ -102,9 +105,9 @@ class Investigation:
 
     def run(self, revision: Revision, runs: int) -> Outcome:
         """Run the repro up to `runs` more times on a revision."""
-        outcome = self.probe(revision, self.repro, min(runs, _RUNS_IN_ONE_PROBE))
+        repro, outcome = self._first_runs(revision, min(runs, _RUNS_IN_ONE_PROBE))
         while outcome.result.is_clean and outcome.runs < runs:
-            outcome = combine(outcome, self.probe(revision, self.repro, min(runs - outcome.runs, _RUNS_IN_ONE_PROBE)))
+            outcome = combine(outcome, self.probe(revision, repro, min(runs - outcome.runs, _RUNS_IN_ONE_PROBE)))
         if outcome.result is Result.SAME_CRASH:
             self.doubts.note_crash(revision)
         elif outcome.result.is_clean:
@@ -129,6 +132,18 @@ class Investigation:
             return row
         overruled = self.record(Row(row.revision, doubted(row.outcome, Doubt.SANITIZER_DISAGREES)))
         return checked if checked.outcome.crashes else overruled
+
+    def _first_runs(self, revision: Revision, runs: int) -> tuple[Repro, Outcome]:
+        """Run the repro, with the packages that the reported revision brought along and this one does not."""
+        repro = self.repro
+        outcome = self.probe(revision, repro, runs)
+        while outcome.problem and outcome.problem.kind is ProblemKind.MISSING_MODULE:
+            installation = self.inspector.installation(revision)
+            supplied = next(with_package(repro, [outcome.problem.subject], installation), None)
+            if supplied is None:
+                break
+            repro, outcome = supplied, self.probe(revision, supplied, runs)
+        return repro, outcome
 
     def _doubt_about(self, revision: Revision) -> str | None:
         if self.findings.observed:

@@ -1,6 +1,7 @@
 import pytest
 
 from bot.investigate.judge import Judge
+from bot.investigate.repairs.prompt import RanAtThePrompt
 from bot.model.crash import Crash
 from bot.model.repro import Repro, ReproFile
 from bot.report.output import read_output
@@ -66,3 +67,36 @@ def test_a_status_that_the_program_returned_itself_is_no_signal():
 def test_what_kept_a_repro_from_starting_is_a_typed_problem(status, output, kind, subject):
     problem = Judge(SEGFAULT, RepoConfig()).outcome(REPRO, status, output, None).problem
     assert (problem.kind, problem.subject) == (kind, subject)
+
+
+def test_a_scripts_error_is_quoted_rather_than_the_end_of_its_stack():
+    output = "a.js:1\nzlib.go()\n^\n\nReferenceError: zlib is not defined\n" + "    at load (loader.js:1:1)\n" * 9
+    assert Judge(SEGFAULT, RepoConfig()).outcome(REPRO, 1, output, None).detail.startswith("ReferenceError: zlib")
+
+
+@pytest.mark.parametrize(("output", "result"), [("> Uncaught TypeError: no rows\n> ", "fails"), ("> 3\n> ", "passes")])
+def test_an_error_at_a_prompt_is_no_pass(output, result):
+    session = REPRO.with_repair(RanAtThePrompt())
+    assert Judge(SEGFAULT, RepoConfig()).outcome(session, 0, output, None).result == result
+
+
+def test_the_repros_own_line_is_not_blamed_for_an_internal_error():
+    output = traceback("<module>", "shelf.load()", "shelf.InternalError: no plan for the join", file="/work/repro.py")
+    assert read_output(output, RepoConfig(), ["repro.py"]).top_frame is None
+
+
+TOOLS_TRACEBACK = INDEX_ERROR.replace("/work/repro.py", "/opt/env/bin/shelf")
+
+
+@pytest.mark.parametrize(
+    ("reported", "output", "result"),
+    [
+        (Crash("signal", format="prose"), TOOLS_TRACEBACK, "same-crash"),
+        (Crash("signal", format="prose"), TOOLS_TRACEBACK.replace("return rows[0]", "raise IndexError(why)"), "fails"),
+        (Crash("signal", format="prose"), INDEX_ERROR, "fails"),
+        (Crash("segfault", "Segmentation fault", format="prose"), TOOLS_TRACEBACK, "fails"),
+    ],
+    ids=["a tool's accident", "raised on purpose", "a script's call", "a signal was named"],
+)
+def test_the_bare_word_crash_may_mean_a_tools_traceback(reported, output, result):
+    assert Judge(reported, RepoConfig()).outcome(REPRO, 1, output, None).result == result

@@ -19,7 +19,7 @@ from bot.model.outcome import Outcome, Result
 from bot.model.problems import Problem, ProblemKind
 from bot.model.repro import Repro, ReproFile
 from bot.model.revision import Revision
-from bot.report.repro.repairs import PassedFile
+from bot.report.repro.repairs import PassedFile, TookTypedLines
 from config.loading import load_config
 
 TRACED = Crash("segfault", top_frame=Frame("parse", "parse.c", 3))
@@ -126,6 +126,7 @@ def lacking(kind, subject):
         (script("auto f(auto x);", "a.cpp", "c++ -c a.cpp"), failing("a.cpp:1:8: error: 'auto' not allowed"), TOOL, "compiled it with `-std=c++20`"),
         (script("std::string s;", "a.cpp", "c++ -c a.cpp"), failing("error: 'string' does not name a type"), TOOL, "added the missing includes to `a.cpp`"),
         (script('#include "../q.h"', "a.c", "cc a.c"), failing("a.c:1:10: fatal error: ../q.h: No such file"), replace(TOOL, headers=("q/q.h",)), "included `q/q.h` in place of `../q.h`"),
+        (script("zlib.inflate()", "a.js", "quill a.js"), failing("ReferenceError: zlib is not defined"), TOOL, 'added `const zlib = require("zlib");`'),
         (script("let x = 1;", "a.rs", "rustc a.rs"), failing("error: expected item"), TOOL, "added a `main` to `a.rs`"),
     ],
 )  # fmt: skip
@@ -207,3 +208,10 @@ def test_a_script_may_only_generate_the_input(code, command):
 def test_a_file_that_we_gave_to_the_command_is_also_tried_as_its_input():
     given = script("", "a.q", "quill --strict a.q").with_repair(PassedFile("a.q"))
     assert "quill --strict < a.q" in [run.command for run in commands_for(given, TOOL)]
+
+
+def test_a_session_that_an_error_ends_is_typed_at_the_prompt_once():
+    session = script("oops()\nboom()", "a.q", "quill < a.q").with_repair(TookTypedLines())
+    (typed,) = repairs_for(session, failing("oops is unknown"), TOOL)
+    assert (typed.command, typed.partial) == ("quill -i < a.q", True)
+    assert not list(repairs_for(typed, failing("oops is unknown"), TOOL))

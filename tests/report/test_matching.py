@@ -294,3 +294,13 @@ def test_the_debug_allocators_finding_fits_a_reported_segfault():
 def test_a_compilers_banner_without_its_traceback_fits_the_exception_below_it():
     banner = "a.pyx:2:4: Compiler crash in AnalyseExpressionsTransform\n"
     assert compare(seen(banner), seen(banner + traceback("infer", "KeyError: 'x'"))) is Match.FITS
+
+
+def test_the_interpreters_fatal_error_fits_from_whichever_call_it_was_reached():
+    def fatal(message, function):
+        stack = FAULTHANDLER.format(message, function) + f'  File "/work/repro.py", line 2 in {function}_all\n'
+        return seen(stack.replace("/work/repro.py", "/v/numkit/edge.py"))
+
+    reported = fatal("deallocating None", "blur")
+    assert compare(reported, fatal("deallocating None", "sharpen")) is Match.FITS
+    assert compare(reported, fatal("the GIL is not held", "sharpen")) is Match.DIFFERENT

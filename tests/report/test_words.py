@@ -57,6 +57,7 @@ def test_no_crash(title, body):
         ("Empty lists", CODE + "This throws a NullPointerException inside blur.", "exception"),
         ("Empty lists give an internal error", CODE, "fatal-error"),
         ("The option to skip rows segfaults", CODE, "segfault"),
+        ("Edges are not padded", CODE + "The last row is not copied which causes a segfault.", "segfault"),
         ("blur aborts on an empty list", CODE, "abort"),
         ("Empty lists", CODE + "This crashes the interpreter.", "signal"),
         ("Empty lists", "### What happened\n\nA segfault\n", "segfault"),

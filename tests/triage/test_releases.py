@@ -128,6 +128,25 @@ def test_a_bug_of_a_development_build_is_looked_for_in_the_next_release_too(inde
     assert "stand-in" in comment.splitlines()[0]
 
 
+def test_a_report_older_than_all_that_installs_is_tried_on_the_first_release_since(index, gadget):
+    index("2.0", CRASHES, "2024-03-01")
+    index("2.1", PASSES, "2024-04-01")
+    findings, comment = gadget("gadget 1.2", day="2020-01-01", last_step="reported")
+    assert (findings.verdict, findings.reported.revision.id) == ("reproduced", "2.0")
+    assert "stand-in" in comment.splitlines()[0]
+
+
+def test_a_package_that_a_later_release_no_longer_brings_along_is_installed_for_it(index, case_for):
+    index("1.0", "", "2024-01-01", name="helper")
+    index("1.2", CRASHES, "2024-03-01", needs="helper")
+    index("1.3", PASSES, "2024-04-01")
+    body = BODY.format("gadget 1.2").replace("import gadget", "import gadget, helper")
+    case = case_for(body, config="builds: [{pypi: gadget}]\nallow_packages: [helper]", title="poke segfaults")
+    findings = triage(case)
+    assert findings.fixed
+    assert "For 1.3 I also installed `helper`." in render(findings, case.project)
+
+
 def test_runs_settle_which_of_two_versions_crashes(index, gadget):
     index("1.1", CRASHES, "2024-02-01")
     index("1.2", PASSES, "2024-03-01")

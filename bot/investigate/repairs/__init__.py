@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bot.investigate.repairs import c_family, command_line, python_imports, sql, uncalled
+from bot.investigate.repairs import c_family, command_line, prompt, python_imports, sql, uncalled
 from bot.investigate.repairs.installation import Installation
 from bot.model.outcome import Outcome
 from bot.model.repro import Repro
@@ -13,6 +13,7 @@ _REPAIRERS = (
     command_line.repairs,
     c_family.repairs,
     uncalled.repairs,
+    prompt.repairs,
 )
 
 

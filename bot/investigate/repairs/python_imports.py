@@ -47,16 +47,17 @@ class DroppedImport(Repair):
 def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Iterator[Repro]:
     """Yield the repro with the import, or the package, that its error calls for."""
     if outcome.problem and outcome.problem.kind is ProblemKind.MISSING_MODULE:
-        yield from _with_package(repro, [outcome.problem.subject], installation)
+        yield from with_package(repro, [outcome.problem.subject], installation)
         yield from _without_import(repro, outcome.problem.subject)
     elif undefined := _UNDEFINED_NAME.search(outcome.detail):
         yield from _with_import(repro, undefined[1], installation)
     elif error := _IMPORT_ERROR.search(outcome.detail):
         # A library words the lack of an optional dependency in its own way, but it names the module.
-        yield from _with_package(repro, _WORD.findall(error[1]), installation)
+        yield from with_package(repro, _WORD.findall(error[1]), installation)
 
 
-def _with_package(repro: Repro, modules: list[str], installation: Installation) -> Iterator[Repro]:
+def with_package(repro: Repro, modules: list[str], installation: Installation) -> Iterator[Repro]:
+    """Yield the repro with each allowed package that provides one of these modules."""
     for module in modules:
         requirement = None if module in installation.modules else installation.requirement_for(module)
         if requirement and requirement not in repro.packages:
@@ -104,11 +105,16 @@ def _prefixed(repro: Repro, file: ReproFile, statement: str) -> Repro:
 
 
 @cache
+def customary() -> dict[str, list[str]]:
+    """Return the lists of what snippets use without importing it."""
+    return tomllib.loads(files(__package__).joinpath("customary_imports.toml").read_text("utf-8"))
+
+
+@cache
 def customary_imports() -> dict[str, list[str]]:
     """Map each name that snippets take for granted to the statements that may define it."""
-    rows = tomllib.loads(files(__package__).joinpath("customary_imports.toml").read_text("utf-8"))["statements"]
     statements = defaultdict(list)
-    for node in import_statements("\n".join(rows)):
+    for node in import_statements("\n".join(customary()["statements"])):
         for alias in list(node.names):
             node.names = [alias]
             statements[alias.asname or alias.name].append(ast.unparse(node))
