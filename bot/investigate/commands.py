@@ -48,7 +48,8 @@ def commands_for(candidate: Repro, installation: Installation) -> Iterator[Repro
     elif _run_entry(candidate, installation.config):
         yield configured
         if not candidate.guessed:
-            yield from _by_project(candidate, installation)
+            # The config says how such a file is run. Any other way may hide an error, as a prompt does.
+            yield from map(as_gamble, _by_project(candidate, installation))
     elif _imports_the_project(candidate, installation):
         yield replace(candidate, command=candidate.command or f"python {_main_file(candidate)}", inferred=True)
     else:

@@ -183,7 +183,7 @@ def _describe(trials: Sequence[Trial]) -> tuple[str, ...]:
         if trial.outcome.runs:
             last_line = (trial.repro.command or "").rpartition("\n")[2]
             subject = _source_of(trial.repro) or f"`{last_line}`"
-            lines[subject] = f"{subject} on {trial.revision.short}: {_RESULT_WORDS[trial.outcome.result]}"
+            lines[subject] = f"{subject}: {_RESULT_WORDS[trial.outcome.result]} on {trial.revision.short}"
     shown = list(lines.values())[:MAX_TRIED_SHOWN]
     if len(lines) > MAX_TRIED_SHOWN:
         shown.append(f"{len(lines) - MAX_TRIED_SHOWN} more, none with the reported crash")

@@ -215,3 +215,9 @@ def test_a_session_that_an_error_ends_is_typed_at_the_prompt_once():
     (typed,) = repairs_for(session, failing("oops is unknown"), TOOL)
     assert (typed.command, typed.partial) == ("quill -i < a.q", True)
     assert not list(repairs_for(typed, failing("oops is unknown"), TOOL))
+
+
+def test_only_the_configs_way_to_run_a_file_can_pass():
+    configured = replace(TOOL, config=load_config("names: [quill]\nrun: {.q: 'quill --strict {file}'}"))
+    runs = commands_for(script("f()", "a.q", None), configured)
+    assert [run.command for run in runs if not run.partial] == ["quill --strict a.q"]

@@ -158,3 +158,9 @@ def test_the_command(body):
 )
 def test_the_platform(body, platform):
     assert report(body).os == platform
+
+
+def test_a_path_that_the_end_of_the_log_cuts_off_is_no_file():
+    heading = "==7==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x6020"
+    blamed = report(f"```\n{heading}\n    #0 0x44cb34 in next_char /home/me/numk").crash.top_frame
+    assert (blamed.function, blamed.file) == ("next_char", None)

@@ -29,6 +29,9 @@ def frame_with_place_last(text: str) -> Frame:
     start = drive - len(" C") if drive > 0 else text.rfind(" ")
     source = RULES["source"].search(text, max(start, 0))
     if source and _is_a_place(source):
+        is_cut_off = not source[2] and "." not in source[1].rpartition("/")[2]  # a pasted log may end anywhere
+        if is_cut_off:
+            return frame(text[: source.start()], module=module)
         return frame(text[: source.start()], source[1], source[2], module)
     return frame(RULES["hex_offset"].sub("", text), module=module)
 
