@@ -72,6 +72,14 @@ def bare_subject(subject: str) -> str:
     return RULES["subject_decoration"].sub("", subject).strip()
 
 
+def holds(repository: Repository, revision: str, commit: str) -> bool:
+    """Tell whether a revision has a commit, or a copy of it that was picked onto a release's branch."""
+    if repository.is_ancestor(commit, revision):
+        return True
+    copies = _backports(repository, revision, commit)
+    return commit in copies or bare_subject(repository.subject(commit)) in copies
+
+
 def _tagged_or_named(repository: Repository, tags: Tags, name: str) -> str:
     is_a_version = "." in name or name.isdigit()
     return (tags.commit_of(name) if is_a_version else None) or repository.commit(name)

@@ -133,6 +133,11 @@ def is_test(path: str) -> bool:
     return RULES["test_path"].search(path) is not None
 
 
+def is_source(path: str) -> bool:
+    """Tell by its path whether a file is more than a test, a document or a build file."""
+    return not is_test(path) and not RULES["no_source_path"].search(path)
+
+
 def read_commits(repository: Repository, hashes: Sequence[str]) -> list[Commit]:
     """Read commits from git."""
     parents, messages = read_messages(repository, hashes)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from math import exp, log, sqrt
 
 from bot.history.evidence import Evidence, Survey
-from bot.history.index import Commit, is_test
+from bot.history.index import Commit, is_source
 from bot.history.terms import RULES
 
 # Fitted by `python -m benchmarks.fixes`.
@@ -98,4 +98,4 @@ def _changes_source(commit: Commit) -> bool:
     """Tell whether a commit changes more than tests, docs, build files and submodules."""
     submodules = {move.partition("\t")[0] for move in commit.submodules.splitlines()}
     paths = set(commit.paths.split("\n")) - submodules - {""}
-    return any(not is_test(path) and not RULES["no_source_path"].search(path) for path in paths)
+    return any(map(is_source, paths))

@@ -1,22 +1,21 @@
 """Turns one file of a project's test suite into candidates, by the format that the file has."""
 
-import ast
 import re
 import shlex
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 from pathlib import PurePosixPath
 
-from bot.investigate.repairs.python_syntax import parse
-from bot.investigate.repairs.uncalled import PYTEST
+from bot.investigate.pytest_cases import IsNew, pytest_cases
 from bot.model.repro import Repro, ReproFile
 from config.schema import RepoConfig
 
 # Expected output and build files lie among the tests, but are no input.
 _NO_INPUT_ENDINGS = (
-    ".expected", ".golden", ".out", ".output", ".stdout", ".stderr", ".snap", ".exp", ".ref", ".result", ".md", ".rst",
-    ".cmake", "CMakeLists.txt", "Makefile", ".am", ".build", ".bazel", "BUILD", ".cfg", "conftest.py", "__init__.py",
+    ".expected", ".golden", ".out", ".output", ".stdout", ".stderr", ".snap", ".exp", ".ref", ".result", ".rst",
+    "README.md", ".cmake", "CMakeLists.txt", "Makefile", ".am", ".build", ".bazel", "BUILD", ".cfg", "conftest.py",
+    "__init__.py",
 )  # fmt: skip
 _RUN_LINES_TRIED = 3
 # // -----
@@ -32,10 +31,26 @@ _RUN_LINE = re.compile(r"^[ \t]{0,8}(?://|;|#|!|--) ?RUN:(.*)$", re.MULTILINE)
 # statement ok
 # query II rowsort
 _SQL_RECORD = re.compile(r"^(?:statement (?:ok|error|maybe)|query [A-Z]+)\b", re.MULTILINE)
-_LIT_SUBSTITUTIONS = {"%clang_cc1": "clang -cc1", "%clangxx": "clang++", "%S": ".", "%p": ".", "%t": "temporary"}
-
-_IsNew = Callable[[int, int], bool]  # whether any line from the first number to the second is new
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
+# ```py
+_FENCED_BLOCK = re.compile(r"^```\w+[^\n]*\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# test_load.py
+_PYTEST_MODULE = re.compile(r"test_.*\.py|.*_tests?\.py|tests\.py")
+# python3 {file}
+_RUNS_PYTHON = re.compile(r"\b(?:python[\d.]*(?: -[A-Za-z]\b)*|pytest\b.*) \{file\}")
+# not --crash
+_EXPECTS_FAILURE = re.compile(r"^not (?:--crash )?")
+# a | b, but not a || b
+_PIPE = re.compile(r"(?<!\|)\|(?!\|)")
+# %clang, or %{compiler}
+_TOOL = re.compile(r"^%\{?([\w+-]+)\}?")
+_LIT_SUBSTITUTIONS = {
+    "%clang_cc1": "clang -cc1",
+    "%clangxx": "clang++",
+    "%python": "python",
+    "%S": ".",
+    "%p": ".",
+    "%t": "temporary",
+}
 
 
 def is_test_input(path: str, config: RepoConfig) -> bool:
@@ -58,19 +73,43 @@ def cases_in(test: ReproFile, added_lines: set[int] | None, config: RepoConfig) 
         return _split_cases(test, _chunks(lines, re.compile(config.tests.split), is_new), config)
     if any(map(_CASE_START.match, lines)):
         return (_sectioned_case(chunk, config) for chunk in _chunks(lines, _CASE_START, is_new))
-    if test.name.endswith(".py") and ".py" not in config.run and "def test" in test.content:
-        return _pytest_cases(test, is_new)
+    if test.name.endswith(".md") and ".md" not in config.run:
+        return _split_cases(test, _fenced_blocks(test.content, is_new), config)
+    if test.name.endswith(".py") and "def test" in test.content:
+        return _python_cases(test, added_lines, is_new, config)
     if any(map(_SEPARATOR.match, lines)):
         return _split_cases(test, _chunks(lines, _SEPARATOR, is_new), config)
     return _stand_alone_cases(test, added_lines)
 
 
-def _chunks(lines: list[str], start: re.Pattern[str], is_new: _IsNew) -> Iterator[str]:
-    """Yield the new ones among the parts of a file, each without the line that starts it."""
+def _python_cases(test: ReproFile, added_lines: set[int] | None, is_new: IsNew, config: RepoConfig) -> Iterator[Repro]:
+    """Yield the cases of a module with test functions. To a linter or a compiler of Python it may be an input."""
+    is_an_input = ".py" in config.run and not _RUNS_PYTHON.search(config.run[".py"])
+    if not is_an_input or _PYTEST_MODULE.fullmatch(test.name):
+        yield from pytest_cases(test, is_new)
+    if ".py" in config.run:
+        yield from _stand_alone_cases(test, added_lines)
+
+
+def _fenced_blocks(text: str, is_new: IsNew) -> Iterator[str]:
+    """Yield the new ones among a Markdown file's blocks of code."""
+    line, counted_to = 1, 0
+    for block in _FENCED_BLOCK.finditer(text):
+        line += text.count("\n", counted_to, block.start())
+        counted_to = block.start()
+        if is_new(line, line + block[1].count("\n")):
+            yield block[1]
+
+
+def _chunks(lines: list[str], start: re.Pattern[str], is_new: IsNew) -> Iterator[str]:
+    """Yield the new ones among the parts of a file, each without the line that starts it.
+
+    That line counts too, since a fix may only take a mark such as `skip` out of it.
+    """
     starts = [number for number, line in enumerate(lines, 1) if start.match(line)]
     for before, after in zip([0, *starts], [*starts, len(lines) + 1], strict=True):
         text = "\n".join(lines[before : after - 1]).strip("\n")
-        if text.strip() and is_new(before + 1, after - 1):
+        if text.strip() and is_new(before, after - 1):
             yield text + "\n"
 
 
@@ -96,22 +135,36 @@ def _stand_alone_cases(test: ReproFile, added_lines: set[int] | None) -> Iterato
             yield Repro((ReproFile(test.name, text + "\n"),), command)
 
 
-def _lit_cases(test: ReproFile, is_new: _IsNew) -> Iterator[Repro]:
-    """Yield each new part of the file under each of its `RUN:` lines, without the check of the output."""
-    script = "\n".join(line.strip() for line in _RUN_LINE.findall(test.content)).replace("\\\n", " ")
-    commands = [_lit_command(line, test.name) for line in script.split("\n")]
+def _lit_cases(test: ReproFile, is_new: IsNew) -> Iterator[Repro]:
+    """Yield each new part of the file under its `RUN:` lines, the new ones first, without the check of the output."""
+    commands = dict(_lit_commands(test))
+    new_first = sorted(commands, key=lambda span: not is_new(*span))
     for chunk in _chunks(test.content.split("\n"), _SEPARATOR, is_new):
-        for place, command in enumerate(commands[:_RUN_LINES_TRIED]):
-            set_up = [earlier for earlier in commands[:place] if _LIT_SUBSTITUTIONS["%t"] in earlier]
-            yield Repro((ReproFile(test.name, chunk),), "\n".join([*set_up, command]))
+        for span in new_first[:_RUN_LINES_TRIED]:
+            earlier = [command for other, command in commands.items() if other < span]
+            set_up = [command for command in earlier if _LIT_SUBSTITUTIONS["%t"] in command]
+            yield Repro((ReproFile(test.name, chunk),), "\n".join([*set_up, commands[span]]))
+
+
+def _lit_commands(test: ReproFile) -> Iterator[tuple[tuple[int, int], str]]:
+    """Yield the first and last line of each command that does more than check output, and the command."""
+    pieces: list[str] = []
+    for number, line in enumerate(test.content.split("\n"), 1):
+        run = _RUN_LINE.match(line)
+        if run is None:
+            continue
+        pieces.append(run[1].strip().removesuffix("\\"))
+        if not line.rstrip().endswith("\\"):
+            if command := _lit_command(" ".join(pieces), test.name):
+                yield (number - len(pieces) + 1, number), command
+            pieces = []
 
 
 def _lit_command(line: str, name: str) -> str:
-    stages = [stage.strip() for stage in line.split("|") if "FileCheck" not in stage]
-    command = " | ".join(stages).removeprefix("not ").removeprefix("--crash ").replace("%s", shlex.quote(name))
-    for placeholder, value in _LIT_SUBSTITUTIONS.items():
-        command = command.replace(placeholder, value)
-    return command.removeprefix("%")  # any other tool, as in `%clang`
+    for placeholder, value in {**_LIT_SUBSTITUTIONS, "%s": shlex.quote(name)}.items():
+        line = line.replace(placeholder, value)
+    stages = [stage.strip() for stage in _PIPE.split(line) if "filecheck" not in stage.lower()]
+    return " | ".join(_TOOL.sub(r"\1", _EXPECTS_FAILURE.sub("", stage)) for stage in stages)
 
 
 def _sql_logic_cases(test: ReproFile, last_line: int) -> Iterator[Repro]:
@@ -143,73 +196,8 @@ def _sectioned_case(chunk: str, config: RepoConfig) -> Repro:
     return Repro(files, config.run[ending].replace("{file}", f"{flags[1]} main{ending}"))
 
 
-def _pytest_cases(test: ReproFile, is_new: _IsNew) -> Iterator[Repro]:
-    """Yield each new test function, in a file with only the imports and definitions that it uses."""
-    tree = parse(test.content)
-    for node in tree.body if tree else ():
-        members = node.body if isinstance(node, ast.ClassDef) else [node]
-        for member in filter(_is_test_function, members):
-            first_line = min(each.lineno for each in [member, *getattr(member, "decorator_list", ())])
-            if tree and is_new(first_line, member.end_lineno or first_line):
-                script = ast.unparse(_with_what_it_uses(tree, _only(node, member)))
-                yield Repro(
-                    (ReproFile("test_repro.py", script + "\n"),), f"{PYTEST} test_repro.py", packages=("pytest",)
-                )
-
-
 def _file_named_by(section: re.Match[str]) -> str | None:
     kind, name = section[1], section[2]
     if kind != "file" or not name or ".." in name:
         return None
     return name
-
-
-def _is_test_function(node: ast.stmt) -> bool:
-    return isinstance(node, _Function) and node.name.startswith("test")
-
-
-def _only(node: ast.stmt, test: ast.stmt) -> ast.stmt:
-    """Return a test function as it is, or its class without the other tests."""
-    if not isinstance(node, ast.ClassDef):
-        return node
-    other_tests = set(filter(_is_test_function, node.body)) - {test}
-    body = [member for member in node.body if member not in other_tests]
-    return ast.ClassDef(**{**vars(node), "body": body})
-
-
-def _with_what_it_uses(tree: ast.Module, test: ast.stmt) -> ast.Module:
-    """The rest of the file may import names that the reported revision does not have yet."""
-    needed = _names_used_by(test)
-    kept: list[ast.stmt] = []
-    for node in [*reversed(tree.body), *reversed(tree.body)]:  # twice, for a helper that uses a later one
-        if node not in kept and not _is_test_function(node) and _names_bound_by(node) & needed:
-            kept.append(node)
-            needed |= _names_used_by(node)
-    kept.sort(key=lambda node: node.lineno)
-    return ast.Module([*(_trimmed(node, needed) for node in kept), test], [])
-
-
-def _trimmed(node: ast.stmt, needed: set[str]) -> ast.stmt:
-    if not isinstance(node, ast.ImportFrom):
-        return node
-    names = [alias for alias in node.names if (alias.asname or alias.name) in needed]
-    return ast.ImportFrom(node.module, names, node.level)
-
-
-def _names_used_by(node: ast.stmt) -> set[str]:
-    parts = list(ast.walk(node))
-    variables = {part.id for part in parts if isinstance(part, ast.Name)}
-    fixtures = {part.arg for part in parts if isinstance(part, ast.arg)}
-    return variables | fixtures | {"annotations", "*"}
-
-
-def _names_bound_by(node: ast.stmt) -> set[str]:
-    if isinstance(node, _Function | ast.ClassDef):
-        return {node.name}
-    names = set()
-    for part in ast.walk(node):
-        if isinstance(part, ast.alias):
-            names.add(part.asname or part.name.partition(".")[0])
-        elif isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
-            names.add(part.id)
-    return names

@@ -8,6 +8,7 @@ from math import sqrt
 from packaging.version import Version
 
 from bot.builds.sources.builder import Builder
+from bot.history.commit_range import holds
 from bot.history.fixes import likely_fixes
 from bot.history.suspects import suspects
 from bot.investigate.bisect import bisect, find_last_good
@@ -19,6 +20,7 @@ from bot.triage.investigation import Investigation
 
 _COMMITS_BACK = 20_000
 _FIXES_IN_THE_PRIOR = 50
+_CHANCE_THAT_A_TEST_COMES_WITH_ITS_FIX = 0.9
 # What it costs to run a commit, where a build from nothing costs 1.
 _COST_IF_BUILT = 0.05
 _COST_NEXT_TO_A_BUILD = 0.3  # most of its files come from the compiler's cache
@@ -146,7 +148,19 @@ class Bisection:
                 return None
         ends, release = {old.id: old, new.id: new}, self._revision_maker(builder)
         parents = {child: (parent,) for parent, child in pairwise([old.id, *inner, new.id])}
-        return self._search(parents, old.id, new.id, lambda version: ends.get(version) or release(version), seeking)
+        prior = self._release_with_the_test([*inner, new.id]) if seeking == "fix" else None
+        return self._search(parents, old.id, new.id, lambda name: ends.get(name) or release(name), seeking, prior)
+
+    def _release_with_the_test(self, versions: list[str]) -> dict[str, float] | None:
+        """If the repro is a test that a commit adds, guess that the first release with that commit has the fix."""
+        test = self._investigation.repro.source
+        if self._repository is None or test is None or test.added_by is None:
+            return None
+        for version in versions:
+            tagged = self._catalog.tags.commit_of(version)
+            if tagged and holds(self._repository, tagged, test.added_by):
+                return {version: _CHANCE_THAT_A_TEST_COMES_WITH_ITS_FIX}
+        return None
 
     def _through_commits(self, builder: Builder, old: Revision, new: Revision, seeking: Seeking) -> Boundary | None:
         first, last = self._catalog.commit_of(old), self._catalog.commit_of(new)

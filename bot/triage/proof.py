@@ -3,11 +3,14 @@
 from dataclasses import replace
 
 from bot.git.repository import Repository
+from bot.history.commit_range import holds
 from bot.model.commits import RankedCommit
 from bot.model.findings import Findings
+from bot.model.outcome import Result
+from bot.model.revision import Revision
 from bot.triage.bisection import Bisection
 from bot.triage.investigation import Investigation
-from bot.triage.repository_tests import changes_more_than_tests
+from bot.triage.repository_tests import changes_source, earlier_forms
 
 
 def prove_fix(investigation: Investigation, *, may_compile: bool) -> None:
@@ -24,11 +27,11 @@ def prove_fix(investigation: Investigation, *, may_compile: bool) -> None:
         bisection.between(catalog.commit(builder, parent), catalog.commit(builder, test.added_by), "fix")
     else:
         bisection.find_fix()
-    if _fix_holds(investigation, catalog.repository, test.added_by):
+    if _fix_holds(investigation, catalog.repository, test.added_by, test.path):
         investigation.publish(_with_proof(investigation.findings, catalog.repository, test.added_by))
 
 
-def _fix_holds(investigation: Investigation, repository: Repository, commit: str) -> bool:
+def _fix_holds(investigation: Investigation, repository: Repository, commit: str, path: str) -> bool:
     """Tell whether the crash ends at this commit, or between two neighbouring releases of which only one holds it."""
     fix = investigation.findings.fix
     if fix is None or fix.hidden:
@@ -36,9 +39,23 @@ def _fix_holds(investigation: Investigation, repository: Repository, commit: str
     if fix.is_one_commit:
         return fix.after.id == commit
     before, after = investigation.catalog.commit_of(fix.before), investigation.catalog.commit_of(fix.after)
-    if before is None or after is None or not changes_more_than_tests(investigation, commit):
+    if before is None or after is None or not changes_source(investigation, repository, commit):
         return False
-    return repository.is_ancestor(commit, after) and not repository.is_ancestor(commit, before)
+    if holds(repository, before, commit) or not holds(repository, after, commit):
+        return False
+    return not _crashed_without_its_lines(investigation, repository, fix.before, commit, path)
+
+
+def _crashed_without_its_lines(
+    investigation: Investigation, repository: Repository, revision: Revision, commit: str, path: str
+) -> bool:
+    """Tell whether the test showed the crash before the commit changed it. An earlier commit then brought that case."""
+    repro = investigation.repro
+    for earlier in earlier_forms(investigation, repository, commit, path):
+        outcome = investigation.probe(revision, replace(repro, files=earlier.files), 1)
+        if outcome.result is Result.SAME_CRASH:
+            return True
+    return False
 
 
 def _with_proof(findings: Findings, repository: Repository, commit: str) -> Findings:

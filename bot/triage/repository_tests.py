@@ -8,14 +8,17 @@ from dataclasses import replace
 from fnmatch import fnmatch
 from itertools import islice
 from pathlib import PurePosixPath
+from posixpath import splitext
 
 from unidiff.errors import UnidiffParseError
-from unidiff.patch import PatchSet
+from unidiff.patch import Hunk, PatchSet
 
 from bot.git.process import GitError
 from bot.git.repository import Repository
 from bot.history.fixes import likely_fixes
+from bot.history.index import is_source
 from bot.investigate.project_tests import cases_in, is_test_input
+from bot.investigate.pytest_cases import SCRIPT, fixtures_for
 from bot.model.repro import Repro, ReproFile, SourceTest
 from bot.model.revision import Revision
 from bot.report.crash.symbols import name_parts
@@ -54,12 +57,16 @@ def candidates(investigation: Investigation, revision: Revision, head: str | Non
         return []
 
 
-def changes_more_than_tests(investigation: Investigation, commit: str) -> bool:
-    """Tell whether a commit changes any file that is not a test."""
-    repository = investigation.catalog.repository
-    assert repository
+def changes_source(investigation: Investigation, repository: Repository, commit: str) -> bool:
+    """Tell whether a commit changes more than tests, docs and release notes."""
     finder = _TestFinder(investigation, repository)
-    return not all(map(finder.is_among_tests, _changed_paths(repository, f"{commit}^", commit)))
+    paths = _changed_paths(repository, f"{commit}^", commit)
+    return any(is_source(path) and not finder.is_among_tests(path) for path in paths)
+
+
+def earlier_forms(investigation: Investigation, repository: Repository, commit: str, path: str) -> Iterator[Repro]:
+    """Yield the cases of a test file that a commit changes or adds to, as they stood before it."""
+    return _TestFinder(investigation, repository).before(commit, path)
 
 
 class _TestFinder:
@@ -90,14 +97,22 @@ class _TestFinder:
     def added_by(self, source: SourceTest, since: str) -> Iterator[Repro]:
         """Yield the cases that the commit `source.added_by` has added or changed since an earlier one."""
         commit = source.added_by or ""
-        paths = filter(self._is_test, _changed_paths(self.repository, since, commit))
-        runnable_first = sorted(paths, key=lambda path: not path.endswith(tuple(self.config.run)))
-        for path in runnable_first[:TESTS_OF_A_COMMIT]:
-            yield from self._cases(commit, replace(source, path=path), self._added_lines(since, commit, path))
+        paths = list(filter(self._is_test, _changed_paths(self.repository, since, commit)))
+        for path in self._inputs_among(paths)[:TESTS_OF_A_COMMIT]:
+            hunks = self._hunks(since, commit, path)
+            added_lines = {line.target_line_no or 0 for hunk in hunks for line in hunk.target_lines()}
+            yield from self._cases(commit, replace(source, path=path), added_lines or None)
+
+    def before(self, commit: str, path: str) -> Iterator[Repro]:
+        """Yield the cases of the parent's file that hold a line which the commit changes, or adds to."""
+        lines: set[int] = set()
+        for hunk in self._hunks(f"{commit}^", commit, path):
+            lines.update(range(hunk.source_start, hunk.source_start + max(hunk.source_length, 1)))
+        return self._cases(self.repository.commit(f"{commit}^"), SourceTest(path), lines or None)
 
     def nearest_the_trace(self, commit: str) -> Iterator[Repro]:
         """Yield the existing tests whose paths or contents name the crashing functions and files."""
-        tests = list(filter(self._is_test, self.repository.paths(commit)))
+        tests = self._inputs_among(list(filter(self._is_test, self.repository.paths(commit))))
         nearness: Counter[str] = Counter()
         for depth, name in enumerate(self._names_in_the_trace(), 1):
             holders = set(self._files_holding(name, commit, tests))
@@ -118,6 +133,13 @@ class _TestFinder:
     def _is_test(self, path: str) -> bool:
         return self.is_among_tests(path) and is_test_input(path, self.config)
 
+    def _inputs_among(self, paths: list[str]) -> list[str]:
+        """Put first what the config can run, and drop its namesakes: they hold its expected output or its options."""
+        endings = tuple(self.config.run)
+        runnable = [path for path in paths if path.endswith(endings)]
+        stems = {splitext(path)[0] for path in runnable}
+        return runnable + [path for path in paths if splitext(path)[0] not in stems]
+
     def _names_in_the_trace(self) -> list[str]:
         names: list[str] = []
         for frame in telling_frames(self.investigation.probe.judge.reported, _FRAMES_SEARCHED):
@@ -132,32 +154,41 @@ class _TestFinder:
             listing = self.repository.run("grep", "-l", "-z", "-F", "-e", name, commit, "--", *folders)
             yield from {entry.removeprefix(f"{commit}:") for entry in listing.split("\0")}.intersection(tests)
 
-    def _added_lines(self, since: str, commit: str, path: str) -> set[int] | None:
-        """Return the numbers of the lines that are new in a file, or None if the diff does not tell."""
+    def _hunks(self, since: str, commit: str, path: str) -> list[Hunk]:
+        """List the changes to a file, without their context. The list is empty if the diff does not tell."""
         diff = self.repository.run("diff-tree", "-p", "--no-ext-diff", "-U0", since, commit, "--", path)
         with suppress(UnidiffParseError):
-            hunks = [hunk for file in PatchSet(diff + "\n") for hunk in file]
-            lines = [line for hunk in hunks for line in hunk.target_lines()]
-            return {line.target_line_no or 0 for line in lines} or None
-        return None
+            return [hunk for file in PatchSet(diff + "\n") for hunk in file]
+        return []
 
     def _cases(self, commit: str, source: SourceTest, added_lines: set[int] | None) -> Iterator[Repro]:
         test = self._file(commit, source.path)
         if test is None:
             return
-        for case in islice(cases_in(test, added_lines, self.config), CASES_OF_A_TEST):
+        for bare in islice(cases_in(test, added_lines, self.config), CASES_OF_A_TEST):
+            case = self._with_fixtures(commit, source.path, bare)
             helpers = self._helpers(commit, source.path, case)
             yield replace(case, files=(*case.files, *helpers), origin="test", source=source, guessed=True)
 
+    def _with_fixtures(self, commit: str, path: str, case: Repro) -> Repro:
+        """Add the fixtures that a pytest function asks for, from the nearest `conftest.py` that has any of them."""
+        if SCRIPT not in case.contents:
+            return case
+        for folder in PurePosixPath(path).parents:
+            conftest = self._file(commit, str(folder / "conftest.py"))
+            if conftest and (fixtures := fixtures_for(case.contents[SCRIPT], conftest.content)):
+                return replace(case, files=(*case.files, fixtures))
+        return case
+
     def _helpers(self, commit: str, path: str, case: Repro) -> list[ReproFile]:
-        """Read the files beside a test that it names, such as a module that it imports or its data."""
+        """Read the files beside a test and below it that it names, such as a module that it imports or its data."""
         text = "\n".join([case.command or "", *(file.content for file in case.files)])
-        folder = PurePosixPath(path).parent
-        beside = self.repository.run("ls-tree", "-z", "--name-only", commit, "--", f"{folder}/").split("\0")
-        others = [each for each in beside if each not in ("", path)]
-        named = [each for each in others if _is_named_in(PurePosixPath(each), text)]
-        files = filter(None, (self._file(commit, each) for each in named[:_MAX_HELPERS]))
-        return [file for file in files if file.name not in case.contents]
+        folder = path[: path.rfind("/") + 1]
+        listing = self.repository.run("ls-tree", "-r", "-z", "--name-only", commit, "--", folder or ".")
+        others = [each.removeprefix(folder) for each in listing.split("\0") if each not in ("", path)]
+        named = [name for name in others if name not in case.contents and _is_named_in(name, text)]
+        files = {name: self._file(commit, folder + name) for name in named[:_MAX_HELPERS]}
+        return [replace(file, name=name) for name, file in files.items() if file]
 
     def _file(self, commit: str, path: str) -> ReproFile | None:
         data = self.repository.file(commit, path, MAX_TEST_BYTES)
@@ -171,6 +202,7 @@ def _changed_paths(repository: Repository, since: str, commit: str) -> list[str]
     return list(filter(None, listing.split("\0")))
 
 
-def _is_named_in(path: PurePosixPath, text: str) -> bool:
-    spellings = (path.name, f"./{path.stem}", f"import {path.stem}", f"from {path.stem} ")
+def _is_named_in(name: str, text: str) -> bool:
+    stem = splitext(name)[0]
+    spellings = (name, f"./{stem}", f"import {stem}", f"from {stem} ")
     return any(spelling in text for spelling in spellings)

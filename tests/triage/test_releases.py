@@ -11,6 +11,7 @@ import pytest
 from bot.comment.render import render, worth_saying
 from bot.triage.steps import triage
 from tests.support.projects import CONFIG, issue_body, tally_project
+from tests.support.repos import Repo
 
 CRASHES = "import os\ndef poke(): os.kill(os.getpid(), 11)\n"
 PASSES = "def poke(): pass\n"
@@ -272,3 +273,57 @@ def test_a_fix_behind_an_error_on_the_newest_is_found_without_asking_for_a_bisec
     case = case_for(BODY.format("gadget 1.2"), config="builds: [{pypi: gadget}]", title="poke segfaults")
     findings = triage(case, bisect="none")
     assert (findings.newest.outcome.result, findings.fixed, findings.fix.after.id) == ("fails", True, "1.3")
+
+
+DIVIDES = "def share(count): return 6 // count\n"
+SHARES = "def share(count): return count and 6 // count\n"
+NO_REPRO = """gadget 1.0 on Python 3.11, with private data:
+```
+Traceback (most recent call last):
+  File "/app/job.py", line 3, in <module>
+  File "/src/gadget/gadget.py", line 1, in share
+    def share(count): return 6 // count
+ZeroDivisionError: integer division or modulo by zero
+```"""
+OLD_TEST = "import gadget\ngadget.share(2)\n"
+NEW_TEST = OLD_TEST + "gadget.share(0)\n"
+
+
+@pytest.fixture
+def shares(index, case_for, tmp_path):
+    """A repository at the crashing release. Its `proven()` publishes a sound one, and lists the proven commits."""
+    repo = Repo(tmp_path / "gadget")
+    repo.commit("Start", {"gadget.py": DIVIDES, "tests/shares.py": OLD_TEST}, tag="v1.0")
+    index("1.0", DIVIDES, "2024-01-01")
+    index("1.1", SHARES, "2024-07-01")
+
+    def proven():
+        config = "builds: [{pypi: gadget}]\nrun: {.py: 'python {file}'}"
+        findings = triage(case_for(NO_REPRO, repo.path, config=config, title="share crashes"), last_step="fix")
+        assert findings.fix.after.id == "1.1"
+        return [commit.commit for commit in findings.related if commit.proven]
+
+    repo.proven = proven
+    return repo
+
+
+def test_a_fix_is_proven_by_a_release_that_holds_only_its_backport(shares):
+    files = {"gadget.py": SHARES, "tests/shares.py": NEW_TEST}
+    shares.branch("release")
+    shares.commit("[1.x] Allow a count of zero (#9)", files, tag="v1.1")
+    shares.switch("main")
+    fix = shares.commit("Allow a count of zero (#8)", files)
+    assert shares.proven() == [fix]
+
+
+def test_a_commit_is_not_proven_by_a_case_that_an_earlier_one_added(shares):
+    shares.commit("Rework", {"arithmetic.py": "\n", "tests/shares.py": NEW_TEST})
+    files = {"gadget.py": SHARES, "tests/shares.py": NEW_TEST + "gadget.share(3)\n"}
+    shares.commit("Fix a crash in share, a division by zero", files, tag="v1.1")
+    assert shares.proven() == []
+
+
+def test_a_commit_with_only_a_test_and_a_release_note_is_not_proven(shares):
+    shares.commit("Rework", {"gadget.py": SHARES})
+    shares.commit("Test share", {"tests/shares.py": NEW_TEST, "changelog.d/8.bugfix": "share\n"}, tag="v1.1")
+    assert shares.proven() == []
