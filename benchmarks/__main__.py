@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 SELF_CONTAINED = ("reading", "bisection", "history", "triage", "search", "receiver", "sweep", "source_builds")
-ON_PAIRS = ("fixes", "guided")
+ON_PAIRS = ("fixes", "guided", "suspects")
 
 
 def main() -> int:

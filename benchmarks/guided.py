@@ -20,7 +20,8 @@ ENDS = 2
 def replay(pair: Pair, weights: Mapping[str, float]) -> dict[str, int]:
     """Count the builds from the reported commit to the newest, those two included."""
     repository = pair.repository
-    old, new = pair.reported, repository.head()
+    new = repository.head()
+    old = repository.merge_base(pair.reported, new) or pair.reported  # a release may lie on a branch of its own
     parents = repository.parents_between(old, new)
     fixed = Graph(parents, old, new).descendants(pair.fixes)
 

@@ -5,6 +5,7 @@ from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -32,6 +33,7 @@ class Pair:
     report: Report
     reported: str
     fixes: list[str]  # empty where the history holds no fix
+    cause: str | None  # the commit that began the crash, where that is known
 
 
 def pairs_from_arguments(description: str | None, arguments: Sequence[str] | None = None) -> list[Pair]:
@@ -57,7 +59,7 @@ def _in_file(file: Path, clones: Mapping[str, Path]) -> Iterator[Pair]:
     clone = clones.get(repo) or sync_mirror(listed["url"], cache_folder(), repo)
     repository = Repository(ending_at(listed["head"], clone, cache_folder()))
     for case in listed["pairs"]:
-        yield _pair(file, f"{repo}#{case['issue']}", repo, repository, case["report"], case["reported"], case["fixes"])
+        yield _pair(file, f"{repo}#{case['issue']}", repo, repository, case["report"], case)
 
 
 def _in_folder(folder: Path, clones: Mapping[str, Path]) -> Iterator[Pair]:
@@ -66,13 +68,12 @@ def _in_folder(folder: Path, clones: Mapping[str, Path]) -> Iterator[Pair]:
         repo = case["repo"]
         if repo not in clones:
             raise InputError(f"give --git {repo}=DIR")
-        yield _pair(folder, file.parent.name, repo, Repository(clones[repo]), text, case["reported"], case["fixes"])
+        yield _pair(folder, file.parent.name, repo, Repository(clones[repo]), text, case)
 
 
-def _pair(
-    source: Path, name: str, repo: str, repository: Repository, text: str, reported: str, fixes: list[str]
-) -> Pair:
+def _pair(source: Path, name: str, repo: str, repository: Repository, text: str, labels: Mapping[str, Any]) -> Pair:
     project = Project(repo, load_config("", repo), cache_folder(), repository.path)
     report = read_report(split_thread(text), project.config, repo, assume_crash=True)
-    commit = repository.commit
-    return Pair(source.name, name, project, repository, report, commit(reported), [commit(fix) for fix in fixes])
+    fixes = list(map(repository.commit, labels["fixes"]))
+    cause = repository.commit(labels["cause"]) if "cause" in labels else None
+    return Pair(source.name, name, project, repository, report, repository.commit(labels["reported"]), fixes, cause)

@@ -52,7 +52,6 @@ pairs:
   - issue: 4480
     reported: "28a8a6a4834d"
     fixes: ["aeadf1562c02", "17d445b66d76"]
-    cause: "c1a4b264064c"
     basis: cited
     report: |
       # Index out of bounds at clippy_lints/src/misc_early.rs:413:38

@@ -82,6 +82,7 @@ pairs:
   - issue: 3712
     reported: "9bc3fc65e906"
     fixes: ["ee8c3ac4cd5f", "dccf841d9ed0"]
+    cause: "bbef4d74841b"
     basis: cited
     report: |
       # Compiler crash: `AttributeError: 'set' object has no attribute 'cf_is_null'`

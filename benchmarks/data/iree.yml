@@ -548,6 +548,7 @@ pairs:
   - issue: 24385
     reported: "b63db901bf90"
     fixes: ["8d85f007f956"]
+    cause: "d097bad562a7"
     basis: cited
     report: |
       # DispatchWorkgroupsOp::getResultAccess crashes if every result is tied to one input operand

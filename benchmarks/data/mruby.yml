@@ -36,6 +36,25 @@ pairs:
           #2 0x10ae20a59 in mrb_top_run vm.c:2573
           #3 0x10aeee7f5 in mrb_load_exec parse.y:5755
       ```
+  - issue: 3478
+    reported: "eca35df4ff59"
+    fixes: ["27ec2437fd24"]
+    cause: "736be0e98b9e"
+    basis: cited
+    report: |
+      # An old heap buffer overflow is back
+
+      The input is a call of an undefined method with more than a hundred arguments.
+
+      ```
+      ==35094==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x61d00001de80 at pc 0x00010dda5bbe bp 0x7fff521eb830 sp 0x7fff521eaff0
+      WRITE of size 16 at 0x61d00001de80 thread T0
+          #0 0x10dda5bbd in __asan_memcpy (libclang_rt.asan_osx_dynamic.dylib+0x41bbd)
+          #1 0x10dba039d in value_move (mruby+0x10019539d)
+          #2 0x10db7b07c in mrb_vm_exec (mruby+0x10017007c)
+          #3 0x10db71379 in mrb_vm_run (mruby+0x100166379)
+          #4 0x10dba2b99 in mrb_top_run (mruby+0x100197b99)
+      ```
   - issue: 3495
     reported: "63dbed00946a"
     fixes: ["77c2aa7b8aaf"]
@@ -138,6 +157,44 @@ pairs:
           #3 0x1020fe89e in mrb_realloc gc.c:216
           #4 0x10221d0cf in stack_extend_alloc vm.c:162
       ```
+  - issue: 3643
+    reported: "3c1078376918"
+    fixes: ["ed16535c73b9", "f88cb8807343", "e0931126ffcf"]
+    cause: "e26e11860466"
+    basis: cited
+    report: |
+      # Heap buffer overflow in OP_SETUPVAR
+
+      The input has two `begin` blocks with `ensure`, and the second assigns a variable.
+
+      ```
+      ==86749==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x60200001f020 at pc 0x0001011ac4ca bp 0x7fff5f709bb0 sp 0x7fff5f709360
+      WRITE of size 16 at 0x60200001f020 thread T0
+          #0 0x1011ac4c9 in __asan_memcpy (libclang_rt.asan_osx_dynamic.dylib:x86_64h+0x4d4c9)
+          #1 0x100650f16 in mrb_vm_exec (mruby:x86_64+0x10016cf16)
+          #2 0x10064b4ef in mrb_vm_run (mruby:x86_64+0x1001674ef)
+          #3 0x10064343e in mrb_run (mruby:x86_64+0x10015f43e)
+          #4 0x10067c5b7 in ecall (mruby:x86_64+0x1001985b7)
+      ```
+  - issue: 3784
+    reported: "0789ec71e037"
+    fixes: ["2adb0c201ed4", "6b0860ce61c2"]
+    cause: "58f5115b22ea"
+    basis: cited
+    report: |
+      # Heap use-after-free in mrb_vm_exec
+
+      The input redefines `initialize` of `NoMethodError`, with an `ensure` that calls `super` with a block argument.
+
+      ```
+      ==98305==ERROR: AddressSanitizer: heap-use-after-free on address 0x61e00000fa78 at pc 0x00010d34b578 bp 0x7fff5290bd70 sp 0x7fff5290bd68
+      READ of size 8 at 0x61e00000fa78 thread T0
+          #0 0x10d34b577 in mrb_vm_exec (mruby:x86_64+0x100179577)
+          #1 0x10d33c621 in mrb_vm_run (mruby:x86_64+0x10016a621)
+          #2 0x10d333d6e in mrb_run (mruby:x86_64+0x100161d6e)
+          #3 0x10d36f0b0 in ecall (mruby:x86_64+0x10019d0b0)
+          #4 0x10d3455c5 in mrb_vm_exec (mruby:x86_64+0x1001735c5)
+      ```
   - issue: 4008
     reported: "8bfad558f8ee"
     fixes: ["a8122a9d563d"]
@@ -158,6 +215,7 @@ pairs:
   - issue: 4020
     reported: "72581696d35e"
     fixes: ["23a4e7149dc4"]
+    cause: "c6736357a720"
     basis: cited
     report: |
       # Null pointer dereference in OP_SEND

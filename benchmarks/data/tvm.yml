@@ -330,6 +330,7 @@ pairs:
   - issue: 18397
     reported: "e28b510ae234"
     fixes: ["1e28bf942427"]
+    cause: "fcd266e8db60"
     basis: cited
     report: |
       # [Bug] Importing an ONNX model with the Relax frontend raises Unsupported numpy or ml_dtypes dtype('O')

@@ -27,7 +27,7 @@ _MAX_CODE_CHARACTERS = 300
 _DEFINITIONS = (
     r"^[ \t]*((pub|pub\(crate\)|async|unsafe|export) )*(def|fn|func|function|class|struct|impl) .*",  # pub fn grow() {
     r"^[A-Za-z_][^=(]*\(.*",  # void Table::rehash(int count) {
-    r"^ {1,12}[A-Za-z_][A-Za-z0-9_:<>,*& ]{0,120}[A-Za-z0-9_>][ *&]+[A-Za-z_][A-Za-z0-9_]*\(.*",  # an indented method
+    r"^[ \t]{1,12}[A-Za-z_][A-Za-z0-9_:<>,*& ]{0,120}[A-Za-z0-9_>][ *&]+[A-Za-z_][A-Za-z0-9_]*\(.*",  # a method
 )
 _NO_DEFINITION = r"^[ \t]*(return|else|if|for|while|switch|case|new|throw|raise|assert|with|yield|elif|await)[ (]|;$"
 _OPENS_DEFINITION = re.compile("|".join(_DEFINITIONS))

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from unicodedata import normalize
 
-from bot.history.sites import Site, sites_of, submodule_of
+from bot.history.sites import Site, sites_in_log, sites_of, submodule_of
 from bot.history.terms import RULES, terms_of, terms_of_prose
 from bot.model.crash import Crash
 from bot.model.report import Report
@@ -39,8 +40,11 @@ def clues_of(
     crashes = [crash for crash in (seen, report.crash) if crash]
     whole = normalize("NFC", report.text[:MAX_CHARACTERS])
     lines = [line[:MAX_LINE_CHARACTERS] for line in whole.split("\n")]
-    own_words = "\n".join(filter(_is_the_reporters_own, lines))
+    without_banners = [line for line in lines if not RULES["banner_line"].search(line)]
+    own_words = _without_pasted_flags("\n".join(filterfalse(RULES["trace_line"].search, without_banners)))
     sites = sites_of(crashes, _prose(own_words), paths)
+    if not any(site.path for site in sites):  # the trace may be cut short, or in a form that is not known
+        sites += sites_in_log("\n".join(without_banners), paths)
 
     messages = [crash.message or "" for crash in crashes]
     functions = [site.frame.function or "" for site in sites[:MAX_FRAMES_AS_TEXT]]
@@ -58,8 +62,10 @@ def clues_of(
     )
 
 
-def _is_the_reporters_own(line: str) -> bool:
-    return not RULES["trace_line"].search(line) and not RULES["banner_line"].search(line)
+def _without_pasted_flags(text: str) -> str:
+    """Drop the flags of pasted commands, which mostly tell the reporter's habits. One that a sentence names stays."""
+    outside_blocks = RULES["fenced_block"].sub(lambda block: RULES["flag"].sub(" ", block[0]), text)
+    return RULES["command_line"].sub(lambda line: RULES["flag"].sub(" ", line[0]), outside_blocks)
 
 
 def _prose(text: str) -> str:

@@ -44,7 +44,7 @@ def commits_after(repository: Repository, start: str | None, within: tuple[str, 
     else:
         head = repository.head()
         return CommitRange(head, _listed(repository, f"-{MAX_COMMITS}", head), [], None)
-    commits = _listed(repository, "--reverse", "--topo-order", new, f"^{old}")[:MAX_COMMITS]
+    commits = _in_order_of_landing(repository, old, new)[:MAX_COMMITS]
     offset = 0
     if start and start != old:
         offset = int(repository.run("rev-list", "--count", old, f"^{start}", "--"))
@@ -72,6 +72,14 @@ def bare_subject(subject: str) -> str:
     return RULES["subject_decoration"].sub("", subject).strip()
 
 
+def is_a_copy(commit: Commit, other: Commit) -> bool:
+    """Tell whether two commits are one change, made on two branches."""
+    subject = bare_subject(commit.subject)
+    if commit.is_merge or other.is_merge or subject != bare_subject(other.subject):
+        return False
+    return _is_unique(subject) and not set(commit.paths.split()).isdisjoint(other.paths.split())
+
+
 def holds(repository: Repository, revision: str, commit: str) -> bool:
     """Tell whether a revision has a commit, or a copy of it that was picked onto a release's branch."""
     if repository.is_ancestor(commit, revision):
@@ -85,12 +93,37 @@ def _tagged_or_named(repository: Repository, tags: Tags, name: str) -> str:
     return (tags.commit_of(name) if is_a_version else None) or repository.commit(name)
 
 
+def _in_order_of_landing(repository: Repository, old: str, new: str) -> list[str]:
+    """List the commits after `old` by date, but put a branch that began before it just ahead of its merge.
+
+    Git's topological order may put years of one branch first, and its order by date an imported library's history.
+    """
+    listing = repository.run("rev-list", "--reverse", "--date-order", "--parents", new, f"^{old}", "--")
+    parents = {commit: above for commit, *above in map(str.split, listing.splitlines())}
+    is_an_ancestor = any(old in above for above in parents.values())
+    descendants = {old if is_an_ancestor else repository.merge_base(old, new)}
+    for commit, above in parents.items():
+        if not descendants.isdisjoint(above):
+            descendants.add(commit)
+    landed_at: dict[str, int] = {}
+    for place, (commit, above) in reversed(list(enumerate(parents.items()))):
+        if commit in descendants or commit not in landed_at:
+            landed_at[commit] = place
+        for parent in above:
+            if parent not in descendants:
+                landed_at[parent] = min(landed_at[commit], landed_at.get(parent, len(parents)))
+    return sorted(parents, key=landed_at.__getitem__)
+
+
 def _backports(repository: Repository, old: str, new: str) -> frozenset[str]:
     """Name what `old` holds and `new` does not. On a release's branch, those are copies of the main line's fixes."""
     listing = repository.run("log", f"-{MAX_BACKPORTS}", "--no-merges", "--format=%B%x00", old, f"^{new}", "--")
     subjects = [bare_subject(message.strip().partition("\n")[0]) for message in listing.split("\0")]
-    unique = [subject for subject in subjects if len(subject.split()) >= _MIN_WORDS_OF_A_UNIQUE_SUBJECT]
-    return frozenset([*unique, *RULES["picked_from"].findall(listing)])
+    return frozenset([*filter(_is_unique, subjects), *RULES["picked_from"].findall(listing)])
+
+
+def _is_unique(subject: str) -> bool:
+    return len(subject.split()) >= _MIN_WORDS_OF_A_UNIQUE_SUBJECT
 
 
 def _listed(repository: Repository, *arguments: str) -> list[str]:

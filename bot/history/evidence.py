@@ -38,6 +38,10 @@ class Evidence:
     cites: Citation | None  # how its message speaks of the issue
     is_named: bool  # the thread calls it a fix
 
+    def shared_in(self, *parts: str) -> set[str]:
+        """Return the report's terms that any of these parts has."""
+        return set().union(*(self.shared[part] for part in parts))
+
 
 @dataclass(frozen=True)
 class Survey:

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import date
+from itertools import chain
 from typing import NamedTuple
 
 from bot.git.changes import files_and_submodules
 from bot.git.repository import Repository, pull_request_in
 from bot.history.clues import clues_of
-from bot.history.commit_range import CommitRange, commits_after, start_of
+from bot.history.commit_range import CommitRange, commits_after, is_a_copy, start_of
 from bot.history.evidence import Evidence, Survey, survey
 from bot.history.index import Commit, Index
 from bot.history.reasons import is_specific, reasons_for
 from bot.history.reverts import RevertFinder, Reverts
-from bot.history.scoring import CONFIDENT, probabilities, speaks_of_fixing
+from bot.history.scoring import CONFIDENT, changes_source, probabilities, speaks_of_fixing
 from bot.history.sites import upstream_of
 from bot.model.case import Project
 from bot.model.commits import RankedCommit
@@ -89,21 +90,26 @@ def survey_commits(
 
 
 def rank(found: Survey, commit_range: CommitRange, chances: Mapping[str, float]) -> list[Ranked]:
-    """Put a survey's commits in order. A merge, a revert and a second landing count towards the commit itself."""
+    """Put a survey's commits in order. A merge, a revert, a second landing and a backport count towards the commit."""
     ordered = sorted(found.evidence, key=lambda evidence: -chances[evidence.commit.hash])
     oldest_first = found.commits if commit_range.offset is not None else found.commits[::-1]
     reverts = _reverts_of_the_best(oldest_first, ordered[:MAX_TRACED], chances)
     echoes = [(original, turn) for original, each in reverts.items() for turn in each.turns]
+    reverted = set(chain.from_iterable(echoes))
+    copies = _copies_among([each.commit for each in ordered[:MAX_TRACED] if each.commit.hash not in reverted])
     together = dict(chances)
-    for original, echo in (*_merges_of_the_best(oldest_first, ordered[:MAX_TRACED]), *echoes):
+    for original, echo in (*_merges_of_the_best(oldest_first, ordered[:MAX_TRACED]), *copies, *echoes):
         together[original] += together.get(echo, 0.0)
         together[echo] = 0.0
     ordered.sort(key=lambda evidence: -together[evidence.commit.hash])
 
     def is_confident(evidence: Evidence) -> bool:
+        if together[evidence.commit.hash] < CONFIDENT:
+            return False
+        if evidence.is_named or evidence.cites == "fixes":
+            return True
         # Where the report can't be placed in history, a commit that resembles it may as well be older than it.
-        is_later = commit_range.offset is not None or evidence.is_named or evidence.cites == "fixes"
-        return together[evidence.commit.hash] >= CONFIDENT and is_later and is_specific(evidence, found)
+        return commit_range.offset is not None and changes_source(evidence) and is_specific(evidence, found)
 
     return [Ranked(each, is_confident(each), reverts.get(each.commit.hash, Reverts())) for each in ordered]
 
@@ -138,6 +144,15 @@ def _merges_of_the_best(commits: list[Commit], best: list[Evidence]) -> Iterator
         brought_in = [name for name in ordinary if name in branch - main_line]
         if brought_in:
             yield brought_in[0], merge.hash
+
+
+def _copies_among(best: list[Commit]) -> Iterator[tuple[str, str]]:
+    """Yield each change that is there twice, as when a release's branch is merged back: the original, then the copy."""
+    # A backport keeps the subject, and often adds a mark to it.
+    plainest_first = sorted(best, key=lambda commit: len(commit.subject))
+    for place, commit in enumerate(plainest_first):
+        if original := next((other for other in plainest_first[:place] if is_a_copy(commit, other)), None):
+            yield original.hash, commit.hash
 
 
 def _line_from(commit: str, first_parents: Mapping[str, str]) -> Iterator[str]:

@@ -35,7 +35,7 @@ def reasons_for(evidence: Evidence, survey: Survey) -> list[str]:
     said = {term for name in NAME.findall(" ".join(reasons)) for term in terms_of_name(name)}
     names = list(dict.fromkeys(NAME.findall(survey.clues.text)))
     for parts, wording in _PARTS:
-        shared = set().union(*(evidence.shared[part] for part in parts))
+        shared = evidence.shared_in(*parts)
         if words := list(islice(_rarest(names, shared, said, survey.rarity), MAX_WORDS)):
             reasons.append(wording.format(", ".join(f"`{word}`" for word in words)))
     return reasons

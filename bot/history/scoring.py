@@ -1,7 +1,8 @@
 """Turns evidence into probabilities: a linear score for each commit, and a softmax that includes "no fix yet"."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import exp, log, sqrt
+from statistics import NormalDist
 
 from bot.history.evidence import Evidence, Survey
 from bot.history.index import Commit, is_source
@@ -9,33 +10,44 @@ from bot.history.terms import RULES
 
 # Fitted by `python -m benchmarks.fixes`.
 WEIGHTS = {
-    "subject": 4.16,
-    "anywhere": 7.22,
-    "code": 3.95,
-    "tests": 3.15,
-    "site": 3.42,
-    "distance": -1.55,
-    "size": -0.56,
-    "fix words": 1.63,
-    "source": 2.84,
-    "no fix": 6.86,
+    "subject": 2.74,
+    "tests": 6.75,
+    "stands out": 0.66,
+    "code": 3.34,
+    "site": 3.08,
+    "distance": -1.58,
+    "size": -0.63,
+    "fix words": 1.0,
+    "source": 4.08,
+    "no fix": 6.21,
 }
 # Set by judgement: the pairs used for fitting hold too few of these, and no issue numbers.
 CITATIONS = {"fixes": 8.0, "mentions": 3.0, None: 0.0}
 NAMED_IN_THREAD = 11.0
 MOVES_SUBMODULE = 2.0
 
-CONFIDENT = 0.6
+CONFIDENT = 0.65
 
 # The scales on which sizes and distances begin to count.
 _TYPICAL_TERMS = 20
 _TYPICAL_DISTANCE = 20
 _TYPICAL_LINES = 10  # of one file's change
+# The spread of the overall likeness over the commits of a range, in the median pair.
+_TYPICAL_LIKENESS = NormalDist(0.14, 0.1)
+_TYPICAL_COMMITS = 50
 
 
 def speaks_of_fixing(commit: Commit) -> bool:
     """Tell whether a commit's title is worded as a fix."""
     return RULES["fix_word"].search(commit.title) is not None
+
+
+def changes_source(evidence: Evidence) -> bool:
+    """Tell whether a commit changes more than tests, docs, build files and submodules other than the crashing one."""
+    commit = evidence.commit
+    submodules = {move.partition("\t")[0] for move in commit.submodules.splitlines()}
+    paths = set(commit.paths.split("\n")) - submodules - {""}
+    return evidence.moves_submodule or any(map(is_source, paths))
 
 
 def probabilities(survey: Survey, *, is_fixed: bool, weights: Mapping[str, float] = WEIGHTS) -> dict[str, float]:
@@ -66,20 +78,34 @@ def features(survey: Survey) -> list[dict[str, float]]:
 
     def likeness(evidence: Evidence, *parts: str) -> float:
         """Add up a cosine for the title and one for the body. The root keeps one long name from deciding alone."""
-        shared = set().union(*(evidence.shared[part] for part in parts))
+        shared = evidence.shared_in(*parts)
         length = sqrt(1 + sum(evidence.sizes[part] for part in parts) / _TYPICAL_TERMS)
         return sum(sqrt(sum(worth[term] for term in shared & terms) / norm / length) for terms, norm in halves)
 
+    overall = [likeness(evidence, *evidence.shared) for evidence in survey.evidence]
     return [
         {
             "subject": likeness(evidence, "subject"),
-            "anywhere": likeness(evidence, *evidence.shared),
+            "stands out": stands_out,
             "code": likeness(evidence, "changed", "context"),
             "tests": likeness(evidence, "tests"),
             **_plain_features(evidence),
         }
-        for evidence in survey.evidence
+        for evidence, stands_out in zip(survey.evidence, _standing_out(overall), strict=True)
     ]
+
+
+def _standing_out(values: Sequence[float]) -> list[float]:
+    """Say by how many standard deviations each likeness exceeds the mean.
+
+    A long report resembles every commit a little, and a terse one hardly any, so a likeness means little by itself.
+    A short range says little of what is usual, so some commits of a typical range are counted in with it.
+    """
+    count = len(values) + _TYPICAL_COMMITS
+    mean = (sum(values) + _TYPICAL_COMMITS * _TYPICAL_LIKENESS.mean) / count
+    squares = sum((value - mean) ** 2 for value in values) + _TYPICAL_COMMITS * _TYPICAL_LIKENESS.variance
+    deviation = sqrt(squares / count)
+    return [(value - mean) / deviation for value in values]
 
 
 def _plain_features(evidence: Evidence) -> dict[str, float]:
@@ -90,12 +116,5 @@ def _plain_features(evidence: Evidence) -> dict[str, float]:
         "distance": log(1 + evidence.distance / _TYPICAL_DISTANCE),
         "size": log(1 + commit.files) + log(1 + lines / _TYPICAL_LINES) / 2,
         "fix words": speaks_of_fixing(commit),
-        "source": evidence.moves_submodule or _changes_source(commit),
+        "source": changes_source(evidence),
     }
-
-
-def _changes_source(commit: Commit) -> bool:
-    """Tell whether a commit changes more than tests, docs, build files and submodules."""
-    submodules = {move.partition("\t")[0] for move in commit.submodules.splitlines()}
-    paths = set(commit.paths.split("\n")) - submodules - {""}
-    return any(map(is_source, paths))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.git.changes import Edit
 from bot.git.paths import matching_paths, parts_of
@@ -16,6 +16,7 @@ MAX_FRAMES = 12
 MAX_FRAMES_READ = 200
 MAX_NAMED_FILES = 8
 MAX_NAMESAKES = 3  # a name that fits more files than this points nowhere
+WEIGHT_IN_A_LOG = 0.5
 NEARBY_LINES = 15
 SAME_FUNCTION_LINES = 60
 HALF_STRENGTH_LINES = 10  # a change this far from the line counts half as much as one to it
@@ -71,11 +72,15 @@ class SiteChange:
 
 def sites_of(crashes: Sequence[Crash], prose: str, paths: Sequence[str]) -> list[Site]:
     """List the frames that may be the project's own, innermost first, and then the files that the prose names."""
-    by_name = defaultdict(list)
-    for path in paths:
-        by_name[path.rpartition("/")[2]].append(path)
+    by_name = _by_name(paths)
     in_traces = [site for crash in crashes for site in _sites_in_trace(crash, by_name)]
     return in_traces + list(_sites_in_prose(prose, by_name))[:MAX_NAMED_FILES]
+
+
+def sites_in_log(log: str, paths: Sequence[str]) -> list[Site]:
+    """List the last few lines of source that a log names. Which of them is to blame is not known."""
+    with_lines = [site for site in _sites_in_prose(log, _by_name(paths)) if site.line]
+    return [replace(site, weight=site.weight * WEIGHT_IN_A_LOG) for site in with_lines[-MAX_NAMED_FILES:]]
 
 
 def submodule_of(crash: Crash, submodules: Sequence[str]) -> str | None:
@@ -152,6 +157,13 @@ class SiteTracker:
             above = [edit for edit in edits if edit.line + edit.removed <= line]
             self._lines[site] = line + sum(edit.added - edit.removed for edit in above)
         return SiteChange(site, path, _changes_function(site, line, path, edits, diff), lines_away)
+
+
+def _by_name(paths: Sequence[str]) -> _PathsByName:
+    by_name = defaultdict(list)
+    for path in paths:
+        by_name[path.rpartition("/")[2]].append(path)
+    return by_name
 
 
 def _own_paths(printed: str, by_name: _PathsByName) -> list[str]:

@@ -172,11 +172,12 @@ class _TestFinder:
 
     def _with_fixtures(self, commit: str, path: str, case: Repro) -> Repro:
         """Add the fixtures that a pytest function asks for, from the nearest `conftest.py` that has any of them."""
-        if SCRIPT not in case.contents:
+        script = case.files[0]
+        if script.name != SCRIPT:
             return case
         for folder in PurePosixPath(path).parents:
             conftest = self._file(commit, str(folder / "conftest.py"))
-            if conftest and (fixtures := fixtures_for(case.contents[SCRIPT], conftest.content)):
+            if conftest and (fixtures := fixtures_for(script.content, conftest.content)):
                 return replace(case, files=(*case.files, fixtures))
         return case
 

@@ -3,7 +3,9 @@ from datetime import date
 
 import pytest
 
+from bot.git.repository import Repository
 from bot.history import evidence
+from bot.history.commit_range import commits_after
 from bot.history.fixes import likely_fixes
 from bot.model.crash import Crash, Frame
 from bot.model.report import Report
@@ -191,3 +193,46 @@ def test_a_tools_banner_is_not_the_reporters_words(repo, project):
     repo.commit("Fix the spelling of GitHub", {"src/banner.cc": "GitHub\n"})
     (only,) = likely_fixes(project, saying("Please open an issue on GitHub."), since=repo.start)
     assert "GitHub" not in " ".join(only.reasons)
+
+
+def test_the_flags_of_a_pasted_command_are_not_the_reporters_words(repo, project):
+    repo.commit("Fix the colour scheme", {"src/paint.cc": "colour_scheme();\n"})
+    for pasted in ("```\nstore --colour-scheme=dark\n```", "$ store --colour-scheme", "Flags: --colour-scheme"):
+        (only,) = likely_fixes(project, saying(pasted), since=repo.start)
+        assert "colour" not in " ".join(only.reasons)
+
+
+def test_a_backport_that_was_merged_back_counts_towards_the_original(repo, project):
+    repo.branch("release")
+    repo.commit("[1.x] Fix rehash of an empty table (#41) (#42)", {"src/table.cc": AFTER})
+    repo.switch("main")
+    fix = repo.commit("Fix rehash of an empty table (#41)", {"src/table.cc": AFTER})
+    repo.merge("release", "Merge the release's branch")
+    assert shown(likely_fixes(project, REPORT, since=repo.start)) == [fix]
+
+
+def test_a_commit_that_changes_only_tests_is_not_shown(repo, project):
+    repo.commit("Fix the rolling_median test", {"tests/rolling_median.txt": "rolling_median window_stride\n"})
+    report = Report("rolling_median window_stride", "rolling_median with window_stride", Crash("abort"))
+    assert shown(likely_fixes(project, report, since=repo.start)) == []
+
+
+def test_a_trace_that_was_cut_short_still_names_its_lines(repo, project):
+    repo.commit("Handle a count of zero", {"src/table.cc": AFTER})
+    report = Report("It dies", '```\n  File "/build/src/table.cc", line 32, in\n```', Crash("abort"))
+    (only,) = likely_fixes(project, report, since=repo.start)
+    assert "the code at `table.cc:32`" in only.reasons[0]
+
+
+def test_commits_are_as_far_from_the_report_as_their_landing(repo):
+    repo.branch("library")
+    old = repo.commit("Start a library", {"lib/a.c": "a\n"}, day="2024-01-02")
+    repo.switch("main")
+    reported = repo.commit("Release", day="2024-02-01")
+    repo.branch("side")
+    side = repo.commit("Work on the side", {"side.c": "b\n"}, day="2024-02-03")
+    repo.switch("main")
+    first, second = repo.commit("First", day="2024-02-02"), repo.commit("Second", day="2024-02-04")
+    imported, merged = repo.merge("library"), repo.merge("side")
+    listed = commits_after(Repository(repo.path), reported, None).commits
+    assert listed == [first, side, second, old, imported, merged]

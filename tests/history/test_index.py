@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.git.changes import edits_in
 from bot.git.repository import Repository
 from bot.history import index as index_module
 from bot.history.fixes import likely_fixes
@@ -85,3 +86,9 @@ def test_edits_name_their_functions_in_any_language_and_odd_files_do_no_harm(rep
 def test_a_name_has_the_same_terms_in_every_spelling(words):
     spellings = ["_".join(words), "-".join(words), "".join(map(str.title, words)), "_".join(words).upper()]
     assert all(terms_of(spelling) == terms_of_prose(" ".join(words)) for spelling in spellings)
+
+
+@pytest.mark.parametrize("indent", ["    ", "        ", "\t"])
+def test_a_method_is_seen_however_it_is_indented(indent):
+    hunk = f"@@ -1,3 +1,3 @@ class Table\n {indent}int rehash(int count) override {{\n-old\n+new\n end\n"
+    assert [edit.function for edit in edits_in(hunk)] == ["rehash"]
