@@ -89,6 +89,24 @@ def test_a_proved_config_has_what_was_built_and_what_the_build_needed(crashbot, 
     ).read_text()
 
 
+def test_commits_from_before_the_build_file_get_a_recipe_of_their_own(crashbot, tmp_path):
+    tally = tally_project(tmp_path, fixed=False)
+    old = tally.repo.commit("Add a script", {"build.sh": "cc tally.c -o tally\n", ".github/crashbot.yml": None})
+    added = tally.repo.commit("Move to Make", {"build.sh": None, "Makefile": "tally: tally.c\n"})
+    (tmp_path / "issue.md").write_text(f"{TITLE}\n\n{issue_body(old)}")
+
+    assert crashbot("init", "--build", "--write", cwd=tmp_path, stdin=subprocess.DEVNULL).returncode == 0
+
+    current, earlier = load_config((tmp_path / ".github/crashbot.yml").read_text()).builds
+    assert (current.since, earlier.until) == (added, added) and "build.sh" in earlier.source
+    found = crashbot("triage", "issue.md", "--git", ".", "--json", cwd=tmp_path).json
+    assert (found["verdict"], found["reported"]["revision"], found["newest"]["outcome"]) == (
+        "reproduced",
+        old,
+        "same-crash",
+    )
+
+
 def test_a_checkout_that_cannot_be_built_gets_the_best_config_and_the_first_error(crashbot, tmp_path):
     Repo(tmp_path).commit("Start", {"Makefile": "a: a.c\n", "a.c": "#include <made_up.h>\n"})
     done = crashbot("init", tmp_path, "--build", "--write", stdin=subprocess.DEVNULL)

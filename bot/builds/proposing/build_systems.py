@@ -80,7 +80,8 @@ def _inside(subfolder: str, lines: tuple[str, ...]) -> tuple[str, ...]:
 def _drafts_in(folder: Path) -> Iterator[Draft]:
     for marker, reader in _READERS.items():
         if (folder / marker).is_file():
-            yield from reader(folder, read_text(folder / marker))
+            for draft in reader(folder, read_text(folder / marker)):
+                yield replace(draft, build_file=marker)
 
 
 def _pyproject(folder: Path, text: str) -> Iterator[Draft]:

@@ -27,6 +27,7 @@ class Draft:
     build: tuple[str, ...]  # shell lines that configure and compile
     install: tuple[str, ...] = ()  # shell lines that fill $PREFIX
     subfolder: str = "."  # where the build files lie
+    build_file: str = ""  # the one in that folder which the draft was made from
     compiler_flags: tuple[str, ...] = DEBUG_FLAGS
     has_sanitizer: bool = True
     tools: tuple[str, ...] = ()
@@ -39,18 +40,27 @@ class Draft:
     run: dict[str, str] = field(default_factory=dict)
     tags: tuple[str, ...] = ()
     limits: dict[str, int] = field(default_factory=dict)
+    since: str | None = None  # the commit that brought the build file, if `earlier` builds those before it
+    earlier: "Draft | None" = None
 
-    def config_keys(self) -> Keys:
-        """Return the config as its file would hold it."""
+    def source_entry(self) -> Keys:
+        """Return the draft's entry of `builds`."""
         lines = [*self.build, *self.install]
         source = _without_empty(
             source="\n".join(lines) + "\n",
             compiler_flags=" ".join(self.compiler_flags),
             requirements=list(self.requirements),
+            since=self.since,
         )
         if self.submodules is not None:
             source["submodules"] = list(self.submodules)
-        builds = [source]
+        return source
+
+    def config_keys(self) -> Keys:
+        """Return the config as its file would hold it."""
+        builds = [self.source_entry()]
+        if self.earlier:
+            builds.append(self.earlier.source_entry() | {"until": self.since})
         if self.published_as:
             builds.insert(0, {"pypi": self.published_as})
         return _without_empty(

@@ -21,9 +21,10 @@ from bot.builds.proposing.mending import mend
 from bot.builds.proposing.products import surveying, with_install_lines
 from bot.builds.proposing.run_commands import InputFinder, compiles_a_repro, library_commands, starts
 from bot.builds.sources.pypi_index import list_releases
-from bot.git.checkout import submodule_urls
+from bot.git.checkout import check_out, submodule_urls
 from bot.git.repository import Repository
 from bot.git.tags import Tags
+from bot.host.scratch import scratch_folder
 from bot.host.text_files import read_text
 from bot.model.case import Case, Project, Watcher
 from bot.model.problems import ProblemKind, UnavailableError
@@ -34,6 +35,7 @@ from config.errors import InputError
 from config.schema import PypiBuild, RepoConfig
 
 _MAX_MENDS = 12
+_MAX_EARLIER_DRAFTS = 2
 _MAX_PROGRAMS = 20
 _MAX_TAG_PATTERNS = 4
 _DAYS_BACK = (365, 182, 91, 30)  # older commits are tried in this order, until one builds
@@ -121,23 +123,67 @@ class _Prover:
 
     def prove(self, draft: Draft) -> Proof:
         """Make one draft work, and fill in what its build shows."""
-        draft = replace(draft, names=(self._name,), programs=())
-        if submodule_urls(self._repository, self._head):
-            draft = replace(draft, submodules=())  # each is added when the build misses it
-        built = self._build_and_install(draft)
+        built = self._build_and_install(draft, self._head)
         draft = self._with_releases(self._with_programs_and_commands(built))
         draft, reach = self._try_older_commits(draft)
-        return Proof(draft, [f"It built {self._describe(self._head)} with {draft.system}.", reach])
+        seen = [f"It built {self._describe(self._head)} with {draft.system}.", reach]
+        draft = self._with_earlier_build_system(draft)
+        if draft.since and draft.earlier:
+            last = self._describe(self._repository.commit(f"{draft.since}^"))
+            seen.append(f"Commits without {draft.build_file} use {draft.earlier.system}, which built {last}.")
+        return Proof(draft, seen)
 
-    def _build_and_install(self, draft: Draft) -> _Built:
-        """Build HEAD. Where the project's own install step leaves something out, add lines for it and build again."""
+    def _build_and_install(self, draft: Draft, commit: str) -> _Built:
+        """Build a commit. Where its own install step leaves something out, add lines for that and build again."""
+        draft = replace(draft, names=(self._name,), programs=())
+        if submodule_urls(self._repository, commit):
+            draft = replace(draft, submodules=())  # each is added when the build misses it
         if draft.system in _INSTALL_THEMSELVES:
-            return self._build_and_mend(draft, self._head)
-        survey = self._build_and_mend(replace(draft, run={}), self._head, surveying)
-        complete = with_install_lines(survey.draft, survey.root, self._tracked, self._name.lower())
+            return self._build_and_mend(draft, commit)
+        survey = self._build_and_mend(replace(draft, run={}), commit, surveying)
+        complete = with_install_lines(survey.draft, survey.root, self._repository.paths(commit), self._name.lower())
         if complete == survey.draft:
             return survey
-        return self._build_and_mend(complete, self._head)
+        return self._build_and_mend(complete, commit)
+
+    def _with_earlier_build_system(self, draft: Draft) -> Draft:
+        """Add a recipe for the commits from before the draft's build file, if one gives what a repro needs."""
+        if draft.system in _INSTALL_THEMSELVES:
+            return draft
+        path = str(Path(draft.subfolder, draft.build_file))
+        log = ("log", "--first-parent", "--no-renames", "--diff-filter=A", "--max-count=1", "--format=%H %P")
+        added, *parents = self._repository.run(*log, self._head, "--", path).split() or [""]
+        if not parents:
+            return draft
+        for earlier in self._drafts_at(parents[0])[:_MAX_EARLIER_DRAFTS]:
+            self._watcher.step(f"Trying {earlier.system} on {self._describe(parents[0])}, which has no {path}")
+            # All entries of a config share its tools and libraries.
+            tools = tuple(dict.fromkeys([*draft.tools, *earlier.tools]))
+            with suppress(_FailedDraftError, UnavailableError):
+                built = self._build_and_install(replace(earlier, tools=tools, libraries=draft.libraries), parents[0])
+                if self._serves_as(built, draft):
+                    shared = replace(draft, tools=built.draft.tools, libraries=built.draft.libraries)
+                    self._build(shared, self._head)
+                    return replace(shared, since=added, earlier=built.draft)
+        return draft
+
+    def _drafts_at(self, commit: str) -> list[Draft]:
+        with scratch_folder(self._cache) as scratch:
+            check_out(Project(None, RepoConfig(), self._cache, self._folder), commit, scratch / "src", commit, ())
+            try:
+                return drafts_for(scratch / "src")
+            except InputError:
+                return []
+
+    def _serves_as(self, built: _Built, draft: Draft) -> bool:
+        """Tell whether a build has the draft's main program or, for a library, links as the draft's `run` does."""
+        linking = [(ending, command) for ending, command in draft.run.items() if "$PREFIX/lib" in command]
+        with self._session(built) as session:
+            if draft.programs and len(linking) < len(draft.run):
+                return starts(session, draft.programs[0])
+            if linking:
+                return compiles_a_repro(session, *linking[0])
+            return any(starts(session, program) for program in draft.programs[:1])
 
     def _project(self, draft: Draft) -> Project:
         config = RepoConfig.model_validate(replace(draft, published_as=None).config_keys())
