@@ -26,6 +26,7 @@ class Doubt(StrEnum):
     NOT_WATCHED = "I could not check that the input reached the project"
     OTHER_PART_CRASHES = "another part of the thread does crash"
     OTHER_PYTHON = "it is not the reporter's Python"
+    OTHER_OPTIONS = "it is built without some of the reporter's options"
     NO_ASSERTION = "it lacks the assertion that failed"
     NO_SANITIZER = "it lacks the reporter's sanitizer"
     LOST_ASSERTIONS = "its assertions are compiled out"

@@ -35,6 +35,7 @@ class Report:
     arch: str | None = None  # "x86_64" or "aarch64" and the like
     alternatives: tuple[Repro, ...] = ()  # the further candidates, likeliest first
     rival_versions: tuple[str, ...] = ()  # other versions of the project that the thread names; runs settle which crash
+    build_options: tuple[str, ...] = ()  # by which the reporter's build switched parts of the project on
 
     @property
     def is_crash(self) -> bool:

@@ -96,7 +96,9 @@ def read_report(
 
     contents = [*(post.contents for post in posts), attachments.scripts]
     material = Material(title, contents, attachments.inputs, crash, project, mentions_a_notebook(text))
-    report = _with_candidates(Report(title, text, crash, links=find_links(text, project)), find_candidates(material))
+    options = [option for posted in material.steps if posted.post == 0 for option in posted.step.feature_options]
+    report = Report(title, text, crash, links=find_links(text, project), build_options=tuple(options))
+    report = _with_candidates(report, find_candidates(material))
     report = _with_unfetched_inputs(report, [link for link in report.links if link not in fetched])
     return _with_revision(report, [*posts, *attachments.logs], project)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from bot.host.conda_forge import ARCH
 from bot.investigate.gates import Doubt
 from bot.investigate.search import Trial, most_telling
+from bot.model.case import Case
 from bot.model.findings import Row
 from bot.model.outcome import Result
 from bot.model.problems import ProblemKind
@@ -16,6 +17,7 @@ from bot.triage import advice
 from bot.triage.doubts import doubted
 from bot.triage.investigation import Investigation
 from bot.triage.reproduction import Reproduction
+from config.schema import SourceBuild
 
 MAX_TRIED_SHOWN = 8
 
@@ -139,6 +141,8 @@ def _doubt_about(investigation: Investigation, judged: Trial, trials: Sequence[T
         return Doubt.OTHER_PART_CRASHES
     if _is_other_python(investigation.case.report, judged.revision):
         return Doubt.OTHER_PYTHON
+    if _lacks_a_build_option(investigation.case):
+        return Doubt.OTHER_OPTIONS
     return None
 
 
@@ -160,6 +164,12 @@ def _is_same_release(one: Revision, other: Revision) -> bool:
 
 def _is_other_python(report: Report, revision: Revision) -> bool:
     return report.python is not None and revision.python not in (None, report.python)
+
+
+def _lacks_a_build_option(case: Case) -> bool:
+    """Tell whether the reporter switched on a part of the project that no recipe of the config names."""
+    recipes = " ".join(build.source for build in case.project.config.builds if isinstance(build, SourceBuild))
+    return any(option not in recipes for option in case.report.build_options)
 
 
 def _source_of(repro: Repro) -> str | None:

@@ -232,3 +232,10 @@ def test_a_crash_that_takes_several_runs_gets_them_in_one_process(tmp_path):
     script = "import sys\nsys.runs = getattr(sys, 'runs', 0) + 1\nif sys.runs == 9: sys.exit(7)  # fern"
     candidates = report(fenced(script, "python") + "It dies if I run it over and over.").candidates
     assert [run(candidate, tmp_path).returncode for candidate in (candidates[0], candidates[-1])] == [0, 7]
+
+
+def test_the_projects_build_script_is_no_repro_and_only_its_feature_options_are_kept():
+    build = "./tools/build.py --debug --enable-asan --with-tests --trace-jit=ON --enable-threads"
+    found = report(fenced(build, "sh") + fenced("boom()", "fern"), ONE_ENDING)
+    assert (found.repro.command, found.missing) == ("fern repro.fern", ())
+    assert found.build_options == ("--trace-jit=ON", "--enable-threads")

@@ -164,3 +164,10 @@ def test_a_path_that_the_end_of_the_log_cuts_off_is_no_file():
     heading = "==7==ERROR: AddressSanitizer: heap-buffer-overflow on address 0x6020"
     blamed = report(f"```\n{heading}\n    #0 0x44cb34 in next_char /home/me/numk").crash.top_frame
     assert (blamed.function, blamed.file) == ("next_char", None)
+
+
+def test_the_error_that_a_reply_shows_after_the_fix_hides_no_crash():
+    error = 'Traceback (most recent call last):\n  File "<stdin>", line 1, in <module>\nTypeError: expected a grid'
+    opening = "# Rotating crashes Python\n\nCalling it with a number gives me a segmentation fault.\n"
+    found = read(f"{opening}<!-- comment -->\nFrom now on you get:\n```\n{error}\n```\n", "acme/numkit")
+    assert found.crash.kind == "segfault"

@@ -88,6 +88,15 @@ def test_a_pass_without_the_reporters_assertion_proves_nothing(case_for, repo):
     assert labels(triage(satisfied), satisfied) == {"not reproduced"}
 
 
+def test_a_pass_of_a_build_without_the_reporters_feature_proves_nothing(case_for, repo):
+    commit = repo.commit("Add", {"tally.c": projects.SOUND})
+    body = f"```sh\n./configure --enable-ranges && make\n```\n\n{issue_body(commit, trace=False)}"
+    case = case_for(body, repo.path, config=CONFIG)
+    findings = triage(case)
+    assert labels(findings, case) == set()
+    assert "without some of the reporter's options" in render(findings, case.project).splitlines()[0]
+
+
 def test_a_moved_heap_is_no_fix_and_the_sanitizer_finds_the_true_one(case_for, repo):
     reported = repo.commit("Add", {"tally.c": OVERFLOWING % {"size": 16, "between": ""}})
     moved = "char *spare = malloc(256); (void)spare;"

@@ -47,6 +47,14 @@ class Step:
         """Return the program that runs last."""
         return self.programs[-1]
 
+    @property
+    def feature_options(self) -> list[str]:
+        """List the options by which this step, if it builds the project, switches a part of it on."""
+        if self.purpose != Purpose.SET_UP:
+            return []
+        options = filter(RULES["feature_option"].match, self.arguments)
+        return [option for option in options if not RULES["side_option"].search(option)]
+
 
 def steps_of(command: str, project: Identity) -> list[Step]:
     """Split a command into its statements, and adapt each."""
@@ -258,6 +266,8 @@ class _AdaptedCommand:
         if self.project.is_program(self.program):
             return Purpose.RUN
         if RULES["set_up"].match(self.program) or any(map(RULES["set_up_script"].match, self.inputs[:1])):
+            return Purpose.SET_UP
+        if any(RULES["build_script_path"].search(word.text) for word in self.words[:2]):
             return Purpose.SET_UP
         if self.program in ("ulimit", "unset", "umask"):
             return Purpose.ENVIRONMENT
