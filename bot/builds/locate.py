@@ -35,6 +35,7 @@ class Located:
     revision: Revision
     note: str | None = None  # why this one, unless it is plainly the reporter's
     is_rival: bool = False  # it may as well be the reporter's, so it is tried even if an earlier one ran
+    is_later: bool = False  # it came after the report and may hold the fix, so a clean run on it says little
 
 
 def locate(catalog: Catalog) -> list[Located]:
@@ -164,7 +165,7 @@ class _Locator:
         releases = filter(builder.installable, self.catalog.timeline(builder))
         for release in islice((each for each in releases if (each.day or date.min) >= self.moment.date()), 1):
             note = f"{release.short}, the first release since {self._day_in_words()}, is a stand-in."
-            yield Located(release, note, is_rival=not is_from_a_release)
+            yield Located(release, note, is_rival=not is_from_a_release, is_later=True)
 
     def why_none(self) -> UnavailableError:
         """Explain why there is no revision to try."""

@@ -66,7 +66,9 @@ def _trial_to_judge(reproduction: Reproduction) -> Trial | None:
     report = reproduction.investigation.case.report
     if report.missing or all(candidate.guessed for candidate in report.candidates):
         return None
-    own = list(filter(_is_of_the_threads_repro, reproduction.trials))
+    # A later revision may hold the fix, so its clean run must not hide why an earlier one could not be run.
+    in_time = [trial for trial in reproduction.trials if trial.revision.id not in reproduction.later]
+    own = list(filter(_is_of_the_threads_repro, in_time or reproduction.trials))
     if faulty := next(filter(_met_our_fault, own), None):
         return faulty
     if ran := [trial for trial in own if trial.outcome.runs]:

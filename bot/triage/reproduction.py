@@ -28,6 +28,7 @@ class Reproduction:
     investigation: Investigation
     trials: list[Trial] = field(default_factory=list)
     notes: dict[str, str] = field(default_factory=dict)  # by revision: why it stands for the reporter's
+    later: set[str] = field(default_factory=set)  # the revisions that came after the report
 
     @property
     def found(self) -> Trial | None:
@@ -38,6 +39,7 @@ class Reproduction:
         """Search on the revisions that the report points to. Raise UnavailableError if none is on offer."""
         places = locate(self.investigation.catalog)
         self.notes = {located.revision.id: located.note for located in reversed(places) if located.note}
+        self.later = {located.revision.id for located in places if located.is_later}
         if self.investigation.case.report.candidates:
             self._search_the_thread(places)
         ran = [trial.revision for trial in self.trials if trial.outcome.runs]

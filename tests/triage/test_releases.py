@@ -129,6 +129,13 @@ def test_a_bug_of_a_development_build_is_looked_for_in_the_next_release_too(inde
     assert "stand-in" in comment.splitlines()[0]
 
 
+def test_a_later_releases_pass_does_not_hide_that_the_earlier_one_is_broken(index, gadget):
+    index("1.1", "import absent", "2024-02-01")
+    index("1.2", PASSES, "2024-03-01")
+    findings, _ = gadget("gadget 1.2.dev7", day="2024-02-20", last_step="reported")
+    assert (findings.verdict, findings.reported.revision.id) == ("could-not-run", "1.1")
+
+
 def test_a_report_older_than_all_that_installs_is_tried_on_the_first_release_since(index, gadget):
     index("2.0", CRASHES, "2024-03-01")
     index("2.1", PASSES, "2024-04-01")

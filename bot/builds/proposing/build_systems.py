@@ -113,6 +113,8 @@ def _python_package(folder: Path, name: str | None, build_system: Keys) -> Draft
         bounds = sorted(str(bound) for bound in requirement.specifier if not bound.operator.startswith(">"))
         if not requirement.marker or requirement.marker.evaluate():
             requirements.append(requirement.name + ",".join(bounds))
+    if "setuptools" in requirements and "wheel" not in requirements:
+        requirements.append("wheel")  # the setuptools of an older commit's day makes no wheel without it
     back_end = str(build_system.get("build-backend", "")).partition(".")[0]
     command = ["uv pip install --no-build-isolation", _PYTHON_BACK_ENDS.get(back_end), "."]
     tools: list[str] = []
