@@ -13,13 +13,16 @@ from bot.triage.investigation import Investigation
 from bot.triage.repository_tests import changes_source, earlier_forms
 
 
-def prove_fix(investigation: Investigation, *, may_compile: bool) -> None:
-    """If the repro is a test that a later commit adds, run it on both sides of that commit."""
+def prove_fix(investigation: Investigation, *, may_compile: bool) -> bool:
+    """If the repro is a test that a later commit adds, run it on both sides of that commit.
+
+    Tell whether that took the whole search for the fix, which then need not be made again.
+    """
     test, catalog = investigation.repro.source, investigation.catalog
     if test is None or catalog.repository is None:
-        return
+        return False
     if test.added_by is None or test.pull_request:  # no merged commit came with this test
-        return
+        return False
     bisection = Bisection(investigation, may_compile=may_compile)
     builder = catalog.builder_of(investigation.reported.revision)
     if builder.takes_commits:
@@ -29,6 +32,7 @@ def prove_fix(investigation: Investigation, *, may_compile: bool) -> None:
         bisection.find_fix()
     if _fix_holds(investigation, catalog.repository, test.added_by, test.path):
         investigation.publish(_with_proof(investigation.findings, catalog.repository, test.added_by))
+    return not builder.takes_commits
 
 
 def _fix_holds(investigation: Investigation, repository: Repository, commit: str, path: str) -> bool:

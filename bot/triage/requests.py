@@ -56,8 +56,8 @@ def bisect_range(case: Case, findings: Findings, good: str | None, bad: str | No
         else:
             run_newest(investigation)
             investigation.publish(replace(investigation.findings, fix=None, fix_release=None))
-            prove_fix(investigation, may_compile=True)
-            bisection.find_fix()
+            if not prove_fix(investigation, may_compile=True):
+                bisection.find_fix()
             bisection.find_cause()
         return investigation.findings
 

@@ -140,10 +140,10 @@ def _investigate(investigation: Investigation, bisect: Depth, last_step: Step) -
     run_newest(investigation)
     if last_step == "newest" or investigation.findings.verdict is not Verdict.REPRODUCED:
         return
-    prove_fix(investigation, may_compile=may_compile)
+    has_sought_the_fix = prove_fix(investigation, may_compile=may_compile)
     bisection = Bisection(investigation, may_compile=may_compile)
     # An error on the newest can hide a true fix, as when the syntax has moved on since.
-    if bisect != "none" or investigation.findings.no_longer_crashes:
+    if not has_sought_the_fix and (bisect != "none" or investigation.findings.no_longer_crashes):
         bisection.find_fix()
     if bisect != "none" and last_step == "cause":
         bisection.find_cause()
