@@ -1,7 +1,7 @@
 """Where a crash happened, in a form that is the same across builds and tools."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.model.crash import Crash, Frame
 from bot.report.crash.noise import is_noise, language_of, runtime_of
@@ -12,6 +12,7 @@ RULES = Rules("messages")
 
 MAX_HELPERS = 2  # frames on top of a stack that another build may have inlined
 _SCOPE_AND_NAME = 2  # the parts of a qualified name that are compared
+_COMPREHENSIONS = ("<listcomp>", "<dictcomp>", "<setcomp>")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ class Place:
         """Return the function's name without its scopes, or an empty string."""
         return "".join(self.name[-1:])
 
+    @property
+    def is_a_comprehension(self) -> bool:
+        """Tell whether it is a frame that Python shows up to 3.11, and from 3.12 counts as its function's."""
+        return self.function in _COMPREHENSIONS
+
     def is_like(self, other: "Place") -> bool:
         """Tell whether both may be the same place. Tools leave out scopes, or the name, or the file."""
         if not (self.name and other.name):
@@ -50,15 +56,27 @@ def telling_frames(crash: Crash, count: int) -> list[Frame]:
     """List the blamed frame and its callers, without support code, recursion and the program's entry."""
     if crash.top_frame is None:
         return []
-    frames = [crash.top_frame]
-    names = {Place.of(crash.top_frame).name}
-    for frame in _callers(crash.top_frame, crash.frames):
+    top = _with_its_function(crash.top_frame, crash.frames)
+    frames = [top]
+    names = {Place.of(top).name}
+    for frame in _callers(top, crash.frames):
         if len(frames) == count:
             break
         if Place.of(frame).name not in names:
             names.add(Place.of(frame).name)
             frames.append(frame)
     return frames
+
+
+def _with_its_function(top: Frame, frames: Sequence[Frame]) -> Frame:
+    """Give a Python comprehension's frame the name of the function around it. pytest shows it with no name at all."""
+    if top not in frames[:-1] or language_of(top) != "python":
+        return top
+    caller = frames[frames.index(top) + 1]
+    is_nameless_part = top.function is None and top.line == caller.line
+    if caller.file == top.file and (Place.of(top).is_a_comprehension or is_nameless_part):
+        return replace(top, function=caller.function)
+    return top
 
 
 def _callers(top: Frame, frames: Sequence[Frame]) -> Iterator[Frame]:

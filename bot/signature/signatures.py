@@ -1,6 +1,7 @@
 """What makes two reports duplicates. This is stricter than `compare`, since no run bears it out."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -25,6 +26,9 @@ MIN_RECURRENCES = 3
 # How long a message must be to identify a crash that has no function to blame.
 MIN_CHARACTERS_WITH_A_FILE = 12
 MIN_WORDS_ALONE = 7
+# A line that has moved between two releases keeps its column. A small column is mere indentation, which many share.
+MAX_LINES_MOVED = 100
+MIN_TELLING_COLUMN = 25
 
 # One bad pointer shows as any of these, depending on the build and the tool that watched.
 _BAD_POINTERS: set[Kind] = {"segfault", "memory-error", "stack-overflow"}
@@ -41,13 +45,19 @@ class Signature:
     line: int | None = None  # only where the message is one that a file holds many of
     version: int = VERSION
     lines: tuple[int | None, ...] = field(default=(), compare=False)  # of the places; older stored ones have none
+    column: int | None = field(default=None, compare=False)  # of `line`, where the tool prints one
+
+    @property
+    def is_a_recursion(self) -> bool:
+        """Tell whether the stack ran out, be it the machine's or Python's."""
+        return self.kind == "stack-overflow" or self.message.startswith("RecursionError")
 
     @property
     def keys(self) -> tuple[str, ...]:
         """List the index's keys. Two signatures that match share one."""
         top = self.places[0] if self.places else Place((), None)
         # A poorer trace may begin below a helper, or at any function of a recursion.
-        depth = MAX_PLACES if self.kind == "stack-overflow" else 1 + MAX_HELPERS
+        depth = MAX_PLACES if self.is_a_recursion else 1 + MAX_HELPERS
         keys = [f"function:{place.function}" for place in self.places[:depth] if place.name]
         if self.message and top.file:
             keys.append(f"message:{top.file}:{self.message[:KEY_LENGTH]}")
@@ -88,7 +98,7 @@ class Signature:
         if not (top.name and other_top.name):  # only the file is known
             if self.kind == "undefined-behavior" or other.kind == "undefined-behavior":
                 return self.lines[:1] == other.lines[:1]
-            if self.line != other.line:
+            if not self._is_on_the_line_of(other):
                 return False
         is_shared = bool(RULES["shared_function"].match(top.function))
         if not (callers and other_callers):
@@ -97,9 +107,19 @@ class Signature:
             return callers[0].is_like(other_callers[0])  # the bug is likelier the caller's
         return both_have_words or overlap(callers, other_callers)
 
+    def _is_on_the_line_of(self, other: "Signature") -> bool:
+        if self.line == other.line:
+            return True
+        if not (self.line and other.line and self.column):
+            return False
+        has_moved_little = abs(self.line - other.line) <= MAX_LINES_MOVED
+        return has_moved_little and self.column == other.column and self.column >= MIN_TELLING_COLUMN
+
     def _is_a_poorer_trace_of(self, fuller: "Signature") -> bool:
         """Tell whether this is the same stack, but cut short in a recursion, or from a build that inlined a helper."""
-        if fuller.kind == "stack-overflow":
+        if self.is_a_recursion and len(self.places) == 1:  # valgrind shows only where the stack ran out
+            return overlap(self.places, fuller.places if fuller.is_a_recursion else fuller.places[:2])
+        if fuller.is_a_recursion:
             near = self.places[:2]
             return len(near) > 1 and all(overlap([place], fuller.places) for place in near)
         helpers = helpers_on_top(fuller.places, self.places)
@@ -111,14 +131,19 @@ class Signature:
     def dumps(self) -> str:
         """Return the stored form."""
         stored = [[place.name, place.file] for place in self.places]
-        return json.dumps([self.version, self.kind, self.message, stored, self.misuse, self.line, self.lines])
+        fields = [self.version, self.kind, self.message, stored, self.misuse, self.line, self.lines, self.column]
+        return json.dumps(fields)
 
     @classmethod
     def loads(cls, text: str) -> "Signature":
-        """Read the stored form, with or without the lines at its end."""
-        version, kind, message, stored, misuse, line, *lines = json.loads(text)
+        """Read the stored form, with or without the lines and the column at its end."""
+        version, kind, message, stored, misuse, line, *later = json.loads(text)
+        lines = tuple(later[0]) if later else ()
+        column = later[1] if len(later) > 1 else None
         places = tuple(Place(tuple(name), file) for name, file in stored)
-        return cls(kind, message, places, misuse, line, version, tuple(*lines))
+        if len(places) > 1 and places[0].is_a_comprehension:  # an older release kept that frame
+            places, lines = places[1:], lines[1:]
+        return cls(kind, message, places, misuse, line, version, lines, column)
 
 
 def _is_in_shared_code(place: Place) -> bool:
@@ -150,7 +175,15 @@ def _signature(crash: Crash) -> Signature | None:
         return None
     line = (crash.top_frame or Frame()).line if RULES["commonplace"].search(message) else None
     misuse = RULES.classify("misuse", crash.text) or ""
-    return Signature(crash.kind, message, places, misuse, line, lines=tuple(frame.line for frame in frames))
+    lines = tuple(frame.line for frame in frames)
+    return Signature(crash.kind, message, places, misuse, line, lines=lines, column=_column(crash, places[0], line))
+
+
+def _column(crash: Crash, top: Place, line: int | None) -> int | None:
+    if not (top.file and line):
+        return None
+    printed = re.search(rf"{re.escape(top.file)}:{line}:(\d{{1,4}})\b", crash.text)
+    return int(printed[1]) if printed else None
 
 
 def _message(crash: Crash) -> str:

@@ -161,3 +161,43 @@ RECURSION = gdb(*["Term", "Sum", "Group"] * 30)
 def test_a_poorer_trace_matches_a_fuller_one(poorer, fuller, matches):
     poorer, fuller = signature(poorer), signature(fuller)
     assert (poorer.matches(fuller), fuller.matches(poorer)) == (matches, matches)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "matches"),
+    [("12:47", "31:47", True), ("12:47", "31:52", False), ("12:14", "31:14", False), ("12:47", "400:47", False)],
+)
+def test_a_common_panic_on_a_line_that_has_moved_is_known_by_its_column(one, other, matches):
+    bare = "thread 'main' panicked at src/cart.rs:{}:\ncalled `Option::unwrap()` on a `None` value\n"
+    stored = Signature.loads(signature(bare.format(one)).dumps())
+    assert stored.matches(signature(bare.format(other))) == matches
+
+
+def test_the_one_frame_that_valgrind_shows_of_an_overflow_matches_the_recursion():
+    log = "==9== Process terminating with default action of signal 11 (SIGSEGV)\n==9== Stack overflow in thread #1: can't grow stack to 0x1ffe801000\n==9==    at 0x10B617: {} ({}.c:21)\n"
+    assert signature(log.format("Term", "term")).matches(signature(RECURSION))
+    assert not signature(log.format("Print", "print")).matches(signature(RECURSION))
+
+
+def test_a_python_recursion_matches_wherever_its_trace_was_cut():
+    def recursion(*functions):
+        frames = "".join(f'  File "/site-packages/mill/core.py", line 5, in {name}\n' for name in functions)
+        return signature(
+            f"Traceback (most recent call last):\n{frames}RecursionError: maximum recursion depth exceeded"
+        )
+
+    whole = recursion(*["step", "walk"] * 9)
+    assert whole.matches(recursion("render", "step", "walk"))
+    assert not whole.matches(recursion("render", "sort", "merge"))
+
+
+def test_a_crash_in_a_comprehension_is_the_same_before_and_after_python_inlined_them():
+    def failure(*functions):
+        frames = "".join(f'  File "/site-packages/mill/core.py", line 5, in {name}\n' for name in functions)
+        return signature(f"Traceback (most recent call last):\n{frames}KeyError: 'sum'")
+
+    inlined = failure("render", "totals")
+    assert inlined.matches(failure("render", "totals", "<listcomp>"))
+    assert not inlined.matches(failure("render", "widths", "<listcomp>"))
+    stored = '[1, "exception", "KeyError _", [[["<listcomp>"], "core.py"], [["totals"], "core.py"]], "", null]'
+    assert inlined.matches(Signature.loads(stored))
