@@ -23,6 +23,7 @@ class Doubt(StrEnum):
     PROJECT_NOT_RUN = "the project's code never ran"
     INPUT_NOT_READ = "the repro's input was never read"
     NO_INPUT = "the program got no input"
+    FILE_LEFT_OUT = "the program looked for a file that the thread names and does not show"
     NOT_WATCHED = "I could not check that the input reached the project"
     OTHER_PART_CRASHES = "another part of the thread does crash"
     OTHER_PYTHON = "it is not the reporter's Python"
@@ -44,6 +45,7 @@ class Activity:
     read_files: frozenset[str]  # of the repro's own folder
     sought_missing_file: bool  # one that the command names
     found_no_input: bool  # a program read its standard input, and there was nothing
+    sought_mentioned_file: bool = False  # one that only the thread names, such as the program's settings
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,8 @@ def doubt_about_repro(repro: Repro, activity: Activity | None) -> Doubt | None:
         return Doubt.INPUT_NOT_READ
     if activity.sought_missing_file or activity.found_no_input:
         return Doubt.NO_INPUT
+    if activity.sought_mentioned_file:
+        return Doubt.FILE_LEFT_OUT
     return None
 
 

@@ -37,7 +37,9 @@ class Doubts:
         summary = self._probe.remembered(
             "activity", trial.revision, repro, lambda: self._probe.watch(trial.revision, repro)
         )
-        return gates.doubt_about_repro(repro, activity_in(summary, repro, self._inspector.installation(trial.revision)))
+        installation = self._inspector.installation(trial.revision)
+        activity = activity_in(summary, repro, installation, self._catalog.case.report.text)
+        return gates.doubt_about_repro(repro, activity)
 
     def about_the_build(self, revision: Revision, repro: Repro) -> Doubt | None:
         """Check that a build has the check that fired for the reporter."""

@@ -28,6 +28,7 @@ echo watched
 """
 # +++ killed by SIGSEGV +++
 _KILLED = re.compile(r"^\+\+\+ killed by SIG(?:SEGV|ABRT|BUS|FPE|ILL|TRAP|SYS)", re.MULTILINE)
+_FILE_NAME = re.compile(r"[\w./-]+")
 
 
 def under_strace(command: str, *, only_signals: bool = False) -> str:
@@ -46,7 +47,7 @@ def saw_a_fatal_signal(summary: str) -> bool:
     return _KILLED.search(summary) is not None
 
 
-def activity_in(summary: str, repro: Repro, installation: Installation) -> Activity | None:
+def activity_in(summary: str, repro: Repro, installation: Installation, thread_text: str) -> Activity | None:
     """Read the summary of a watched run. Return None if the run could not be watched to its end."""
     lines = set(summary.splitlines())
     if "watched" not in lines:
@@ -57,6 +58,7 @@ def activity_in(summary: str, repro: Repro, installation: Installation) -> Activ
         read_files=frozenset(read_files),
         sought_missing_file=any(_was_sought_in_vain(word, lines) for word in (repro.command or "").split()),
         found_no_input="no input" in lines and "input" not in lines and not read_files,
+        sought_mentioned_file=any(_was_sought_in_vain(word, lines) for word in _file_names_in(thread_text)),
     )
 
 
@@ -66,6 +68,11 @@ def _project_ran(lines: set[str], installation: Installation) -> bool:
     if installation.modules:  # the prefix also holds Python's own files, so only the project's modules count
         return any(f"site-packages/{module.partition('.')[0]}" in lines for module in installation.modules)
     return any(line.startswith((f"<{PREFIX}/", f'execve("{PREFIX}/')) for line in lines)
+
+
+def _file_names_in(text: str) -> set[str]:
+    """List the words that may name a file, without the full stop of a sentence that one ends."""
+    return {word.rstrip(".") for word in _FILE_NAME.findall(text)}
 
 
 def _was_sought_in_vain(word: str, lines: set[str]) -> bool:

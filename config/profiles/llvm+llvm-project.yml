@@ -4,6 +4,9 @@ programs: [mlir-*, llvm-*, clang*, opt, llc, lli, lld, ld.lld, lldb, flang*,
 builds:
   - {conda: mlir, programs: [mlir-*]}
   - {conda: clangxx, programs: [clang, clang++, "clang-[0-9]*", "clang++-[0-9]*", clang-cl], requirements: [llvm-tools]}
+  - {conda: clang-format, programs: [clang-format, "clang-format-[0-9]*"], requirements: [llvm-tools]}
+  - {conda: clang-tools, programs: [clang-tidy, "clang-tidy-[0-9]*", clangd, clang-check, clang-query], requirements: [llvm-tools]}
+  - {conda: flang, programs: [flang*], requirements: [llvm-tools]}
   - {conda: lld, programs: [lld, ld.lld, ld64.lld, lld-link, wasm-ld], requirements: [llvm-tools]}
   - {conda: llvm-tools, programs: [opt, llc, lli, llvm-*]}
 tags: ["llvmorg-{version}"]

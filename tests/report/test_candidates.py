@@ -239,3 +239,20 @@ def test_the_projects_build_script_is_no_repro_and_only_its_feature_options_are_
     found = report(fenced(build, "sh") + fenced("boom()", "fern"), ONE_ENDING)
     assert (found.repro.command, found.missing) == ("fern repro.fern", ())
     assert found.build_options == ("--trace-jit=ON", "--enable-threads")
+
+
+@pytest.mark.parametrize(
+    ("block", "command"),
+    [
+        (fenced("# fern -e 'grow 3'\nSegmentation fault"), "fern -e 'grow 3'"),
+        (fenced("# fern -e 'grow 3'\ngrowing", "console"), "fern -e 'grow 3'"),
+        (fenced("# fern -e 'grow 1'\nfern -e 'grow 3'", "sh"), "fern -e 'grow 3'"),
+    ],
+    ids=["above a crash", "in a console", "a comment beside a command"],
+)
+def test_a_hash_may_be_roots_prompt(block, command):
+    assert report(block).repro.command == command
+
+
+def test_an_extra_may_stand_between_the_name_and_the_version():
+    assert report("I use fern[gpu] 1.4.2").version == "1.4.2"

@@ -180,6 +180,13 @@ def test_a_script_that_never_imports_the_project_proves_nothing(index, gadget):
     assert "the project's code never ran" in comment
 
 
+def test_a_pass_without_the_settings_that_the_thread_mentions_proves_nothing(index, gadget):
+    index("1.2", "import os\ndef poke(): os.path.exists('gadget.ini')\n", "2024-03-01")
+    findings, comment = gadget(body=f"{BODY}\n\nFast mode is on in my gadget.ini.", last_step="reported")
+    assert not findings.not_reproduced
+    assert "a file that the thread names and does not show" in comment
+
+
 def test_an_unpublished_release_candidate_stands_for_its_final_only_once_that_is_out(index, gadget):
     index("1.1", CRASHES, "2024-02-01")
     index("1.2", CRASHES, "2024-03-01")

@@ -20,6 +20,8 @@ from config.schema import PypiBuild
 
 MAKE_VENV = f"uv venv --quiet --allow-existing --python {PYTHON}/bin/python {PREFIX}"
 _IMPORT_ERROR_FILE = "import-error"  # beside the cached folder of a wheel of which only the programs work
+_REFUSED_METADATA = "has invalid metadata"  # uv's words for an old wheel that requires, say, `pytz>=2011k`
+_LENIENT_PIP = "pip<24.1"
 
 
 @dataclass
@@ -100,7 +102,10 @@ class Pypi(Builder):
         except BuildError as error:
             if error.problem.is_ours or error.over_limit:
                 raise
-            install(self._command(revision, sdists=True), tools + context.tools(compiler=True))
+            if _REFUSED_METADATA in str(error):
+                install(self._command_for_old_pip(revision), tools)
+            else:
+                install(self._command(revision, sdists=True), tools + context.tools(compiler=True))
 
     def _check_that_it_works(self, revision: Revision, context: BuildContext, tools: Environment, root: Path) -> None:
         files = {"check.py": Path(__file__).with_name("import_check.py").read_bytes()}
@@ -131,6 +136,12 @@ class Pypi(Builder):
         if self.config.find_links:
             words += ["--find-links", self.config.find_links]
         return shlex.join([*words, f"{package}=={revision.id}", *self._solved_together])
+
+    def _command_for_old_pip(self, revision: Revision) -> str:
+        """Return the command for a pip that still reads the version numbers which today's standard forbids."""
+        words = ["python", "-m", "pip", "install", "--no-cache-dir", "--only-binary", ":all:"]
+        words += ["--index-url", default_index(), f"{revision.package}=={revision.id}", *self._solved_together]
+        return f"uv pip install {shlex.quote(_LENIENT_PIP)} && {shlex.join(words)}"
 
 
 def require_import(build: Environment) -> None:

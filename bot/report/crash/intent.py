@@ -177,6 +177,9 @@ def _spoken(text: ThreadText, *, has_a_stack: bool) -> Crash | None:
     kinds = set(ALL_KINDS) - {"assertion"} if is_about_the_input else set(ALL_KINDS)
     told = wording.testimony(text.prose, any_line=has_a_stack)
     spoken = spoken_crash(text.title, kinds) or spoken_crash(told, UNMISTAKABLE)
+    if text.has_code and not (spoken or shows_an_error):
+        has_a_traceback = "Traceback (most recent call last)" in text.body
+        spoken = wording.spoken_slip(f"{text.title}\n{told}", beside_a_traceback=has_a_traceback)
     if not (spoken or shows_an_error):
         spoken = _in_loose_words(text, told, has_a_stack=has_a_stack and not _has("stopped_by_hand", text.body))
     return spoken or spoken_crash(wording.testimony(text.replies_with_code), UNMISTAKABLE)

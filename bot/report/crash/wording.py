@@ -45,6 +45,16 @@ def spoken_crash(text: str, kinds: Collection[Kind] = ALL_KINDS) -> Crash | None
     return None
 
 
+def spoken_slip(text: str, *, beside_a_traceback: bool) -> Crash | None:
+    """Return the Python exception that the words name, if it is one that code raises by accident."""
+    words = _affirmed("slip", text)
+    if beside_a_traceback:
+        words = words or _affirmed("class_of_a_slip", text)
+    if words:
+        return Crash("exception", words, format=PROSE)
+    return None
+
+
 def says_crash(text: str) -> bool:
     """Tell whether the words say that something crashes, which may mean any error."""
     return bool(_affirmed("crash", text) or _affirmed("kills", text))

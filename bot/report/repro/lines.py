@@ -39,6 +39,14 @@ def after_prompt(line: str, project: Identity) -> str | None:
     return None
 
 
+def after_root_prompt(lines: Sequence[str], project: Identity) -> list[str | None]:
+    """Return what was typed on each line after a bare `#`. Beside any other command, that begins a comment."""
+    if any(is_shell_statement(line) or is_command(line, project) for line in lines):
+        return [None] * len(lines)
+    typed = [line.removeprefix("# ") for line in lines]
+    return [text if is_command(text, project) else None for text in typed]
+
+
 def is_output(line: str) -> bool:
     """Tell whether a line is a diagnostic, or another that only a program would print."""
     return bool(RULES["output"].match(line[:MAX_LOOKED_AT].rstrip()))

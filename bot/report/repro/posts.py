@@ -19,7 +19,15 @@ from bot.report.repro.languages import (
     starts_code,
     tagged_language,
 )
-from bot.report.repro.lines import after_prompt, is_command, is_output, is_shell_statement, program_of, without_numbers
+from bot.report.repro.lines import (
+    after_prompt,
+    after_root_prompt,
+    is_command,
+    is_output,
+    is_shell_statement,
+    program_of,
+    without_numbers,
+)
 from bot.report.repro.mentioned_commands import commands_in_code, commands_in_log, commands_in_sentence
 from bot.report.repro.sessions import Session, find_session
 from bot.report.repro.shell import MAX_SHELL
@@ -132,7 +140,7 @@ class _PostReader:
             self._read_script(lines, part.start, name)
         elif session := find_session(lines, self.project, is_tagged=bool(tagged_language(part.tag))):
             self._read_session(session, lines, part)
-        elif self._is_shell(lines, part.tag):
+        elif self._is_shell(lines, part.tag) or self._is_roots_shell(lines, part):
             self._read_shell(lines, part.start)
         else:
             end = self._read_code(lines, part)
@@ -181,6 +189,12 @@ class _PostReader:
         if any(" cat " in line and after_prompt(line, self.project) for line in filled):
             return True
         return is_command(first, self.project, any_program=tag in SHELL_TAGS or len(filled) <= SHORT_BLOCK)
+
+    def _is_roots_shell(self, lines: Sequence[str], part: Part) -> bool:
+        """Tell a command after root's prompt from a comment in code, by the block's tag or by the output below it."""
+        if not lines[0].startswith("# ") or after_root_prompt(lines, self.project)[0] is None:
+            return False
+        return part.tag in SHELL_TAGS or any(self._is_output(line, part.start + 1) for line in lines[1:2])
 
     def _read_shell(self, lines: Sequence[str], start: int) -> None:
         transcript = read_transcript(lines, start, self.crash_lines, self.project)

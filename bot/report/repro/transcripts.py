@@ -8,7 +8,14 @@ from bot.report.identity import Identity
 from bot.report.repro.contents import Block, Command, PostContents
 from bot.report.repro.encoded import decoded
 from bot.report.repro.languages import ending_of, looks_like
-from bot.report.repro.lines import after_prompt, is_command, is_output, is_shell_statement, without_numbers
+from bot.report.repro.lines import (
+    after_prompt,
+    after_root_prompt,
+    is_command,
+    is_output,
+    is_shell_statement,
+    without_numbers,
+)
 from bot.report.repro.shell import MAX_SHELL, is_complete
 from bot.report.rules import Rules
 
@@ -30,6 +37,8 @@ class _TranscriptReader:
     def __init__(self, lines: Sequence[str], start: int, crash_lines: Container[int], project: Identity) -> None:
         self.lines, self.start, self.crash_lines, self.project = lines, start, crash_lines, project
         self.typed = [after_prompt(line, project) for line in lines]
+        if lines and lines[0].startswith("# ") and not any(self.typed):
+            self.typed = after_root_prompt(lines, project)
         self.has_prompts = any(text is not None for text in self.typed)
         self.found = PostContents()
         self.position = 0  # of the next line to read
