@@ -221,3 +221,17 @@ def test_only_the_configs_way_to_run_a_file_can_pass():
     configured = replace(TOOL, config=load_config("names: [quill]\nrun: {.q: 'quill --strict {file}'}"))
     runs = commands_for(script("f()", "a.q", None), configured)
     assert [run.command for run in runs if not run.partial] == ["quill --strict a.q"]
+
+
+def test_a_second_unknown_name_brings_in_all_of_the_projects():
+    first = next(repairs_for(script("Table(Row())"), failing("NameError: name 'Table' is not defined"), LIBRARY))
+    second = next(repairs_for(first, failing("NameError: name 'Row' is not defined"), LIBRARY))
+    assert second.repairs[-1] == "added `from shelf import *`"
+
+
+def test_a_projects_one_letter_names_are_imported_only_in_its_own_reports():
+    def first_repair(installation):
+        return next(repairs_for(script("x + 1"), failing("NameError: name 'x' is not defined"), installation)).repairs
+
+    assert first_repair(replace(LIBRARY, modules=("sympy",))) == ("added `from sympy.abc import x`",)
+    assert first_repair(LIBRARY) == ("added `from shelf import x`",)

@@ -105,3 +105,8 @@ def test_a_name_like_a_wrappers_is_blamed_unless_it_gave_up_itself(above):
 )
 def test_the_first_frame_of_the_project_is_found(log):
     assert blamed(log).endswith("total")
+
+
+def test_counting_a_reference_is_not_blamed_even_in_the_interpreters_own_repository():
+    crash = read(f"# A bug\n\n{gdb('Py_INCREF', 'shelf_get_name')}", "python/cpython").crash
+    assert crash.top_frame.function == "shelf_get_name"

@@ -256,3 +256,13 @@ def test_a_hash_may_be_roots_prompt(block, command):
 
 def test_an_extra_may_stand_between_the_name_and_the_version():
     assert report("I use fern[gpu] 1.4.2").version == "1.4.2"
+
+
+def test_a_file_that_a_comment_calls_empty_is_made():
+    found = report(fenced("import fern\nfern.grow()", "python") + "<!-- comment -->\nMy `soil.py` is empty.")
+    assert any(files(repro).get("soil.py") == "" for repro in found.candidates)
+
+
+def test_a_command_that_only_reads_a_build_script_is_no_build():
+    command = """python -c "import fern; fern.load('setup.py')\""""
+    assert report(fenced(f"$ {command}\nSegmentation fault")).repro.command == command

@@ -62,6 +62,8 @@ def test_no_crash(title, body):
         ("Edges are not padded", CODE + "The last row is not copied which causes a segfault.", "segfault"),
         ("Empty lists", CODE + "This raises `IndexError: list index out of range`.", "exception"),
         ("KeyError in blur", traceback("a.py", "/v/site-packages/numkit/map.py", error="[...]"), "exception"),
+        ("Empty lists", CODE + "With two of them I get a crash.", "signal"),
+        ("RecursionError in blur", f"See the title.\n<!-- comment -->\nLike this:{CODE}", "exception"),
         ("blur aborts on an empty list", CODE, "abort"),
         ("Empty lists", CODE + "This crashes the interpreter.", "signal"),
         ("Empty lists", "### What happened\n\nA segfault\n", "segfault"),

@@ -83,13 +83,23 @@ def _with_import(repro: Repro, name: str, installation: Installation) -> Iterato
     for statement in _usual_imports(name, installation):
         yield _prefixed(repro, file, statement)
     for module in installation.modules[:_MODULES_TRIED]:
+        if _lacked_a_name_from(module, repro):  # the reporter had imported them all, and each would cost a run
+            yield as_gamble(_prefixed(repro, file, f"from {module} import *"))
         yield as_gamble(_prefixed(repro, file, f"from {module} import {name}"))
         if len(name) <= _MAX_ALIAS_LENGTH and f"{name}." in file.content:
             yield as_gamble(_prefixed(repro, file, f"import {module} as {name}"))
 
 
+def _lacked_a_name_from(module: str, repro: Repro) -> bool:
+    """Tell whether we have already imported single names from a module, and not yet all of them."""
+    added = [repair.subjects[0] for repair in repro.repairs if isinstance(repair, AddedImport)]
+    from_it = [statement for statement in added if statement.startswith(f"from {module} import ")]
+    return bool(from_it) and f"from {module} import *" not in from_it
+
+
 def _usual_imports(name: str, installation: Installation) -> list[str]:
-    statements = list(customary_imports().get(name, ()))
+    foreign = [module for module in customary()["own_modules"] if module.partition(".")[0] not in installation.modules]
+    statements = [each for each in customary_imports().get(name, ()) if each.split()[1] not in foreign]
     if name in installation.modules or name in sys.stdlib_module_names:
         statements.insert(0, f"import {name}")
     return statements

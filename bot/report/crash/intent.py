@@ -35,6 +35,11 @@ class ThreadText:
         return _has(rule, self.title)
 
     @property
+    def shows_code(self) -> bool:
+        """Tell whether any of the posts holds code or a command."""
+        return self.has_code or bool(self.replies_with_code)
+
+    @property
     def is_a_wish(self) -> bool:
         """Tell whether the title asks for something new, and tells of nothing that happens."""
         return self.title_has("asks_for_an_option") or (self.title_has("wish") and not self.title_has("happens"))
@@ -177,7 +182,7 @@ def _spoken(text: ThreadText, *, has_a_stack: bool) -> Crash | None:
     kinds = set(ALL_KINDS) - {"assertion"} if is_about_the_input else set(ALL_KINDS)
     told = wording.testimony(text.prose, any_line=has_a_stack)
     spoken = spoken_crash(text.title, kinds) or spoken_crash(told, UNMISTAKABLE)
-    if text.has_code and not (spoken or shows_an_error):
+    if text.shows_code and not (spoken or shows_an_error):
         has_a_traceback = "Traceback (most recent call last)" in text.body
         spoken = wording.spoken_slip(f"{text.title}\n{told}", beside_a_traceback=has_a_traceback)
     if not (spoken or shows_an_error):
@@ -189,7 +194,7 @@ def _only_the_title_counts(text: ThreadText) -> bool:
     """Tell whether the thread is about something else, or bears no mark of a bug report."""
     if text.title_has("other_complaint"):
         return True
-    if text.has_code or text.replies_with_code:
+    if text.shows_code:
         return False
     looks_like_a_report = text.title_has("trouble") or _has("form_or_file", text.body)
     return not looks_like_a_report or _has("asks_for_work", text.prose[:MAX_PROSE])

@@ -11,7 +11,7 @@ from bot.report.repro.commands import Plan, as_posted, in_turn, ranked_plans, wi
 from bot.report.repro.contents import Block
 from bot.report.repro.file_names import name_for_glob, safe_name
 from bot.report.repro.languages import SCRIPTS, SETTINGS, SOURCES, are_kin, ending_of
-from bot.report.repro.mentioned_commands import tells_of_an_empty_file
+from bot.report.repro.mentioned_commands import files_called_empty, tells_of_an_empty_file
 from bot.report.repro.python_files import DISPLAYED_BY, has_values, imports_the_project, is_python
 from bot.report.repro.ranking import Selection, is_about_output, is_placeholder, is_source, joined, presented_repros
 from bot.report.repro.scraps import code_in_paragraph
@@ -21,6 +21,7 @@ MAX_CANDIDATES = 24
 MAX_ASSEMBLED = 2 * MAX_CANDIDATES  # some turn out to be the same
 MAX_OTHER_COMMANDS = 3
 MAX_OTHER_BLOCKS = 10
+MAX_EMPTY_FILES = 5
 MAX_JOINED = 12  # blocks
 
 
@@ -148,10 +149,7 @@ def _under_known_endings(material: Material, selection: Selection, main: Block) 
 def _with_variations(material: Material, first: Assembled, guesses: Iterator[Repro]) -> Iterator[Repro]:
     """Yield the guesses, and the likeliest candidate under the conditions that any of the posts names."""
     prose = [material.title, *(line for post in material.posts for line in post.prose)]
-    if first.missing and tells_of_an_empty_file(prose):
-        name = safe_name(name_for_glob(first.missing[0]))
-        files = (*first.repro.files, ReproFile(name, ""))
-        yield replace(first.repro, files=files).with_repair(repairs.MadeEmptyFile(name))
+    yield from _with_empty_files(first, prose)
     likeliest = first.repro
     if not likeliest.files:
         likeliest = next(guesses, likeliest)
@@ -161,6 +159,19 @@ def _with_variations(material: Material, first: Assembled, guesses: Iterator[Rep
     yield from variations.with_flags(likeliest, prose, material.project)
     yield from guesses
     yield from variations.repeated(likeliest, prose)
+
+
+def _with_empty_files(first: Assembled, prose: Sequence[str]) -> Iterator[Repro]:
+    """Yield the posted repro with the files that the words call empty, rather than show."""
+    names = files_called_empty(prose)[:MAX_EMPTY_FILES]
+    if first.missing and tells_of_an_empty_file(prose):
+        names.append(name_for_glob(first.missing[0]))
+    repro = first.repro
+    for name in map(safe_name, names):
+        if name not in repro.contents:
+            repro = replace(repro, files=(*repro.files, ReproFile(name, ""))).with_repair(repairs.MadeEmptyFile(name))
+    if repro != first.repro:
+        yield repro
 
 
 def _guesses(material: Material, selection: Selection, plans: Sequence[Plan]) -> Iterator[Repro]:

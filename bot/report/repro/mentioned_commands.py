@@ -113,6 +113,12 @@ def tells_of_an_empty_file(prose: Sequence[str]) -> bool:
     return any(RULES["empty_file"].search(line) for line in prose[:MAX_PROSE_LINES])
 
 
+def files_called_empty(prose: Sequence[str]) -> list[str]:
+    """Return the names of the files that the words say are empty."""
+    lines = [line for line in prose[:MAX_PROSE_LINES] if "empty" in line]
+    return [found[found.lastindex or 0] for line in lines for found in RULES["named_empty_file"].finditer(line)]
+
+
 def commands_in_log(lines: Sequence[str]) -> Iterator[Command]:
     """Yield the commands that a crash handler, a debugger or a test runner says it ran."""
     for number, line in enumerate(lines):
