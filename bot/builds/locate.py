@@ -135,7 +135,7 @@ class _Locator:
             return
         for version in self.report.rival_versions[:RIVALS_TRIED]:
             if release := self.catalog.release(builder, version):
-                note = f"The thread names several versions, and I saw the crash on {version}."
+                note = f"The thread names several versions, and this result is for {version}."
                 yield Located(replace(release, exact=True), note, is_rival=True)
 
     def stand_ins(self, builder: Builder) -> Iterator[Located]:

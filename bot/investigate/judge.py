@@ -108,6 +108,8 @@ class Judge:
             return False
         if compare(self.reported, printed) is Match.SAME:
             return True
+        if _NO_MODULE.search(output):
+            return False
         return not _was_raised_in_repro(printed, repro) and not _was_raised_on_purpose(output)
 
 

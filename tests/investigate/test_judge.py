@@ -38,6 +38,7 @@ EXCEPTION = read_output(INDEX_ERROR, RepoConfig())
         (EXCEPTION, 1, traceback("load", 'raise ValueError("no rows")', "ValueError: no rows"), "fails"),
         (EXCEPTION, 1, traceback("go", "shelf.old()", "AttributeError: no old", file="/work/repro.py"), "fails"),
         (EXCEPTION, 1, traceback("sort", "return keys[name]", "KeyError: 'a'"), "different-crash"),
+        (EXCEPTION, 1, traceback("load", "import yaml", "ModuleNotFoundError: No module named 'yaml'"), "unavailable"),
         (EXCEPTION, 139, "", "different-crash"),
     ],
 )

@@ -235,3 +235,13 @@ def test_a_projects_one_letter_names_are_imported_only_in_its_own_reports():
 
     assert first_repair(replace(LIBRARY, modules=("sympy",))) == ("added `from sympy.abc import x`",)
     assert first_repair(LIBRARY) == ("added `from shelf import x`",)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_a_guess"),
+    [("q2release", False), ("./q2debug-1a2b3c4", False), ("q2-5.1.exe", False), ("q2lint", True)],
+)
+def test_a_reporters_name_for_one_build_of_the_program_is_no_guess(name, is_a_guess):
+    outcome = lacking(ProblemKind.COMMAND_NOT_STARTED, name)
+    repaired = next(repairs_for(script("", "a.q", f"{name} a.q"), outcome, replace(TOOL, programs=("q2",))))
+    assert (repaired.command, repaired.guessed) == ("q2 a.q", is_a_guess)

@@ -266,3 +266,23 @@ def test_a_file_that_a_comment_calls_empty_is_made():
 def test_a_command_that_only_reads_a_build_script_is_no_build():
     command = """python -c "import fern; fern.load('setup.py')\""""
     assert report(fenced(f"$ {command}\nSegmentation fault")).repro.command == command
+
+
+def test_a_program_of_another_name_is_the_repro_if_it_is_fed_text_and_otherwise_a_guess():
+    assert report("Run `echo 3 | frn -w x` to see it.").repro.command == "echo 3 | frn -w x"
+    (guess,) = [repro for repro in report(fenced("$ frn --grow 3")).candidates if repro.command]
+    assert (guess.command, guess.guessed) == ("frn --grow 3", True)
+
+
+@pytest.mark.parametrize("block", [fenced("import soil\ngrow()", "python"), fenced("opt 1")], ids=["tagged", "terse"])
+def test_a_caption_names_its_block_whatever_that_looks_like(block):
+    found = report(f"`a.4th`:\n{block}" + fenced("$ fern a.4th"))
+    assert (list(files(found.repro)), found.missing) == (["a.4th"], ())
+
+
+def test_a_here_string_is_an_argument():
+    assert report(fenced("fern - <<<'grow 3'\nSegmentation fault")).repro.command == "fern - <<<'grow 3'"
+
+
+def test_a_prompt_may_be_a_wide_character():
+    assert report(fenced("\N{FULLWIDTH PERCENT SIGN} fern -e grow\nSegmentation fault")).repro.command == "fern -e grow"

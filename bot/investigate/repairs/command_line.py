@@ -13,8 +13,11 @@ from bot.model.problems import ProblemKind
 from bot.model.repro import Repair, Repro
 
 _PROGRAMS_TRIED = 3
-# clang++-19, lua5.4, qjs_asan, tally.exe
-_BUILD_SUFFIX = re.compile(r"(?:\.exe|[-_.]?\d[\d.]{0,10}|[-_.](?:asan|ubsan|debug|dbg|dev|release|trunk))$")
+# What follows the program's name in clang++-19, lua5.4, qjs_asan, tally.exe and tallydebug-1a2b3c4
+_BUILD_SUFFIX = re.compile(
+    r"(?:[-_.]?(?:[0-9a-f]{7,40}+|\d[\d.]{0,10}+|exe|(?:a|ub|t|m)?san"
+    r"|debug|dbg|dev|release|trunk|master|main|nightly|latest|new|old)){0,3}"
+)
 # error: unexpected argument '--fixes' found
 _REFUSAL = re.compile(
     r"(?:unknown|unrecogni[sz]ed|unexpected|invalid|unsupported|no such|illegal) "
@@ -64,9 +67,10 @@ def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Itera
 def _with_own_program(repro: Repro, missing: str, installation: Installation) -> Iterator[Repro]:
     """A reporter starts the program by its path in a build tree, or by the name of one build of it."""
     name = PurePosixPath(missing).name
-    for spelling in dict.fromkeys([name, _BUILD_SUFFIX.sub("", name)]):
-        if spelling != missing and (spelling in installation.programs or spelling == "python"):
-            yield from _respelled(repro, missing, spelling)
+    for program in sorted([*installation.programs, "python"], key=len, reverse=True):
+        is_a_build_of_it = name.startswith(program) and _BUILD_SUFFIX.fullmatch(name.removeprefix(program))
+        if is_a_build_of_it and program != missing:
+            yield from _respelled(repro, missing, program)
             return
     for program in installation.programs[:_PROGRAMS_TRIED]:
         for respelled in _respelled(repro, missing, program):

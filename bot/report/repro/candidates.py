@@ -7,7 +7,7 @@ from itertools import chain, islice
 from bot.model.repro import Repro, ReproFile
 from bot.report.repro import repairs, variations
 from bot.report.repro.assembly import Assembled, Material, assemble
-from bot.report.repro.commands import Plan, as_posted, in_turn, ranked_plans, with_omissions
+from bot.report.repro.commands import Plan, as_posted, in_turn, ranked_plans, unranked_plans, with_omissions
 from bot.report.repro.contents import Block
 from bot.report.repro.file_names import name_for_glob, safe_name
 from bot.report.repro.languages import SCRIPTS, SETTINGS, SOURCES, are_kin, ending_of
@@ -185,6 +185,8 @@ def _guesses(material: Material, selection: Selection, plans: Sequence[Plan]) ->
     every_command = in_turn(material.steps, selection.post)
     if sum(posted.step.purpose == Purpose.RUN for posted in every_command.steps) > 1:
         yield assemble(material, selection, every_command).repro
+    for plan in unranked_plans(material.steps, plans)[:MAX_OTHER_COMMANDS]:
+        yield assemble(material, Selection(), plan).repro
     for file in material.attached[:MAX_OTHER_BLOCKS]:
         if ending_of(file.name) not in SCRIPTS:
             attachment = Block(file.content, ending_of(file.name), file.name, is_file=True)

@@ -111,6 +111,13 @@ def ranked_plans(
     return [plans[posted] for posted in sorted(likely, key=rank, reverse=True)]
 
 
+def unranked_plans(steps: Sequence[PostedStep], ranked: Sequence[Plan]) -> list[Plan]:
+    """List a plan for each other run of a program. It may be the project's, under a name that only its build tells."""
+    taken = {posted for plan in ranked for posted in plan.steps}
+    runs = [posted for posted in steps if posted.step.purpose == Purpose.RUN and posted.step.arguments]
+    return [Plan((posted,)) for posted in runs if posted not in taken]
+
+
 def _is_in_the_trace(step: Step, crash: Crash | None) -> bool:
     if crash is None or step.program not in crash.text:
         return False
@@ -226,8 +233,9 @@ def _score(plan: Plan, blocks: Sequence[Block], project: Identity) -> int:
 def _runs_without_a_file(command: Command, step: Step, *, is_own: bool) -> bool:
     if command.starts_session or RULES["inline_program"].match(" ".join([step.program, *step.arguments])):
         return True
+    is_fed_text = step.programs[0] in ("echo", "printf")  # as in `echo 1 | tally`
     if step.arguments:
-        return is_own or command.crashed
+        return is_own or command.crashed or is_fed_text
     return is_own and command.crashed
 
 

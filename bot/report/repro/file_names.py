@@ -21,7 +21,7 @@ def name_in_lead(lead: str, ending: str | None, *, is_tagged: bool) -> str | Non
     kin = [name for name in names if are_kin(ending_of(name), ending)]
     if kin:
         return kin[-1]
-    if is_tagged or not names:
+    if not names or (is_tagged and not is_only_a_name(lead)):
         return None
     # A name of another kind counts only if it is the last thing said, or nearly.
     last_line = lead.rpartition("\n")[2]
@@ -30,6 +30,12 @@ def name_in_lead(lead: str, ending: str | None, *, is_tagged: bool) -> str | Non
     if is_introduced and not RULES["before_output"].search(before):
         return name
     return None
+
+
+def is_only_a_name(lead: str) -> bool:
+    """Tell whether the line above a block holds nothing but a file's name, as a caption does."""
+    caption = lead.rpartition("\n")[2].strip("`*: ")
+    return bool(RULES["file_name"].fullmatch(caption))
 
 
 def name_in_tail(tail: str) -> str | None:

@@ -8,7 +8,7 @@ from bot.report.identity import Identity
 from bot.report.repro import diffs, repairs, scraps
 from bot.report.repro.contents import Block, PostContents
 from bot.report.repro.encoded import decoded
-from bot.report.repro.file_names import name_in_lead, name_in_tail, names_in_comments, safe_name
+from bot.report.repro.file_names import is_only_a_name, name_in_lead, name_in_tail, names_in_comments, safe_name
 from bot.report.repro.languages import (
     PLAIN_TAGS,
     SCRIPTS,
@@ -188,7 +188,8 @@ class _PostReader:
             return False
         if any(" cat " in line and after_prompt(line, self.project) for line in filled):
             return True
-        return is_command(first, self.project, any_program=tag in SHELL_TAGS or len(filled) <= SHORT_BLOCK)
+        may_be_any = len(filled) <= SHORT_BLOCK and not is_only_a_name(self.lead)
+        return is_command(first, self.project, any_program=tag in SHELL_TAGS or may_be_any)
 
     def _is_roots_shell(self, lines: Sequence[str], part: Part) -> bool:
         """Tell a command after root's prompt from a comment in code, by the block's tag or by the output below it."""
