@@ -25,6 +25,7 @@ DEFAULT_ALLOWED_PACKAGES = (
     "pyyaml",
     "pytest",
     "pytz",
+    "setuptools",
     "typing-extensions",
 )
 
