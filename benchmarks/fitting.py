@@ -1,6 +1,6 @@
 """Fits the weights of bot/history/scoring.py to reports whose fixes are known."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,16 +16,24 @@ SHRINKAGE = 2.0
 class Choice:
     """One row for each commit, and a last one for "no fix"."""
 
+    commits: list[str]
     values: NDArray[np.float64]
     set_scores: NDArray[np.float64]
     right: NDArray[np.bool_]
 
+    def chances(self, weights: Mapping[str, float]) -> dict[str, float]:
+        """Give each commit its probability, where one of them is known to be the fix."""
+        scores = (self.values @ np.array([weights[name] for name in WEIGHTS]) + self.set_scores)[:-1]
+        odds = np.exp(scores - scores.max())
+        return dict(zip(self.commits, (odds / odds.sum()).tolist(), strict=True))
+
 
 def choice_of(found: Survey, fixes: Collection[str]) -> Choice:
     rows = [[row.get(name, 0.0) for name in WEIGHTS] for row in (*features(found), {"no fix": 1.0})]
-    right = [evidence.commit.hash in fixes for evidence in found.evidence]
+    commits = [evidence.commit.hash for evidence in found.evidence]
+    right = [commit in fixes for commit in commits]
     set_scores = [*map(set_score, found.evidence), 0.0]
-    return Choice(np.array(rows, float), np.array(set_scores), np.array([*right, not any(right)]))
+    return Choice(commits, np.array(rows, float), np.array(set_scores), np.array([*right, not any(right)]))
 
 
 def fit(choices: Sequence[Choice]) -> dict[str, float]:

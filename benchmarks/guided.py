@@ -8,7 +8,6 @@ from benchmarks.fitting import choice_of
 from benchmarks.fixes import fit_without, surveyed
 from benchmarks.pairs import Pair, pairs_from_arguments
 from bot.git.repository import Repository
-from bot.history.scoring import probabilities
 from bot.investigate.bisect import bisect
 from bot.investigate.graph import Graph
 from bot.model.outcome import Outcome, Result
@@ -17,7 +16,7 @@ GUESSES = 50  # as in a real bisection
 ENDS = 2
 
 
-def replay(pair: Pair, weights: Mapping[str, float]) -> dict[str, int]:
+def replay(pair: Pair, chances: Mapping[str, float]) -> dict[str, int]:
     """Count the builds from the reported commit to the newest, those two included."""
     repository = pair.repository
     new = repository.head()
@@ -37,7 +36,6 @@ def replay(pair: Pair, weights: Mapping[str, float]) -> dict[str, int]:
             raise AssertionError(f"{pair.name}: found {found}")
         return len(built | {old, new})
 
-    chances = probabilities(surveyed(pair)[0], is_fixed=True, weights=weights)
     prior = dict(sorted(chances.items(), key=lambda item: -item[1])[:GUESSES])
     others = [commit for commit in prior if commit not in pair.fixes]
     strangers = random.Random(old).sample(sorted(parents.keys() - pair.fixes), len(others))
@@ -65,7 +63,8 @@ def main() -> None:
     pairs = pairs_from_arguments(__doc__)
     choices = [choice_of(surveyed(pair)[0], pair.fixes) for pair in pairs]
     weights = {source: fit_without(source, pairs, choices) for source in {pair.source for pair in pairs}}
-    counts = [replay(pair, weights[pair.source]) for pair in pairs if pair.fixes]
+    fixed = [(pair, choice) for pair, choice in zip(pairs, choices, strict=True) if pair.fixes]
+    counts = [replay(pair, choice.chances(weights[pair.source])) for pair, choice in fixed]
     print(f"builds for {len(counts)} fixes, both ends included, with weights that were fitted on the other projects")
     for way in counts[0]:
         print(f"{way}: median {median(count[way] for count in counts):g}, most {max(count[way] for count in counts)}")

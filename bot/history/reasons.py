@@ -9,6 +9,7 @@ from bot.history.terms import NAME, terms_of_name
 from bot.report.crash.symbols import base_name, name_parts
 
 RARE = 0.45  # of a term's rarity: about one commit in fifty has it
+MANY_TERMS = 5  # none of which need be rare
 MAX_WORDS = 3
 MAX_FILES_NAMED = 2
 MOSTLY_SHARED = 0.7  # of a name's terms, for the name to be quoted
@@ -38,6 +39,8 @@ def reasons_for(evidence: Evidence, survey: Survey) -> list[str]:
         shared = evidence.shared_in(*parts)
         if words := list(islice(_rarest(names, shared, said, survey.rarity), MAX_WORDS)):
             reasons.append(wording.format(", ".join(f"`{word}`" for word in words)))
+    if not reasons and len(evidence.shared["subject"] & survey.clues.title_terms) >= MANY_TERMS:
+        reasons.append("has many words of the report's title in its subject")
     return reasons
 
 

@@ -10,16 +10,16 @@ from bot.history.terms import RULES
 
 # Fitted by `python -m benchmarks.fixes`.
 WEIGHTS = {
-    "subject": 2.74,
-    "tests": 6.75,
-    "stands out": 0.66,
-    "code": 3.34,
-    "site": 3.08,
-    "distance": -1.58,
-    "size": -0.63,
-    "fix words": 1.0,
-    "source": 4.08,
-    "no fix": 6.21,
+    "subject": 2.78,
+    "tests": 6.88,
+    "stands out": 0.67,
+    "code": 3.45,
+    "site": 3.11,
+    "distance": -1.61,
+    "size": -0.64,
+    "fix words": 1.04,
+    "source": 4.79,
+    "no fix": 6.95,
 }
 # Set by judgement: the pairs used for fitting hold too few of these, and no issue numbers.
 CITATIONS = {"fixes": 8.0, "mentions": 3.0, None: 0.0}

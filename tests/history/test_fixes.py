@@ -236,3 +236,14 @@ def test_commits_are_as_far_from_the_report_as_their_landing(repo):
     imported, merged = repo.merge("library"), repo.merge("side")
     listed = commits_after(Repository(repo.path), reported, None).commits
     assert listed == [first, side, second, old, imported, merged]
+
+
+def test_many_common_words_of_the_title_are_a_reason(repo, project):
+    words = ["export", "model", "return", "tensor", "tuple", "none"]
+    for number in range(8):
+        repo.commit("Tidy", {f"src/f{number}.cc": ";\n".join(words)})
+    fix = repo.commit("Fix none, tuple, tensor, return, model, export", {"src/graph.cc": "y\n"})
+    title = " ".join(words)
+    best = likely_fixes(project, Report(title, title, Crash("abort")), since=repo.start)[0]
+    assert best.commit == fix
+    assert best.reasons == ("has many words of the report's title in its subject",)
