@@ -97,7 +97,8 @@ class BuildContext:
             paths = {name: value.format(root=LIBRARIES) for name, value in LIBRARY_PATHS.items()}
             tools += self.conda(LIBRARIES, *config.libraries) + with_variables(paths)
         if compiler and not {"cc", "c++", "make"} <= _inspect(self.sandbox).programs:
-            tools += self.conda(_COMPILER, "c-compiler", "cxx-compiler", "make")
+            # The compilers bring `ar`, `ranlib` and `strip` only under a target's prefix, which no Makefile calls.
+            tools += self.conda(_COMPILER, "c-compiler", "cxx-compiler", "binutils", "make")
         return tools
 
     def toolchain_id(self) -> str:

@@ -61,7 +61,8 @@ def test_the_configs_image_is_the_base_system(bare_image):
 
 
 def test_a_commit_is_built_in_an_image_that_has_no_git_and_no_compiler(crashbot, bare_image, tmp_path):
-    config = f"image: {bare_image}\n" + hosting.CONFIG.replace("source: ", "source: git describe --always && ")
+    usual_tools = "git describe --always && ar rc empty.a && ranlib empty.a && strip --version"
+    config = f"image: {bare_image}\n" + hosting.CONFIG.replace("source: ", f"source: {usual_tools} && ")
     repo = Repo(tmp_path / "tally")
     commit = repo.commit("Add tally", {"tally.c": hosting.ASSERTING, ".github/crashbot.yml": config})
     (tmp_path / "issue.md").write_text(f"{hosting.TITLE}\n\n{hosting.report_text(commit)}")
