@@ -34,6 +34,7 @@ _NAMED_ERROR = re.compile(r"^(?:> ){0,20}(?:Uncaught|\w{1,40}Error\b)", re.MULTI
 # tally: unknown option
 _ERROR_WORD = re.compile(r"\b(?:error|unknown|unrecognized|undefined reference)\b", re.IGNORECASE)
 
+_CHAINED_EXCEPTION = ("another exception occurred:", "the following exception:")
 _NOT_STARTED_STATUSES = (125, 126, 127)
 _QUOTED_LINES = 6
 _QUOTED_LINE_LENGTH = 200
@@ -167,6 +168,7 @@ def _error_lines(output: str) -> str:
     """Pick the lines to quote: a traceback's message, a compiler's first error, or else the end."""
     lines = _lines(output)
     if "Traceback (most recent call last)" in output:
+        lines = _through_first_traceback(lines)
         frame_lines = [index for index, line in enumerate(lines) if line.startswith("  ")]
         start = min(max(frame_lines, default=-1) + 1, len(lines) - 1)
         return "\n".join(lines[start : start + _QUOTED_LINES])
@@ -175,6 +177,16 @@ def _error_lines(output: str) -> str:
             if pattern.search(line):
                 return "\n".join(lines[index : index + _QUOTED_LINES])
     return "\n".join(lines[-_QUOTED_LINES:])
+
+
+def _through_first_traceback(lines: list[str]) -> list[str]:
+    """Cut off later tracebacks: a prompt goes on after an error, and those that follow are its consequences."""
+    starts = [index for index, line in enumerate(lines) if line.startswith("Traceback (most recent call last)")]
+    for start in starts[1:]:
+        is_chained = lines[start - 1].endswith(_CHAINED_EXCEPTION)
+        if not is_chained:
+            return lines[:start]
+    return lines
 
 
 def _lines(output: str) -> list[str]:

@@ -51,6 +51,16 @@ def test_a_limit_is_no_crash(limit, result):
     assert Judge(SEGFAULT, RepoConfig()).outcome(REPRO, 137, "Killed", limit).result == result
 
 
+@pytest.mark.parametrize(
+    ("between", "quoted"),
+    [("", "NameError: name 'sh' is not defined"), ("During handling, another exception occurred:\n", "KeyError: 'a'")],
+)
+def test_of_several_tracebacks_the_first_chain_is_quoted(between, quoted):
+    first = traceback("go", "sh.load()", "NameError: name 'sh' is not defined", file="/work/repro.py")
+    second = traceback("go", "rows['a']", "KeyError: 'a'", file="/work/repro.py")
+    assert Judge(SEGFAULT, RepoConfig()).outcome(REPRO, 1, first + between + second, None).detail == quoted
+
+
 def test_a_status_that_the_program_returned_itself_is_no_signal():
     outcome = Judge(SEGFAULT, RepoConfig()).outcome(REPRO, 139, "error: code -117\n", None, may_be_signal=False)
     assert (outcome.result, outcome.detail) == ("fails", "error: code -117")

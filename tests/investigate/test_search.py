@@ -229,6 +229,12 @@ def test_a_second_unknown_name_brings_in_all_of_the_projects():
     assert second.repairs[-1] == "added `from shelf import *`"
 
 
+def test_a_name_that_we_imported_is_not_imported_again():
+    error = failing("NameError: name 'Table' is not defined")
+    first = next(repairs_for(script("Table()"), error, LIBRARY))
+    assert not list(repairs_for(first, error, LIBRARY))
+
+
 def test_a_projects_one_letter_names_are_imported_only_in_its_own_reports():
     def first_repair(installation):
         return next(repairs_for(script("x + 1"), failing("NameError: name 'x' is not defined"), installation)).repairs

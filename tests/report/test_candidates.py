@@ -286,3 +286,12 @@ def test_a_here_string_is_an_argument():
 
 def test_a_prompt_may_be_a_wide_character():
     assert report(fenced("\N{FULLWIDTH PERCENT SIGN} fern -e grow\nSegmentation fault")).repro.command == "fern -e grow"
+
+
+def test_a_block_under_which_the_crash_does_not_happen_comes_second():
+    crashing, control = fenced("import fern\nfern.grow()", "py"), fenced("import fern\nfern.grow(1)", "py")
+    found = report(f"On Linux,\n{crashing}gets a segfault. The segfault does *not* happen if I do:\n{control}")
+    assert ["grow(1)" in files(each)["repro.py"] for each in (found.candidates[0], found.candidates[-1])] == [
+        False,
+        True,
+    ]

@@ -44,6 +44,7 @@ def test_the_version(body):
         ("acme/numkit", "Seen with numkit 11 and Python 3.", "11"),
         ("acme/numkit", "I ran numkit 20 times.", None),
         ("acme/numkit", "Built release 0.8", "0.8"),
+        ("acme/numkit2", "Successfully installed numkit2-5.1.2", "5.1.2"),
         ("acme/numkit", "2024.04.10 12:00:01 numkit stopped", None),
     ],
 )
@@ -171,3 +172,7 @@ def test_the_error_that_a_reply_shows_after_the_fix_hides_no_crash():
     opening = "# Rotating crashes Python\n\nCalling it with a number gives me a segmentation fault.\n"
     found = read(f"{opening}<!-- comment -->\nFrom now on you get:\n```\n{error}\n```\n", "acme/numkit")
     assert found.crash.kind == "segfault"
+
+
+def test_a_processor_on_which_it_works_is_not_the_reporters():
+    assert report("It dies on my laptop.\n\nOn an amd64 server it runs without problems.").arch is None

@@ -80,6 +80,8 @@ def _with_import(repro: Repro, name: str, installation: Installation) -> Iterato
     if not users:
         return
     file = users[0]
+    if any(repair.subjects[0].split()[-1] == name for repair in repro.repairs if isinstance(repair, AddedImport)):
+        return  # we imported this name already, so a second import would fail in the same way
     for statement in _usual_imports(name, installation):
         yield _prefixed(repro, file, statement)
     for module in installation.modules[:_MODULES_TRIED]:

@@ -57,12 +57,12 @@ def _votes_of(line: Line, name: re.Match[str]) -> int:
 
 
 def find_arch(lines: Sequence[Line], trace: str) -> str | None:
-    """Return the processor that the trace's libraries, or else the posts, name."""
+    """Return the processor that the trace's libraries, or else the posts, name. One on which it works is left out."""
     libraries = RULES["library_folder"].findall(trace)[:1]
     stated = [line.text for line in lines if line.post != TITLE]
     for text in (*libraries, *filter(RULES["hints_at_an_arch"].search, stated)):
         arch = RULES.classify("arch", text)
-        if arch and not RULES["target"].search(text):
+        if arch and not RULES["target"].search(text) and not worked(text, ""):
             return arch
     return None
 
