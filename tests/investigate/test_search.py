@@ -235,6 +235,12 @@ def test_a_name_that_we_imported_is_not_imported_again():
     assert not list(repairs_for(first, error, LIBRARY))
 
 
+@pytest.mark.parametrize(("name", "statement"), [("sh", "import shelf as sh"), ("Row", "from shelf import Row")])
+def test_a_short_name_in_lower_case_is_first_taken_for_the_projects_alias(name, statement):
+    first = next(repairs_for(script(f"{name}.load()"), failing(f"NameError: name '{name}' is not defined"), LIBRARY))
+    assert first.repairs == (f"added `{statement}`",)
+
+
 def test_a_projects_one_letter_names_are_imported_only_in_its_own_reports():
     def first_repair(installation):
         return next(repairs_for(script("x + 1"), failing("NameError: name 'x' is not defined"), installation)).repairs

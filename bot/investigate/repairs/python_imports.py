@@ -87,9 +87,18 @@ def _with_import(repro: Repro, name: str, installation: Installation) -> Iterato
     for module in installation.modules[:_MODULES_TRIED]:
         if _lacked_a_name_from(module, repro):  # the reporter had imported them all, and each would cost a run
             yield as_gamble(_prefixed(repro, file, f"from {module} import *"))
-        yield as_gamble(_prefixed(repro, file, f"from {module} import {name}"))
-        if len(name) <= _MAX_ALIAS_LENGTH and f"{name}." in file.content:
-            yield as_gamble(_prefixed(repro, file, f"import {module} as {name}"))
+        for statement in _imports_from(module, name, file.content):
+            yield as_gamble(_prefixed(repro, file, statement))
+
+
+def _imports_from(module: str, name: str, code: str) -> list[str]:
+    """List the ways in which a module of the project may give a name, likeliest first."""
+    member, alias = f"from {module} import {name}", f"import {module} as {name}"
+    if len(name) > _MAX_ALIAS_LENGTH or f"{name}." not in code:
+        return [member]
+    if name.islower():
+        return [alias, member]
+    return [member, alias]
 
 
 def _lacked_a_name_from(module: str, repro: Repro) -> bool:
