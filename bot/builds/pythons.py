@@ -35,6 +35,11 @@ def python_of(day: date | None) -> str:
     return f"3.{max(_OLDEST_DEFAULT_MINOR, year - _YEAR_OF_3_0 - 1)}"
 
 
+def pythons_until(day: date | None) -> list[str]:
+    """List the Pythons that an sdist of some day can be expected to compile for."""
+    return [f"3.{minor}" for minor in range(_OLDEST_DEFAULT_MINOR, _minor(python_of(day)) + 2)]
+
+
 def nearest(wanted: str, offered: Sequence[str]) -> str:
     """Return the offered Python that is closest to the wanted one."""
     return min(offered, key=lambda version: abs(_minor(version) - _minor(wanted)))

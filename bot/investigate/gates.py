@@ -28,6 +28,7 @@ class Doubt(StrEnum):
     OTHER_PART_CRASHES = "another part of the thread does crash"
     OTHER_PYTHON = "it is not the reporter's Python"
     OTHER_OPTIONS = "it is built without some of the reporter's options"
+    FROM_SDIST = "it is compiled from its sdist, and may lack an optional native part"
     NO_ASSERTION = "it lacks the assertion that failed"
     NO_SANITIZER = "it lacks the reporter's sanitizer"
     LOST_ASSERTIONS = "its assertions are compiled out"

@@ -237,7 +237,8 @@ class Bisection:
             if self._repository is None or commit is None:
                 return []
             return self._repository.run("rev-list", "--first-parent", f"-{_COMMITS_BACK}", commit, "--").split()[1:]
-        timeline = [release.id for release in self._catalog.timeline(builder, point) if builder.installable(release)]
+        releases = self._catalog.timeline(builder, point)
+        timeline = [release.id for release in releases if builder.installable(release) or release.id == point.id]
         if point.id in timeline:
             return timeline[: timeline.index(point.id)][::-1]
         if commit is None:

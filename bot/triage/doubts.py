@@ -43,6 +43,8 @@ class Doubts:
 
     def about_the_build(self, revision: Revision, repro: Repro) -> Doubt | None:
         """Check that a build has the check that fired for the reporter."""
+        if self._is_from_an_sdist(revision):
+            return Doubt.FROM_SDIST
         reported = self._probe.judge.reported
         sanitizer = sanitizer_of(reported)
         asserted = reported.kind == "assertion" and asserted_text(reported) is not None
@@ -53,11 +55,17 @@ class Doubts:
 
     def about_another_build(self, crashing: Row, revision: Revision, repro: Repro) -> str | None:
         """Check that a build is as able to show the crash as the one on which we saw it."""
+        if self._is_from_an_sdist(revision):
+            return Doubt.FROM_SDIST
         return self._about_its_checks(crashing, revision, repro) or self._about_its_python(crashing, revision, repro)
 
     def note_crash(self, revision: Revision) -> None:
         """Note that the crash shows under this revision's Python."""
         self._crashes_under_python[revision.python] = True
+
+    def _is_from_an_sdist(self, revision: Revision) -> bool:
+        """Many a setup script falls back on pure Python, without a word, where its extension does not compile."""
+        return not self._catalog.builder_of(revision).installable(revision)
 
     def _about_its_checks(self, crashing: Row, revision: Revision, repro: Repro) -> Doubt | None:
         crash = crashing.outcome.crash
@@ -88,7 +96,11 @@ class Doubts:
         builder = self._catalog.builder_of(crashing.revision)
         timeline = self._catalog.timeline(builder, crashing.revision)
         here = [release.id for release in timeline].index(crashing.revision.id)
-        fitting = [index for index, release in enumerate(timeline) if python in builder.pythons(release)]
+        fitting = [
+            index
+            for index, release in enumerate(timeline)
+            if builder.installable(release) and python in builder.pythons(release)
+        ]
         if not fitting:
             return False
         nearest = min(fitting, key=lambda index: abs(index - here))

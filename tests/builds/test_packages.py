@@ -2,11 +2,8 @@
 
 import functools
 import http.server
-import io
 import json
-import tarfile
 import threading
-import zipfile
 
 import pytest
 
@@ -14,14 +11,8 @@ from bot.builds.allow_list import provider_of
 from bot.builds.packages import split_by_source
 from bot.builds.sources.download import allowed_hosts
 from bot.model.problems import ProblemKind, UnavailableError
+from tests.support.distributions import distribution, tarred
 from tests.support.repos import Repo
-
-BACK_END = """
-import shutil
-def build_wheel(folder, config_settings=None, metadata_directory=None):
-    shutil.copy("WHEEL", folder)
-    return "WHEEL"
-"""
 
 
 class Index(http.server.SimpleHTTPRequestHandler):
@@ -35,43 +26,12 @@ class Index(http.server.SimpleHTTPRequestHandler):
         pass
 
 
-def wheel(name, version, code, needs, script):
-    info, data = f"{name}-{version}.dist-info", io.BytesIO()
-    files = {
-        f"{name}.py": code,
-        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
-        + "".join(f"Requires-Dist: {need}\n" for need in needs),
-        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-    }
-    if script:
-        files[f"{name}-{version}.data/scripts/{script}"] = "#!/bin/sh\necho started\n"
-    with zipfile.ZipFile(data, "w") as archive:
-        for path, text in (files | {f"{info}/RECORD": "".join(f"{path},,\n" for path in files)}).items():
-            archive.writestr(path, text)
-    return data.getvalue()
-
-
-def tarred(files):
-    data = io.BytesIO()
-    with tarfile.open(fileobj=data, mode="w:gz") as tar:
-        for path, content in files.items():
-            member = tarfile.TarInfo(path)
-            member.size, member.mode = len(content), 0o755
-            tar.addfile(member, io.BytesIO(content))
-    return data.getvalue()
-
-
 @pytest.fixture
 def index(tmp_path, monkeypatch):
     root, listed = tmp_path / "index", {}
 
     def publish(name, version="1.0", day="2024-01-01", *, code="", needs=(), script=None, sdist=False):
-        file = f"{name}-{version}-py3-none-any.whl"
-        data = wheel(name, version, code or f"version = '{version}'", needs, script)
-        if sdist:
-            project = b'[build-system]\nrequires = []\nbuild-backend = "back_end"\nbackend-path = ["."]\n'
-            files = {file: data, "back_end.py": BACK_END.replace("WHEEL", file).encode(), "pyproject.toml": project}
-            file, data = f"{name}-{version}.tar.gz", tarred({f"{name}/{path}": files[path] for path in files})
+        file, data = distribution(name, version, code or f"version = '{version}'", needs, script, sdist=sdist)
         (root / name).mkdir(parents=True, exist_ok=True)
         (root / name / file).write_bytes(data)
         entry = {"filename": file, "url": file, "hashes": {}, "upload-time": f"{day}T10:00:00Z"}

@@ -3,13 +3,13 @@
 import io
 import json
 import tarfile
-import zipfile
 from collections import defaultdict
 
 import pytest
 
 from bot.comment.render import render, worth_saying
 from bot.triage.steps import triage
+from tests.support.distributions import distribution
 from tests.support.projects import CONFIG, issue_body, tally_project
 from tests.support.repos import Repo
 
@@ -23,20 +23,12 @@ def index(site, monkeypatch):
     monkeypatch.setenv("CRASHBOT_PYPI_URL", site.url)
     listed = defaultdict(list)
 
-    def publish(version, code, day, *, name="gadget", needs="", python=">=3.8", yanked=False):
-        folder, wheel = site.folder / name, f"{name}-{version}-py3-none-any.whl"
+    def publish(version, code, day, *, name="gadget", needs="", python=">=3.8", yanked=False, sdist=False):
+        file, data = distribution(name, version, code, needs.splitlines(), sdist=sdist)
+        folder = site.folder / name
         folder.mkdir(exist_ok=True)
-        info = f"{name}-{version}.dist-info"
-        files = {
-            f"{name}.py": code,
-            f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
-            + (needs and f"Requires-Dist: {needs}\n"),
-            f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        }
-        with zipfile.ZipFile(folder / wheel, "w") as archive:
-            for path, text in (files | {f"{info}/RECORD": "".join(f"{path},,\n" for path in files)}).items():
-                archive.writestr(path, text)
-        entry = {"filename": wheel, "url": wheel, "hashes": {}, "requires-python": python, "yanked": yanked}
+        (folder / file).write_bytes(data)
+        entry = {"filename": file, "url": file, "hashes": {}, "requires-python": python, "yanked": yanked}
         listed[name].append(entry | {"upload-time": f"{day}T10:00:00Z"})
         (folder / "index.html").write_text(
             json.dumps({"meta": {"api-version": "1.0"}, "name": name, "files": listed[name]})
@@ -74,6 +66,27 @@ def test_releases_are_bisected_both_ways_with_yanked_ones_and_the_dependencies_o
     ]
     assert findings.newest.revision.id == "1.10"  # the newest that imports
     assert comment.startswith("**Reproduced, and already fixed in 1.3 (yanked).**")
+
+
+def test_only_the_named_release_is_compiled_from_its_sdist(index, gadget):
+    index("1.0", PASSES, "2024-01-01")
+    index("1.2", CRASHES, "2024-03-01", sdist=True)
+    index("1.3", PASSES, "2024-04-01", sdist=True)
+    index("1.4", PASSES, "2024-05-01")
+    findings, _ = gadget()
+    assert [(each.before.id, each.after.id) for each in (findings.cause, findings.fix)] == [
+        ("1.0", "1.2"),
+        ("1.2", "1.4"),
+    ]
+    assert "1.3" not in [row.revision.id for row in findings.probed]
+
+
+def test_a_pass_on_a_compiled_sdist_proves_nothing(index, gadget):
+    index("1.2", PASSES, "2024-03-01", sdist=True)
+    findings, comment = gadget(last_step="reported")
+    assert not findings.reported.outcome.shows_no_crash
+    assert not comment.startswith("**Not reproduced")
+    assert "compiled from its sdist" in comment
 
 
 def test_a_pass_on_another_python_is_no_fix(index, gadget):

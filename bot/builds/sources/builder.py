@@ -40,7 +40,7 @@ class Builder(ABC):
         return []
 
     def installable(self, revision: Revision) -> bool:
-        """Return False where the listing alone shows that there is nothing to install."""
+        """Return False where the listing shows no ready build. Such a revision is run only if someone names it."""
         return True
 
     def requirements(self, revision: Revision) -> list[str]:

@@ -11,6 +11,7 @@ from bot.builds.build_context import BuildContext
 from bot.builds.build_log import BuildError
 from bot.builds.environment import PREFIX, PYTHON, Environment, prefix
 from bot.builds.packages import split_by_source
+from bot.builds.pythons import pythons_until
 from bot.builds.sources.builder import Builder, dependency_day, in_order, parse_day
 from bot.builds.sources.pypi_index import Listed, default_index, list_releases, uv_variables
 from bot.host.conda_forge import ARCH
@@ -22,11 +23,12 @@ MAKE_VENV = f"uv venv --quiet --allow-existing --python {PYTHON}/bin/python {PRE
 _IMPORT_ERROR_FILE = "import-error"  # beside the cached folder of a wheel of which only the programs work
 _REFUSED_METADATA = "has invalid metadata"  # uv's words for an old wheel that requires, say, `pytz>=2011k`
 _LENIENT_PIP = "pip<24.1"
+_SDIST_SECONDS = 300  # any reporter can name such a release, and it is compiled outside the day's budget of builds
 
 
 @dataclass
 class Pypi(Builder):
-    """Installs a release's wheel into a virtual environment."""
+    """Installs a release into a virtual environment: its wheel or, if it has none and is asked for, its sdist."""
 
     config: PypiBuild
 
@@ -40,12 +42,15 @@ class Pypi(Builder):
         )
 
     def pythons(self, revision: Revision) -> list[str]:
-        """List the Pythons that a release has wheels for."""
-        return self._listings[revision.package or ""][revision.id]["pythons"]
+        """List the Pythons that a release has wheels for or, if it has only an sdist, those of its time."""
+        listed = self._listed(revision)
+        if not listed["pythons"] and listed.get("has_sdist"):
+            return pythons_until(revision.day)
+        return listed["pythons"]
 
     def installable(self, revision: Revision) -> bool:
         """Tell whether a release has a wheel for this Linux."""
-        return bool(self.pythons(revision))
+        return bool(self._listed(revision)["pythons"])
 
     def requirements(self, revision: Revision) -> list[str]:
         """List what comes from conda-forge, and a maintainer's wheels. All else is solved with the release."""
@@ -68,7 +73,10 @@ class Pypi(Builder):
 
         def make(folder: Path) -> None:
             tools = prefix(folder, writable=True) + python + context.program("uv")
-            self._install_files(revision, context, tools)
+            if self.installable(revision):
+                self._install_wheel(revision, context, tools)
+            else:
+                self._compile_sdist(revision, context, tools)
             self._check_that_it_works(revision, context, tools, folder)
 
         key = ["pypi", default_index(), self._command(revision), revision.python]
@@ -86,26 +94,34 @@ class Pypi(Builder):
     def _solved_together(self) -> list[str]:
         return split_by_source(self.config.requirements)[0]
 
-    def _install_files(self, revision: Revision, context: BuildContext, tools: Environment) -> None:
-        def install(command: str, tools: Environment) -> None:
-            context.build(
-                f"{MAKE_VENV} && {{ {command}; }} && rm -rf $UV_CACHE_DIR",
-                tools,
-                # With uv's cache in the same mount, files are linked into place and not copied.
-                variables=uv_variables() | {"UV_CACHE_DIR": f"{PREFIX}/.uv"},
-                failure=f"{revision.package} {revision.id} does not install",
-            )
+    def _listed(self, revision: Revision) -> Listed:
+        return self._listings[revision.package or ""][revision.id]
 
+    def _install_wheel(self, revision: Revision, context: BuildContext, tools: Environment) -> None:
+        failure = f"{revision.package} {revision.id} does not install"
         try:
             # An index can lack the dependencies of that day for this Python; the import check judges today's.
-            install(f"{self._command(revision)} || {self._command(revision, dated=False)}", tools)
+            _run_install(
+                f"{self._command(revision)} || {self._command(revision, dated=False)}", context, tools, failure
+            )
         except BuildError as error:
             if error.problem.is_ours or error.over_limit:
                 raise
             if _REFUSED_METADATA in str(error):
-                install(self._command_for_old_pip(revision), tools)
+                _run_install(self._command_for_old_pip(revision), context, tools, failure)
             else:
-                install(self._command(revision, sdists=True), tools + context.tools(compiler=True))
+                with_compiler = tools + context.tools(compiler=True)
+                _run_install(self._command(revision, sdists=True), context, with_compiler, failure)
+
+    def _compile_sdist(self, revision: Revision, context: BuildContext, tools: Environment) -> None:
+        name = f"{revision.package} {revision.id}"
+        failure = (
+            f"{name} has no wheel for Linux on {ARCH}, and its sdist does not build (the limit is {_SDIST_SECONDS} s)"
+        )
+        # The build tools of its day may be too old for uv, so the second try's error is the one to quote.
+        either = f"{self._command(revision)} 2>/dev/null || {self._command(revision, dated=False)}"
+        command = f"timeout {_SDIST_SECONDS} sh -c {shlex.quote(either)}"
+        _run_install(command, context, tools + context.tools(compiler=True), failure)
 
     def _check_that_it_works(self, revision: Revision, context: BuildContext, tools: Environment, root: Path) -> None:
         files = {"check.py": Path(__file__).with_name("import_check.py").read_bytes()}
@@ -126,7 +142,9 @@ class Pypi(Builder):
     def _command(self, revision: Revision, *, dated: bool = True, sdists: bool = False) -> str:
         """Return the command for uv. With `sdists`, a dependency that has no wheel is built."""
         package = revision.package or ""
-        words = ["uv", "pip", "install", "--only-binary", package if sdists else ":all:"]
+        words = ["uv", "pip", "install"]
+        if self.installable(revision):
+            words += ["--only-binary", package if sdists else ":all:"]
         if revision.day and dated:
             words += ["--exclude-newer", str(dependency_day(revision))]
             if self.config.is_nightly:  # uv passes over a wheel that has no upload time
@@ -142,6 +160,16 @@ class Pypi(Builder):
         words = ["python", "-m", "pip", "install", "--no-cache-dir", "--only-binary", ":all:"]
         words += ["--index-url", default_index(), f"{revision.package}=={revision.id}", *self._solved_together]
         return f"uv pip install {shlex.quote(_LENIENT_PIP)} && {shlex.join(words)}"
+
+
+def _run_install(command: str, context: BuildContext, tools: Environment, failure: str) -> None:
+    context.build(
+        f"{MAKE_VENV} && {{ {command}; }} && rm -rf $UV_CACHE_DIR",
+        tools,
+        # With uv's cache in the same mount, files are linked into place and not copied.
+        variables=uv_variables() | {"UV_CACHE_DIR": f"{PREFIX}/.uv"},
+        failure=failure,
+    )
 
 
 def require_import(build: Environment) -> None:

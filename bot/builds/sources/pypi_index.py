@@ -8,7 +8,7 @@ from collections import defaultdict
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from packaging.tags import Tag
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
@@ -34,6 +34,7 @@ class Listed(TypedDict):
     day: str | None
     yanked: bool
     pythons: list[str]  # empty if it has no wheel for this Linux
+    has_sdist: NotRequired[bool]  # absent from listings that version 0.1 saved
 
 
 def default_index() -> str:
@@ -105,6 +106,7 @@ def _summarise(name: str, files: list["DistributionPackage"]) -> dict[str, Liste
             day=_day_of(version, its_files),
             yanked=all(file.is_yanked for file in its_files),
             pythons=fitting_pythons(wheels[version]),
+            has_sdist=any(file.package_type == "sdist" for file in its_files),
         )
         for version, its_files in by_version.items()
     }
