@@ -110,3 +110,12 @@ def test_the_first_frame_of_the_project_is_found(log):
 def test_counting_a_reference_is_not_blamed_even_in_the_interpreters_own_repository():
     crash = read(f"# A bug\n\n{gdb('Py_INCREF', 'shelf_get_name')}", "python/cpython").crash
     assert crash.top_frame.function == "shelf_get_name"
+
+
+def test_a_foreign_function_interface_is_passed_over():
+    log = (
+        'Traceback (most recent call last):\n  File "shop/build.py", line 9, in compile_all\n    return native()\n'
+        '  File "python/tvm_ffi/cython/function.pxi", line 904, in tvm_ffi.core.Function.__call__\n'
+        "IndexError: no such row\n"
+    )
+    assert blamed(f"It crashes.\n\n```\n{log}```") == "compile_all"
