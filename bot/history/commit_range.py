@@ -44,12 +44,19 @@ def commits_after(repository: Repository, start: str | None, within: tuple[str, 
     else:
         head = repository.head()
         return CommitRange(head, _listed(repository, f"-{MAX_COMMITS}", head), [], None)
-    commits = _in_order_of_landing(repository, old, new)[:MAX_COMMITS]
+    listing = repository.run("rev-list", "--reverse", "--date-order", "--parents", new, f"^{old}", "--")
+    parents = {commit: above for commit, *above in map(str.split, listing.splitlines())}
+    fork: str | None = old
+    backports: frozenset[str] = frozenset()
+    # Each of these walks the range again, and only a release on a branch of its own needs them.
+    if not any(old in above for above in parents.values()):
+        fork, backports = repository.merge_base(old, new), _backports(repository, old, new)
+    commits = _in_order_of_landing(parents, fork)[:MAX_COMMITS]
     offset = 0
     if start and start != old:
         offset = int(repository.run("rev-list", "--count", old, f"^{start}", "--"))
     background = _listed(repository, f"-{BACKGROUND}", old)
-    return CommitRange(start or old, commits, background, offset, _backports(repository, old, new))
+    return CommitRange(start or old, commits, background, offset, backports)
 
 
 def start_of(
@@ -93,15 +100,12 @@ def _tagged_or_named(repository: Repository, tags: Tags, name: str) -> str:
     return (tags.commit_of(name) if is_a_version else None) or repository.commit(name)
 
 
-def _in_order_of_landing(repository: Repository, old: str, new: str) -> list[str]:
-    """List the commits after `old` by date, but put a branch that began before it just ahead of its merge.
+def _in_order_of_landing(parents: dict[str, list[str]], fork: str | None) -> list[str]:
+    """List the commits after `fork` by date, but put a branch that began before it just ahead of its merge.
 
     Git's topological order may put years of one branch first, and its order by date an imported library's history.
     """
-    listing = repository.run("rev-list", "--reverse", "--date-order", "--parents", new, f"^{old}", "--")
-    parents = {commit: above for commit, *above in map(str.split, listing.splitlines())}
-    is_an_ancestor = any(old in above for above in parents.values())
-    descendants = {old if is_an_ancestor else repository.merge_base(old, new)}
+    descendants = {fork}
     for commit, above in parents.items():
         if not descendants.isdisjoint(above):
             descendants.add(commit)
