@@ -16,7 +16,14 @@ _PROSE_FILE = re.compile(
 _SIDE_FOLDERS = frozenset({".github", "doc", "docs", "test", "tests"})
 # In those folders these still count: a project may build one of its programs there.
 _COMPILED_ENDINGS = frozenset({".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".inc", ".rs", ".go", ".td"})
-_BUILD_FILE = re.compile(r"\A(?:CMakeLists\.txt|meson\.build|Cargo\.toml|(?:GNUm|M)akefile.*|.*\.(?:cmake|mk|in|am))")
+_BUILD_FILE = re.compile(
+    r"\A(?:CMakeLists\.txt|meson\.build|Cargo\.toml|(?:GNUm|M)akefile.*|.*\.(?:cmake|mk|in|am))",
+)
+# These say how a project is built, but test data has such files too.
+_OTHER_BUILD_FILES = frozenset(
+    {"makefile", "configure", "configure.ac", "meson_options.txt", "meson.options", "Cargo.lock", "go.mod"}
+    | {"pyproject.toml", "setup.py", "Rakefile", "SConstruct", "build.sh", ".gitmodules"}
+)
 
 
 def inputs_id(repository: Repository, commit: str, entry: SourceBuild) -> str:
@@ -37,6 +44,12 @@ def can_change_build(path: str, entry: SourceBuild) -> bool:
         return True
     name = rest.rpartition("/")[2]
     return splitext(name)[1] in _COMPILED_ENDINGS or bool(_BUILD_FILE.fullmatch(name))
+
+
+def is_build_file(path: str) -> bool:
+    """Tell whether a file says how a project is built."""
+    name = path.rpartition("/")[2]
+    return name in _OTHER_BUILD_FILES or bool(_BUILD_FILE.fullmatch(name))
 
 
 @cache

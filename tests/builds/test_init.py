@@ -10,7 +10,7 @@ from bot.builds.proposing.mending import known_mends, mend
 from config.errors import InputError
 from config.loading import load_config
 from config.schema import RepoConfig
-from tests.support.projects import TITLE, issue_body, tally_project
+from tests.support.projects import CRASHING, TITLE, issue_body, tally_project
 from tests.support.repos import Repo
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -81,7 +81,10 @@ def test_a_proved_config_has_what_was_built_and_what_the_build_needed(crashbot, 
     text = (repo.path / ".github/crashbot.yml").read_text()
     config = load_config(text)
     assert (config.programs, config.run, config.tags) == (("qsh",), {".quill": "qsh {file}"}, ("quill-{version}",))
-    assert config.builds[0].submodules == ("lib",) and "-fcommon" in config.builds[0].compiler_flags
+    current, earlier = config.builds
+    assert current.submodules == ("lib",) and current.since == earlier.until == "2024-01-01"
+    # AddressSanitizer doesn't watch common variables, so only the commits that need the flag get it.
+    assert "-fcommon" in earlier.compiler_flags and "-fcommon" not in current.compiler_flags
     assert f"as far back as {old[:10]} (2022-01-01)" in text and "asan" in config.variants
     assert yaml.safe_load((repo.path / ".github/ISSUE_TEMPLATE/crash.yml").read_text())["name"] == "Crash"
     assert (repo.path / ".github/workflows/crashbot.yml").read_text() == (
@@ -105,6 +108,41 @@ def test_commits_from_before_the_build_file_get_a_recipe_of_their_own(crashbot, 
         old,
         "same-crash",
     )
+
+
+def project_whose_program_moved(path):
+    """Returns the repository, a crashing commit of six years before its tip, and the commit that moved the program."""
+    repo = Repo(path)
+
+    def makefile(folder, comment=""):
+        return {"Makefile": f"{comment}all:\n\tmkdir -p {folder} && cc tally.c -o {folder}/tally\n"}
+
+    old = repo.commit("Start", makefile("obj") | {"tally.c": CRASHING}, day="2020-02-01")
+    repo.commit("Explain the Makefile", makefile("obj", "# Builds it.\n"), day="2023-03-01")
+    moved = repo.commit("Move the program", makefile("out"), day="2023-04-01")
+    repo.commit("Explain it again", makefile("out", "# Builds it.\n"), day="2023-05-01")
+    repo.commit("Add a note", {"NOTES": "a"}, day="2023-09-01")
+    repo.commit("Add to the note", {"NOTES": "b"}, day="2026-02-01")
+    return repo, old, moved
+
+
+def test_a_change_of_the_build_years_ago_is_found_and_the_commits_before_it_get_a_recipe(crashbot, tmp_path):
+    repo, old, moved = project_whose_program_moved(tmp_path)
+    (tmp_path / "issue.md").write_text(f"{TITLE}\n\n{issue_body(old)}")
+
+    assert crashbot("init", "--build", "--write", cwd=tmp_path, stdin=subprocess.DEVNULL).returncode == 0
+
+    current, earlier = load_config((tmp_path / ".github/crashbot.yml").read_text()).builds
+    assert (current.since, earlier.since, earlier.until) == (moved, None, moved)
+    found = crashbot("triage", "issue.md", "--git", ".", "--json", cwd=tmp_path).json
+    assert (found["verdict"], found["reported"]["revision"]) == ("reproduced", old)
+
+
+def test_with_no_time_for_history_only_the_commit_of_a_year_ago_is_tried(crashbot, tmp_path):
+    project_whose_program_moved(tmp_path)
+    done = crashbot("init", "--build", "--history-minutes", "0", cwd=tmp_path, stdin=subprocess.DEVNULL)
+    assert len(load_config(done.stdout).builds) == 1
+    assert "(2023-09-01), at least" in done.stdout and "Older commits were not tried" in done.stdout
 
 
 def test_a_checkout_that_cannot_be_built_gets_the_best_config_and_the_first_error(crashbot, tmp_path):

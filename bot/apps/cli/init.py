@@ -30,6 +30,9 @@ def init(
     build: Annotated[bool, Option("--build", help="Build the checkout, and mend the config until it works.")] = False,
     extras: Annotated[bool, Option("--extras", help="Also save a workflow and an issue form, unasked.")] = False,
     sandbox: options.Sandbox = None,
+    history_minutes: Annotated[
+        float, Option(min=0, metavar="N", help="With --build, how long to go on finding recipes for older commits.")
+    ] = 15,
 ) -> None:
     """Propose a .github/crashbot.yml for a checkout. Without --build, nothing is built or run."""
     from bot.builds.proposing.build_systems import drafts_for
@@ -39,7 +42,7 @@ def init(
     if write and path.exists():
         raise InputError(f"{path} exists already; without --write the proposal is printed")
     if build:
-        proof = _prove(folder, sandbox)
+        proof = _prove(folder, sandbox, history_minutes)
         if proof.error:
             _report_failure(proof)
             raise Exit(1)
@@ -57,14 +60,14 @@ def init(
         _tell("Try it on an old crash: crashbot triage ISSUE_URL --git .")
 
 
-def _prove(folder: Path, sandbox: str | None) -> "Proof":
+def _prove(folder: Path, sandbox: str | None, history_minutes: float) -> "Proof":
     from bot.apps.cli.build_progress import showing_progress
     from bot.builds.proposing.proving import prove
     from bot.sandbox.choose import choose_sandbox
     from config.cache import cache_folder
 
     with showing_progress() as watcher:
-        return prove(folder, cache_folder(), choose_sandbox(sandbox), watcher)
+        return prove(folder, cache_folder(), choose_sandbox(sandbox), watcher, history_minutes)
 
 
 def _report_failure(proof: "Proof") -> None:

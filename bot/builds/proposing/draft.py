@@ -1,6 +1,7 @@
 """A config in the making, and its text."""
 
 from dataclasses import dataclass, field
+from pathlib import PurePosixPath
 from typing import Any
 
 import yaml
@@ -40,8 +41,14 @@ class Draft:
     run: dict[str, str] = field(default_factory=dict)
     tags: tuple[str, ...] = ()
     limits: dict[str, int] = field(default_factory=dict)
-    since: str | None = None  # the commit that brought the build file, if `earlier` builds those before it
-    earlier: "Draft | None" = None
+    since: str | None = None
+    until: str | None = None
+    earlier: tuple["Draft", ...] = ()  # the recipes for the commits before `since`, the newest first
+
+    @property
+    def build_path(self) -> str:
+        """Return the build file's path from the top of the checkout."""
+        return str(PurePosixPath(self.subfolder, self.build_file))
 
     def source_entry(self) -> Keys:
         """Return the draft's entry of `builds`."""
@@ -51,6 +58,7 @@ class Draft:
             compiler_flags=" ".join(self.compiler_flags),
             requirements=list(self.requirements),
             since=self.since,
+            until=self.until,
         )
         if self.submodules is not None:
             source["submodules"] = list(self.submodules)
@@ -58,9 +66,7 @@ class Draft:
 
     def config_keys(self) -> Keys:
         """Return the config as its file would hold it."""
-        builds = [self.source_entry()]
-        if self.earlier:
-            builds.append(self.earlier.source_entry() | {"until": self.since})
+        builds = [draft.source_entry() for draft in (self, *self.earlier)]
         if self.published_as:
             builds.insert(0, {"pypi": self.published_as})
         return _without_empty(
