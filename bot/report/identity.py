@@ -53,9 +53,14 @@ class Identity:
 
     @property
     def only_ending(self) -> str | None:
-        """Return the ending of the config's `run` entry, if it has exactly one. Unknown text is taken to be that."""
-        if len(self.config.run) == 1:
-            return next(iter(self.config.run))
+        """Return the ending that unknown text is taken to have: that of the config's only `run` entry.
+
+        Entries that compile a repro against the project don't count beside one that gives a file to its program.
+        """
+        inputs = [ending for ending, command in self.config.run.items() if "$PREFIX/" not in command]
+        endings = inputs or list(self.config.run)
+        if len(endings) == 1:
+            return endings[0]
         return None
 
     def is_name(self, word: str) -> bool:

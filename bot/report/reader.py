@@ -17,6 +17,7 @@ from bot.report.repro.candidates import Candidates, find_candidates
 from bot.report.repro.contents import Block, Command, PostContents
 from bot.report.repro.languages import SCRIPTS, SOURCES, ending_of
 from bot.report.repro.lines import quotes_a_crash
+from bot.report.repro.mentioned_commands import commands_in_title
 from bot.report.repro.posts import read_post, read_script
 from bot.report.repro.python_files import echo_runner, mentions_a_notebook, without_echo_runner
 from bot.report.repro.ranking import is_about_input, is_source
@@ -95,6 +96,8 @@ def read_report(
         crash = found.crash if found else Crash("signal", format=PROSE)
 
     contents = [*(post.contents for post in posts), attachments.scripts]
+    if not any(post.commands for post in contents):
+        contents[0] = replace(contents[0], commands=commands_in_title(title, project))
     material = Material(title, contents, attachments.inputs, crash, project, mentions_a_notebook(text))
     options = [option for posted in material.steps if posted.post == 0 for option in posted.step.feature_options]
     report = Report(title, text, crash, links=find_links(text, project), build_options=tuple(options))

@@ -13,6 +13,7 @@ from bot.report.text.saved_thread import split_thread
 from config.loading import load_config
 
 ONE_ENDING = "run: {.fern: 'fern {file}'}"
+WITH_LIBRARY = "run: {.fern: 'fern {file}', .c: 'cc {file} -L$PREFIX/lib'}"
 
 
 def report(body, config=""):
@@ -52,13 +53,70 @@ def run(repro, folder):
         (fenced("$ fern\n> grow 3\nok"), ONE_ENDING, "repro.fern", "fern < repro.fern"),
         (fenced("$ fern new.db\nsqlite> CREATE TABLE t(a);"), "", "repro.sql", "fern new.db < repro.sql"),
         (fenced("grow(3)", "lua") + fenced("ana on main ❯ fern -O2 a.lua"), "", "a.lua", "fern -O2 a.lua"),
+        ("The input\n\n" + fenced("grow 3 leaves"), ONE_ENDING, "repro.fern", "fern repro.fern"),
+        (fenced("grow 3 leaves") + "triggers an assertion.", ONE_ENDING, "repro.fern", "fern repro.fern"),
+        (
+            "This script kills it, and causes a core dump:\n" + fenced("grow 3"),
+            WITH_LIBRARY,
+            "repro.fern",
+            "fern repro.fern",
+        ),
+        (fenced("fn main() { grow(3) }"), WITH_LIBRARY, "repro.fern", "fern repro.fern"),
+        (fenced("#include <fern.h>\nint main() { grow(3); }"), WITH_LIBRARY, "repro.c", "cc repro.c -L$PREFIX/lib"),
+        (
+            "fern dies if a Leaf has no size, as in this a.cfg file:\n\nLeaf: oak\n\n$ fern a.cfg",
+            "",
+            "a.cfg",
+            "fern a.cfg",
+        ),
+        (">>import fern\n>>fern.grow(3)", "", "repro.py", "python echo_values.py session repro.py"),
         (fenced("grow(3)", "lua") + "Run `fern` on it with `--jit`.", "", "repro.lua", "fern --jit repro.lua"),
     ],
 )
 def test_the_first_candidate(body, config, name, command):
     found = report(body, config)
-    assert (list(files(found.repro)), found.repro.command, found.missing) == ([name], command, ())
+    names = [name for name in files(found.repro) if name != "echo_values.py"]
+    assert (names, found.repro.command, found.missing) == ([name], command, ())
     assert not found.repro.guessed
+
+
+@pytest.mark.parametrize(
+    ("body", "command"),
+    [
+        ("From the forum:\n\n> $ printf 'x' > in\n> $ fern in\n> Segmentation fault", "printf 'x' > in && fern in"),
+        (fenced("$ fern --help\nSegmentation fault"), "fern --help"),
+        (fenced("$ fern --help\nusage: fern FILE"), None),
+        (fenced("        Signal: 11 (SEGV)\n  Command Line: fern --help --wide"), "fern --help --wide"),
+    ],
+)
+def test_a_command_that_needs_no_file(body, command):
+    assert report(body).repro.command == command
+
+
+def test_a_command_that_only_the_title_shows():
+    found = read_report(split_thread("`fern -o` segfaults\n\nEvery time."), load_config(""), "acme/fern")
+    assert found.repro.command == "fern -o"
+
+
+def test_any_span_that_the_reporter_entered_is_a_guess():
+    assert {"repro.fern": "N=\n"} in map(files, report("Start it, and enter `N=`.", ONE_ENDING).candidates)
+
+
+def test_code_on_the_line_of_its_fence_is_kept():
+    found = report('To reproduce:\n```grow "oak", 3\ncut\n```', ONE_ENDING)
+    assert files(found.repro) == {"repro.fern": 'grow "oak", 3\ncut\n'}
+
+
+def test_a_program_between_a_panic_and_its_stack_is_not_part_of_the_trace():
+    program = "package main\n\nfunc main() { grow(3) }"
+    stack = "goroutine 1 [running]:\nfern.grow(0x3)\n\t/go/fern/grow.go:8 +0x1d"
+    found = report(f"panic: no leaves\n\nMy program:\n{fenced(program)}\nThe stack:\n{fenced(stack)}")
+    assert files(found.repro) == {"repro.go": f"{program}\n"}
+
+
+def test_an_answer_on_the_line_of_its_question_belongs_to_it():
+    found = report("- What version of Fern are you using? : 3fa91c07d2\n- What version of Go are you using? : 1.22.1")
+    assert (found.commit, found.version) == ("3fa91c07d2", None)
 
 
 def test_a_session_is_what_was_typed():

@@ -168,3 +168,15 @@ def test_the_internal_error_of_a_gcc_front_end_is_its_crash(log):
 
 def test_the_internal_error_of_the_compiler_that_builds_the_project_is_not():
     assert kind_of("Trouble with GCC 14", f"```\n{ICE}make[1]: *** [Makefile:9: a.o] Error 1\n```") is None
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "kind"),
+    [
+        ("Input triggering assertion", CODE, "assertion"),
+        ("Assert in blur", CODE, "assertion"),
+        ("Blur and empty lists", CODE + "segmentation fault:11", "segfault"),
+    ],
+)
+def test_terse_words_for_a_crash(title, body, kind):
+    assert kind_of(title, body) == kind

@@ -146,7 +146,7 @@ def _from_words(text: ThreadText, found: Occurrence | None) -> Crash | None:
     is_only_in_a_reply = found is not None and (found.crash.message or "") not in text.body
     # A reply may show the error that a fix gives in the place of the crash.
     if shows_another_error and is_only_in_a_reply and says_crash(text.title):
-        return spoken_crash(text.title, UNMISTAKABLE) or spoken_crash(wording.testimony(text.prose), UNMISTAKABLE)
+        return spoken_crash(text.title, UNMISTAKABLE) or spoken_crash(wording.testimony(text.body), UNMISTAKABLE)
     if shows_another_error or is_a_hang:
         return spoken_crash(text.title, UNMISTAKABLE)  # other words describe that error or hang, which is no crash
     if _is_other_business(text, has_a_stack=found is not None):

@@ -13,7 +13,15 @@ from bot.report.repro.file_names import name_for_glob, safe_name
 from bot.report.repro.languages import SCRIPTS, SETTINGS, SOURCES, are_kin, ending_of
 from bot.report.repro.mentioned_commands import files_called_empty, tells_of_an_empty_file
 from bot.report.repro.python_files import DISPLAYED_BY, has_values, imports_the_project, is_python
-from bot.report.repro.ranking import Selection, is_about_output, is_placeholder, is_source, joined, presented_repros
+from bot.report.repro.ranking import (
+    Selection,
+    embeds_the_project,
+    is_about_output,
+    is_placeholder,
+    is_source,
+    joined,
+    presented_repros,
+)
 from bot.report.repro.scraps import code_in_paragraph
 from bot.report.repro.steps import Purpose
 
@@ -88,7 +96,8 @@ def _in_the_projects_language(selection: Selection, material: Material) -> Selec
     if main is None or ending is None:
         return selection
     is_stated = main.name or main.is_tagged
-    if is_stated or are_kin(main.ending, ending) or imports_the_project(main, material.project):
+    uses_the_library = imports_the_project(main, material.project) or embeds_the_project(main, material.project)
+    if is_stated or uses_the_library or are_kin(main.ending, ending):
         return selection
     return _with_main(selection, replace(main, ending=ending))
 

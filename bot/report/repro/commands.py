@@ -61,7 +61,7 @@ def posted_steps(posts: Sequence[PostContents], project: Identity) -> list[Poste
         in_post: list[PostedStep] = []
         for command in sorted(post.commands, key=lambda command: command.line)[:MAX_STEPS]:
             if len(in_post) < MAX_STEPS and len(found) < MAX_THREAD_STEPS:
-                in_post += [PostedStep(number, command, step) for step in steps_of(command.text, project)]
+                in_post += [PostedStep(number, command, step) for step in _steps_of(command, project)]
         found += in_post[:MAX_STEPS]
     run_by_name = {name for posted in found for name in posted.step.inputs}
     for script, inside in _steps_by_script(found).items():
@@ -69,6 +69,14 @@ def posted_steps(posts: Sequence[PostContents], project: Identity) -> list[Poste
             command = Command(f"bash {script}", inside[-1].command.line)
             found += [PostedStep(inside[0].post, command, step) for step in steps_of(command.text, project)]
     return found
+
+
+def _steps_of(command: Command, project: Identity) -> list[Step]:
+    """Split a command. A call such as `tally --help` is no repro as a rule, but it is one if it crashed."""
+    steps = steps_of(command.text, project)
+    if command.crashed and len(steps) == 1 and project.is_program(steps[0].program):
+        return [replace(steps[0], purpose=Purpose.RUN)]
+    return steps
 
 
 def _steps_by_script(steps: Sequence[PostedStep]) -> dict[str, list[PostedStep]]:

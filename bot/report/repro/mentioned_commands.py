@@ -33,6 +33,12 @@ def commands_in_sentence(line: str, number: int, project: Identity) -> list[Comm
     return commands or _spread_command(line, number, project)
 
 
+def commands_in_title(title: str, project: Identity) -> list[Command]:
+    """Return the calls of the project's programs that stand in a title's code spans."""
+    calls = [span for span in title.split("`")[1:-1:2] if is_command(span, project)]
+    return [Command(call, typed=False) for call in calls if project.is_program(program_of(call.partition(" ")[0]))]
+
+
 def _is_a_subcommand(text: str, project: Identity) -> bool:
     program, _, subcommand = text.partition(" ")
     return project.is_program(program) and subcommand.isalpha() and subcommand.islower()
@@ -133,7 +139,8 @@ def commands_in_log(lines: Sequence[str]) -> Iterator[Command]:
         text = logged[1].removesuffix(" <source>")  # Compiler Explorer's name for the input
         if "RUN" not in logged[0]:  # the arguments are shown as the program got them
             text = RULES["needs_quotes"].sub(lambda argument: argument["quoted"] or shlex.quote(argument[0]), text)
-        yield Command(text, number, typed=False)
+        is_from_a_core_dump = logged[0].lstrip().startswith("Command Line")
+        yield Command(text, number, typed=False, crashed=is_from_a_core_dump)
 
 
 def commands_in_code(block: Block, project: Identity) -> Iterator[Command]:

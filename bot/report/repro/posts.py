@@ -89,6 +89,8 @@ class _PostReader:
                 self._read_sentence(paragraph[-1], number)
             elif paragraph:
                 self._add_scraps(paragraph, number - len(paragraph))
+                if file := scraps.file_in_paragraph(paragraph, self.lead, number - len(paragraph), self.crash_lines):
+                    self.found.blocks.append(file)
                 self.lead = "\n".join(paragraph[-2:])[-MAX_LEAD:].strip()
                 paragraph = []
         for start, text in scraps.introduced_lines(part, self.crash_lines):
@@ -119,6 +121,9 @@ class _PostReader:
         """Take in a fenced block, or a run of unfenced code."""
         self.blocks_read += 1
         self.follows_a_block = False
+        if part.fenced and part.start - 1 in self.crash_lines and starts_code(part.lines[0]):
+            # A crash's message stands above this code and a stack below it, and all between was taken for the trace.
+            self.crash_lines = self.crash_lines.difference(range(part.start, part.start + len(part.lines)))
         lines = dedent("\n".join(part.lines)).split("\n")
         if lines[0].strip() in ("python", "python3"):  # a tag that slipped into the block, or the interpreter's start
             lines[0], part = "", replace(part, tag="python")

@@ -81,6 +81,12 @@ def is_said_to_work(words: str) -> bool:
     return bool(RULES["works"].search(words)) and not RULES["crashes"].search(words)
 
 
+def embeds_the_project(block: Block, project: Identity) -> bool:
+    """Tell whether a block is a program in the language that the config compiles against the project."""
+    is_runnable = any(are_kin(block.ending, ending) for ending in project.config.run)
+    return is_runnable and bool(RULES["host_program"].search(block.content))
+
+
 def has_elision(block: Block) -> bool:
     """Tell whether the reporter put `...` in the place of some of the code."""
     rule = "python_elision" if are_kin(block.ending, ".py") else "elision"
@@ -176,9 +182,10 @@ def _despite_the_wording(blocks: Sequence[Block], crash: Crash | None) -> list[B
 
 
 def _in_the_projects_language(block: Block, project: Identity) -> Block:
-    """Give an ending to text in no known language, if the words above it call it the repro."""
-    introduction = block.lead or block.heading
-    if block.name or is_about_output(replace(block, heading="")) or not RULES["introduces_code"].search(introduction):
+    """Give an ending to text in no known language, if the words around it call it the repro."""
+    is_introduced = RULES["introduces_code"].search(block.lead or block.heading)
+    is_called_the_repro = is_introduced or RULES["concludes_code"].match(block.tail)
+    if block.name or is_about_output(replace(block, heading="")) or not is_called_the_repro:
         return block
     return replace(block, ending=project.only_ending or ".txt")
 

@@ -14,6 +14,7 @@ from bot.report.text.markdown import Part
 RULES = Rules("repro/blocks")
 
 MAX_SPANS = 10  # of one paragraph
+MAX_VERB = 40  # characters before a code span that may call it an input
 MAX_INTRODUCED_LINES = 200
 
 
@@ -29,8 +30,10 @@ def _may_be_code(line: str) -> bool:
 
 
 def _spans_of_code(text: str) -> Iterator[str]:
-    for span in text.split("`")[1:-1:2]:
-        if RULES["code_span"].fullmatch(span) and not is_output(span):
+    pieces = text.split("`")
+    for before, span in zip(pieces[::2], pieces[1:-1:2], strict=False):
+        may_be_code = RULES["code_span"].fullmatch(span) or RULES["before_an_input"].search(before[-MAX_VERB:])
+        if may_be_code and not is_output(span):
             yield span
 
 
@@ -43,6 +46,16 @@ def file_in_sentence(line: str, number: int) -> Block | None:
     if not (found and name):
         return None
     return Block(found["content"] + "\n", ending_of(name), name, number, is_file=True)
+
+
+def file_in_paragraph(paragraph: Sequence[str], lead: str, start: int, crash_lines: Container[int]) -> Block | None:
+    """Return the file that stands without a fence below words such as "with this a.conf file:"."""
+    if not RULES["introduces_lines"].search(lead) or start in crash_lines:
+        return None
+    name = name_in_lead(lead, None, is_tagged=False)
+    if not name or any(is_prose(line) or is_output(line) for line in paragraph):
+        return None
+    return Block("\n".join(paragraph) + "\n", ending_of(name), name, start, lead, is_file=True)
 
 
 def introduced_lines(part: Part, crash_lines: Container[int]) -> Iterator[tuple[int, str]]:

@@ -1,6 +1,8 @@
 """Finds the code in text that has no fences: indented, or pasted between the sentences."""
 
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 
 from bot.report.identity import Identity
 from bot.report.repro.languages import starts_code
@@ -19,6 +21,7 @@ _INDENTS = ("    ", "\t")
 
 def split_unfenced(part: Part, crash_lines: Container[int], project: Identity) -> Iterator[tuple[Part, bool]]:
     """Yield the part in pieces, each with whether it is code."""
+    part = replace(part, lines=tuple(_without_quotation(part.lines)))
     text = _UnfencedText(part, crash_lines, project)
     position = taken = 0
     while position < len(part.lines):
@@ -30,6 +33,18 @@ def split_unfenced(part: Part, crash_lines: Container[int], project: Identity) -
             taken = end
         position = max(end, position + 1)
     yield Part(part.start + taken, part.lines[taken:]), False
+
+
+def _without_quotation(lines: Sequence[str]) -> Iterator[str]:
+    """Yield the lines, with a quoted shell session and a session at a mistyped Python prompt as they were meant."""
+    for is_quoted, group in groupby(lines, lambda line: line.startswith(">")):
+        run = list(group)
+        if is_quoted and any(line.startswith("> $ ") for line in run):
+            yield from (line.removeprefix(">").removeprefix(" ") for line in run)
+        elif is_quoted and RULES["short_python_prompt"].match(run[0]):
+            yield from (f">>> {line.lstrip('>').removeprefix(' ')}" for line in run)
+        else:
+            yield from run
 
 
 class _UnfencedText:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from bot.report.rules import Rules
 
@@ -54,7 +54,7 @@ def _lines(posts: Sequence[Sequence[str]], aliases: Mapping[str, str]) -> Iterat
     heading = previous = ""
     columns: tuple[str, ...] = ()
     for post, texts in enumerate(posts):
-        for text in texts:
+        for text in chain.from_iterable(map(_question_and_answer, texts)):
             if not text or text.lstrip().startswith(("```", "<details", "</details")):
                 continue
             text = _plain(text[:MAX_LINE], aliases)
@@ -64,6 +64,14 @@ def _lines(posts: Sequence[Sequence[str]], aliases: Mapping[str, str]) -> Iterat
                 columns = tuple(cell.strip(" *`") for cell in previous.lstrip(" |").split("|"))
             yield Line(text, post, heading, previous, columns)
             heading, previous = _heading_in(text), text
+
+
+def _question_and_answer(text: str) -> Sequence[str]:
+    """Split a form's question from an answer that was typed on its line, since it is that answer's heading."""
+    answered = "?" in text and RULES["answered_question"].match(text[:MAX_LINE])
+    if answered:
+        return answered.groups()
+    return (text,)
 
 
 def _plain(text: str, aliases: Mapping[str, str]) -> str:
