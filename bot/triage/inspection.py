@@ -67,6 +67,12 @@ def variant_with_sanitizer(variants: dict[str, dict[str, str]], sanitizer: str =
     return None
 
 
+def has_only_ubsan(name: str, variables: dict[str, str]) -> bool:
+    """Tell whether a variant's only sanitizer is that for undefined behaviour."""
+    sanitizers = [each for each in _SANITIZER_FLAGS.values() if variant_with_sanitizer({name: variables}, each)]
+    return sanitizers == ["undefined"]
+
+
 def asserted_text(crash: Crash) -> str | None:
     """Return a piece of the failed assertion that a build with that assertion holds literally."""
     asserted = _ASSERTED.search(f"{crash.message}\n{crash.text}")

@@ -15,7 +15,7 @@ from bot.model.problems import ProblemKind, UnavailableError
 from bot.model.repro import Repro
 from bot.model.revision import Revision
 from bot.triage import language_model, repository_tests
-from bot.triage.inspection import variant_like_the_reporters
+from bot.triage.inspection import has_only_ubsan, variant_like_the_reporters
 from bot.triage.investigation import Investigation
 
 Candidates = Callable[[], Iterable[Repro]]
@@ -136,7 +136,9 @@ class Reproduction:
             return [None]
         variants = self.investigation.case.project.config.variants
         reporters = variant_like_the_reporters(self.investigation.probe.judge.reported, variants)
-        return list(dict.fromkeys([reporters, None, *variants]))
+        # UBSan finds something in most programs, and a report that it didn't print is not about that.
+        others = [name for name in variants if not has_only_ubsan(name, variants[name])]
+        return list(dict.fromkeys([reporters, None, *others]))
 
     def _would_compile(self, revision: Revision) -> bool:
         compiles = self.investigation.catalog.builder_of(revision).compiles

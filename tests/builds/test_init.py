@@ -127,7 +127,7 @@ def project_whose_program_moved(path):
 
 
 def test_a_change_of_the_build_years_ago_is_found_and_the_commits_before_it_get_a_recipe(crashbot, tmp_path):
-    repo, old, moved = project_whose_program_moved(tmp_path)
+    _, old, moved = project_whose_program_moved(tmp_path)
     (tmp_path / "issue.md").write_text(f"{TITLE}\n\n{issue_body(old)}")
 
     assert crashbot("init", "--build", "--write", cwd=tmp_path, stdin=subprocess.DEVNULL).returncode == 0
@@ -200,3 +200,44 @@ def test_build_files_below_the_top_are_found_but_not_an_examples(tmp_path):
         (tmp_path / folder).mkdir(parents=True)
         (tmp_path / folder / "Makefile").touch()
     assert propose(tmp_path)["builds"][0]["source"].startswith("(cd projects/make && make")
+
+
+CONVERTER = """\
+#include <stdio.h>
+int main(int count, char **words) {
+    FILE *input = count > 1 ? fopen(words[1], "r") : stdin;
+    for (int letter; input && (letter = fgetc(input)) != EOF;) putchar(letter);
+}
+"""
+
+
+def test_a_program_that_converts_any_text_gets_a_run_entry(crashbot, tmp_path):
+    Repo(tmp_path).commit("Start", {"Makefile": "tohtml: tohtml.c\n", "tohtml.c": CONVERTER})
+    done = crashbot("init", tmp_path, "--build", stdin=subprocess.DEVNULL)
+    assert load_config(done.stdout).run == {".txt": "tohtml {file}"}
+
+
+def test_a_repro_links_at_a_commit_whose_library_had_another_name_and_gets_the_reporters_sanitizer(crashbot, tmp_path):
+    def library(name):
+        return {
+            "Makefile": f"lib{name}.a: ring.o\n\tar rcs $@ $^\ninstall:\n\tmkdir -p $(PREFIX)/lib $(PREFIX)/include\n"
+            f"\tcp *.a $(PREFIX)/lib; cp ring.h $(PREFIX)/include\n"
+        }
+
+    repo = Repo(tmp_path / "ring")
+    source = {
+        "ring.h": "int ring_grow(int);\n",
+        "ring.c": "int ring_grow(int size) {\n    return size + 2000000000;\n}\n",
+    }
+    old = repo.commit("Start", source | library("ringbuffer"))
+    repo.commit("Rename the library", library("ring"))
+    (tmp_path / "issue.md").write_text(
+        f"Overflow in ring_grow\n\nAt commit {old}:\n\n"
+        "```c\n#include <ring.h>\nint main(void) { ring_grow(2000000000); }\n```\n\n"
+        "```\nring.c:2:17: runtime error: signed integer overflow: 2000000000 + 2000000000 cannot be represented in "
+        "type 'int'\n```\n"
+    )
+    assert crashbot("init", repo.path, "--build", "--write", stdin=subprocess.DEVNULL).returncode == 0
+    found = crashbot("triage", tmp_path / "issue.md", "--git", repo.path, "--json", "--stop-after", "reported").json
+    assert (found["verdict"], found["reported"]["revision"]) == ("reproduced", old), found["comment"]
+    assert "ubsan" in found["comment"]

@@ -33,6 +33,8 @@ _PYTHON_BACK_ENDS = {
     "mesonpy": "-Cbuild-dir=$BUILD -Csetup-args=-Dbuildtype=debug",
     "maturin": "-Cbuild-args=--profile=dev",
 }
+# An old commit that denies warnings would not build with a newer compiler's.
+_CARGO_SETTINGS = "RUSTFLAGS=--cap-lints=warn CARGO_PROFILE_DEV_DEBUG=line-tables-only CARGO_PROFILE_DEV_OPT_LEVEL=0"
 _PYTHON_TOOLS = {"Cargo.toml": ("rust",), "CMakeLists.txt": ("cmake", "ninja"), "meson.build": ("ninja",)}
 
 
@@ -135,7 +137,7 @@ def _cargo(folder: Path, text: str) -> Iterator[Draft]:
     name = _parse_toml(text, "Cargo.toml").get("package", {}).get("name")
     draft = Draft(
         "Cargo",
-        build=("CARGO_PROFILE_DEV_DEBUG=line-tables-only CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo build",),
+        build=(f"{_CARGO_SETTINGS} cargo build",),
         install=(
             "mkdir -p $PREFIX/bin",
             "find target/debug/ -maxdepth 1 -type f -executable ! -name '*.so' -exec cp {} $PREFIX/bin ';'",

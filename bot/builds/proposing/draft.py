@@ -9,7 +9,10 @@ import yaml
 Keys = dict[str, Any]
 
 DEBUG_FLAGS = ("-g", "-O0", "-UNDEBUG", "-Wno-error")
-_SANITIZER_VARIANT = {"asan": {"COMPILER_FLAGS": "-fsanitize=address -fno-omit-frame-pointer"}}
+_SANITIZER_VARIANTS = {
+    "asan": {"COMPILER_FLAGS": "-fsanitize=address -fno-omit-frame-pointer"},
+    "ubsan": {"COMPILER_FLAGS": "-fsanitize=undefined,float-cast-overflow"},
+}
 _NO_WRAPPING = 10_000
 _COMMENTS = {
     "builds": "How a commit is built. Only what lands in $PREFIX is kept.",
@@ -76,7 +79,7 @@ class Draft:
             names=list(self.names),
             programs=list(self.programs),
             run=self.run,
-            variants=self.has_sanitizer and _SANITIZER_VARIANT,
+            variants=self.has_sanitizer and _SANITIZER_VARIANTS,
             tags=list(self.tags),
             limits=self.limits,
         )

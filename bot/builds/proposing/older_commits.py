@@ -148,9 +148,11 @@ class _History:
         """Return the point from which `newer` serves. It fails on `commit`, and works on the oldest one built."""
         last_good = self._oldest_built
         if self._has_time() and self._works(older, last_good):
-            # A day is easier to read than a hash, and holds even if HEAD is never pushed.
+            # A hash also places the commits of release branches, but HEAD's own may never be pushed.
             day = self._repository.day_of(last_good)
-            return day.isoformat() if day > self._repository.day_of(commit) else last_good
+            if last_good == self._builder.head and day > self._repository.day_of(commit):
+                return day.isoformat()
+            return last_good
         # Neither recipe spans the period, so the build itself changed in it.
         suspects = self._changes_to_the_build(commit, last_good)
         first = bisect_left(suspects, True, key=lambda suspect: self._has_time() and self._works(newer, suspect))
@@ -185,5 +187,6 @@ class _History:
             if modules:
                 return session.run(f"python -c 'import {modules[0]}'").status == 0
             if linking and len(linking) == len(config.run):
-                return compiles_a_repro(session, *linking[0])
+                is_empty = not any(built.root.glob("*/*"))
+                return not is_empty and compiles_a_repro(session, *linking[0])
             return any(starts(session, program) for program in config.programs[:1])

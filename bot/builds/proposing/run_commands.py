@@ -27,9 +27,12 @@ _NEVER_INPUT = re.compile(
 # A project has such files whatever its input is, so they count only if the program tells them from nonsense.
 _COMMON_ENDING = re.compile(r"\.(?:c|cc|cpp|rs|go|py|sh|bat|pl|md|rst|txt|ya?ml|toml|json|html)")
 _NONSENSE = b"\x01) ] } nonsense ( [ { \" '\n"
+_PLAIN_WORD = "marigold"
 _FROM_STANDARD_INPUT = "< {file}"
 _OTHER_USAGES = ("-f {file}", "run {file}", _FROM_STANDARD_INPUT)
 _SYSTEM_LIBRARIES = ("-lm", "-ldl", "-pthread")
+# Libraries are added, split and renamed over the years, and static ones may need each other in any order.
+_ALL_LIBRARIES = "-Wl,--start-group $(find $PREFIX/lib -maxdepth 1 -name '*.so' -o -name '*.a') -Wl,--end-group"
 _EMPTY_PROGRAMS = {
     ".c": "int main(void) { return 0; }",
     ".cpp": "int main() {}",
@@ -81,9 +84,7 @@ def _link_words(root: Path, dependencies: list[str]) -> list[str]:
         if not description.is_symlink() and description.is_file():
             needed += re.findall(r"(?<!\S)-l[\w+.-]+(?!\S)", description.read_text("utf-8", "replace"))
     others = [word for word in dict.fromkeys([*needed, *_SYSTEM_LIBRARIES]) if word not in own]
-    if len(own) > 1:  # static libraries may need each other in any order
-        own = ["-Wl,--start-group", *own, "-Wl,--end-group"]
-    return ["-L$PREFIX/lib", *own, *others]
+    return [_ALL_LIBRARIES, *others]
 
 
 @dataclass
@@ -101,7 +102,16 @@ class InputFinder:
         for program in programs[:_MAX_PROGRAMS]:
             if found := self._commands_of(program, samples):
                 return found
+        # A converter of text may accept anything, and its tests may be all in one file.
+        for command in self._candidates(programs[0], ".txt") if programs else ():
+            if self._converts_text(command):
+                return {".txt": command}
         return {}
+
+    def _converts_text(self, command: str) -> bool:
+        script = f"timeout {_SECONDS_FOR_A_SAMPLE} {command.replace('{file}', 'input.txt')}"
+        run = self.session.run(script, {"input.txt": f"{_PLAIN_WORD}\n".encode()})
+        return run.status == 0 and _PLAIN_WORD in run.output
 
     def _commands_of(self, program: str, samples: dict[str, list[Path]]) -> dict[str, str]:
         found: dict[str, str] = {}
