@@ -42,6 +42,11 @@ _QUOTES = re.compile(r"[\"\\']")
 _MAX_PIECE_LENGTH = 120
 _MAX_HEADERS = 2000
 _LIST_HEADERS = f"cd $PREFIX/include && find . -name '*.h' -o -name '*.hpp' | cut -c3- | sort | head -{_MAX_HEADERS}"
+# The project's own packages come first, so that they win over the standard library's of the same name.
+_LIST_GO_PACKAGES = (
+    "cd $PREFIX/module && go list -f '. {{.ImportPath}}' . ; go list -e -f '{{.Name}} {{.ImportPath}}' ./... std"
+)
+_GO_PACKAGE = re.compile(r"^([\w.]{1,100}) ([\w./-]{1,300})$", re.MULTILINE)
 
 
 def sanitizer_of(crash: Crash) -> str | None:
@@ -100,7 +105,8 @@ class Inspector:
         listing = self._probe.remembered("installation", revision, Repro(), partial(self._list_parts, revision))
         programs, modules, headers = map(tuple, json.loads(listing))
         requirement_for = partial(self._requirement_for, revision)
-        return Installation(self._catalog.project.config, programs, modules, headers, requirement_for)
+        go_packages = partial(self._go_packages, revision)
+        return Installation(self._catalog.project.config, programs, modules, headers, requirement_for, go_packages)
 
     def build_checks(self, revision: Revision, repro: Repro, crash: Crash) -> BuildChecks:
         """Search a build for assertions, for sanitizers, and for the check that failed in `crash`."""
@@ -142,6 +148,17 @@ class Inspector:
         if self._catalog.builder_of(revision).takes_commits and not modules:
             headers = self._probe.run(revision, Repro(), f"{{ {_LIST_HEADERS}; }} 2> /dev/null").output.splitlines()
         return json.dumps([programs, modules, headers])
+
+    def _go_packages(self, revision: Revision) -> dict[str, str]:
+        def look_up() -> str:
+            return self._probe.run(revision, Repro(), _LIST_GO_PACKAGES).output
+
+        packages: dict[str, str] = {}
+        listed = _GO_PACKAGE.findall(self._probe.remembered("go-packages", revision, Repro(), look_up))
+        for name, path in listed:
+            if "internal" not in path.split("/") and not path.startswith("vendor/"):
+                packages.setdefault(name, path)
+        return packages
 
     def _requirement_for(self, revision: Revision, module: str) -> str | None:
         def look_up() -> str:

@@ -152,6 +152,18 @@ def test_a_checkout_that_cannot_be_built_gets_the_best_config_and_the_first_erro
     assert load_config(done.stdout).builds and "made_up.h: No such file" in done.stderr and "--shell" in done.stderr
 
 
+FRAGMENTS = {
+    "go-module": [
+        'fmt.Println("start")\nslot := ring.Slot(3, 0)',
+        "package ring\n\nfunc TestEmpty(t *testing.T) {\n\tSlot(3, 0)\n}",
+    ],
+    "rust-crate": [
+        'let size = "0".parse::<u32>()?;\nslot(3, size)',
+        "use super::*;\n\n#[test]\nfn empty() {\n    slot(3, 0);\n}",
+    ],
+}
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("example", "endings"),
@@ -166,6 +178,12 @@ def test_each_example_is_reproduced_with_the_config_that_init_proves(crashbot, t
     assert list(load_config((repo.path / ".github/crashbot.yml").read_text()).run) == endings
     result = crashbot("triage", folder / "issue.md", "--git", repo.path, "--date", "2026-01-06", "--json").json
     assert result["verdict"] == "reproduced", result["comment"]
+    whole = (folder / "issue.md").read_text()
+    for fragment in FRAGMENTS.get(example, []):
+        code = whole.split("```")[1].partition("\n")[2]
+        (tmp_path / "issue.md").write_text(whole.replace(code, f"{fragment}\n"))
+        result = crashbot("triage", tmp_path / "issue.md", "--git", repo.path, "--date", "2026-01-06", "--json").json
+        assert result["verdict"] == "reproduced", result["comment"]
 
 
 @pytest.mark.parametrize("rule", known_mends()["rules"], ids=lambda rule: rule["pattern"][:20])

@@ -69,6 +69,7 @@ def run(repro, folder):
             "a.cfg",
             "fern a.cfg",
         ),
+        ("I found this snippet:\n\n`grow 3\ncut`\n\nIt dies.", ONE_ENDING, "repro.fern", "fern repro.fern"),
         (">>import fern\n>>fern.grow(3)", "", "repro.py", "python echo_values.py session repro.py"),
         (fenced("grow(3)", "lua") + "Run `fern` on it with `--jit`.", "", "repro.lua", "fern --jit repro.lua"),
     ],

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bot.investigate.repairs import c_family, command_line, prompt, python_imports, sql, uncalled
+from bot.investigate.repairs import c_family, command_line, go, prompt, python_imports, rust, sql, uncalled
 from bot.investigate.repairs.installation import Installation
 from bot.model.outcome import Outcome
 from bot.model.repro import Repro
@@ -12,6 +12,8 @@ _REPAIRERS = (
     sql.repairs,
     command_line.repairs,
     c_family.repairs,
+    rust.repairs,
+    go.repairs,
     uncalled.repairs,
     prompt.repairs,
 )

@@ -1,11 +1,18 @@
-"""Repairs a fragment of C, C++ or Rust that does not compile as it was posted."""
+"""Repairs a fragment of C or C++ that does not compile as it was posted."""
 
 import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from bot.investigate.repairs.editing import as_gamble, files_ending_in, with_command, with_content
+from bot.investigate.repairs.editing import (
+    AddedFlag,
+    WrappedInMain,
+    as_gamble,
+    files_ending_in,
+    with_command,
+    with_content,
+)
 from bot.investigate.repairs.installation import Installation
 from bot.model.outcome import Outcome, Result
 from bot.model.repro import Repair, Repro, ReproFile
@@ -35,12 +42,6 @@ _UNDECLARED = re.compile(
 _UNDEFINED_FUNCTION = re.compile(r"undefined reference to .(?!main\b)")
 
 
-class WrappedInMain(Repair):
-    """The fragment has no `main`."""
-
-    wording = "added a `main` to `{0}`"
-
-
 class AddedIncludes(Repair):
     """The fragment uses names whose headers it does not include."""
 
@@ -53,20 +54,9 @@ class MovedInclude(Repair):
     wording = "included `{1}` in place of `{0}`"
 
 
-class AddedFlag(Repair):
-    """The command lacks a flag of the compiler's."""
-
-    wording = "compiled it with `{0}`"
-
-
 def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Iterator[Repro]:
     """Yield the repro with each change that may let it compile."""
-    if outcome.result is not Result.FAILS:
-        return
-    for file in files_ending_in(repro, ".rs")[:1]:
-        if not _MAIN.search(file.content):
-            yield with_content(repro, file, _rust_with_main(file.content), WrappedInMain(file.name))
-    if not _COMPILER.search(repro.command or ""):
+    if outcome.result is not Result.FAILS or not _COMPILER.search(repro.command or ""):
         return
     for file in files_ending_in(repro, ".c", *_CPP_ENDINGS)[:1]:
         yield from _source_repairs(repro, file, outcome.detail, installation)
@@ -134,11 +124,3 @@ def _with_main(source: str) -> Iterator[str]:
     directives = [line for line in source.splitlines() if line.startswith("#")]
     statements = [f"    {line}" for line in source.splitlines() if not line.startswith("#")]
     yield "\n".join([*directives, "int main(int argc, char **argv) {", *statements, "    return 0;", "}", ""])
-
-
-def _rust_with_main(source: str) -> str:
-    if "#[test]" not in source:
-        return f"fn main() {{\n{source}\n}}\n"
-    tests = [part.partition("fn ")[2].partition("(")[0] for part in source.split("#[test]")[1:]]
-    calls = "".join(f"    {name}();\n" for name in tests)
-    return f"{source.replace('#[test]', '')}\nfn main() {{\n{calls}}}\n"

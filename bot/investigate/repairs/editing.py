@@ -6,6 +6,18 @@ from bot.model.repro import Repair, Repro, ReproFile
 from bot.report.repro.python_files import echo_runner
 
 
+class WrappedInMain(Repair):
+    """The fragment has no `main`."""
+
+    wording = "added a `main` to `{0}`"
+
+
+class AddedFlag(Repair):
+    """The command lacks a flag of the compiler's."""
+
+    wording = "compiled it with `{0}`"
+
+
 def files_ending_in(repro: Repro, *endings: str) -> list[ReproFile]:
     """List the repro's files that have one of these endings. A runner that the reader added is none of them."""
     return [file for file in repro.files if file.name.endswith(endings) and file != echo_runner()]

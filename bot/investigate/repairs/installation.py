@@ -15,3 +15,5 @@ class Installation:
     modules: tuple[str, ...] = ()  # its top-level Python modules
     headers: tuple[str, ...] = ()  # its C headers, relative to the include folder
     requirement_for: Callable[[str], str | None] = lambda _: None  # the allowed package that provides a module
+    # Maps the name of each Go package that a repro can import to its path, and "." to that of the module's top one.
+    go_packages: Callable[[], dict[str, str]] = dict

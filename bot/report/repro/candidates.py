@@ -207,7 +207,7 @@ def _guesses(material: Material, selection: Selection, plans: Sequence[Plan]) ->
 
 
 def _with_calls_in_prose(material: Material, selection: Selection) -> Iterator[Repro]:
-    """Yield a call that only the title shows, and the main file followed by each call that a sentence shows."""
+    """Yield the code that only the title shows, and the main file followed by each call that a sentence shows."""
     in_title = [Block(text + "\n", None) for text in code_in_paragraph([material.title], material.project)]
     scraps = [*material.posts[selection.post].scraps, *in_title]
     calls = [scrap for scrap in scraps if scrap.content.rstrip().endswith((")", ";", "]"))]
@@ -216,6 +216,9 @@ def _with_calls_in_prose(material: Material, selection: Selection) -> Iterator[R
             yield _best(material, _with_main(selection, joined([selection.main, call])))
         else:
             yield _best(material, _alone(call, selection.post, material, selection))
+    if not selection.main:
+        for scrap in in_title:
+            yield _best(material, _alone(scrap, selection.post, material, selection))
 
 
 def _joins(material: Material, selection: Selection) -> Iterator[Selection]:

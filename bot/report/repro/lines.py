@@ -87,7 +87,8 @@ def _is_unknown_programs_command(program: str, arguments: str) -> bool:
     is_statement = RULES["keyword"].fullmatch(program) or arguments.endswith((";", "{"))
     if is_statement or not program.islower():
         return False
-    return " -" in f" {arguments}" or is_known_file(arguments)
+    has_an_option = any(word.startswith("-") and word.strip("-") for word in arguments.split())
+    return has_an_option or is_known_file(arguments)
 
 
 def without_numbers(lines: Sequence[str]) -> list[str] | None:

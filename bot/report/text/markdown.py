@@ -35,9 +35,18 @@ def with_plain_fences(text: str) -> str:
         text = RULES["html_comment"].sub("", text)
     if "`import " in text or "`from " in text:
         text = RULES["script_in_a_span"].sub(r"```python\n\1\n```", text)
+    if "\n`" in text:
+        text = _with_long_spans_fenced(text)
     if "```" in text:
         return _with_fences_on_their_own_lines(text)
     return text
+
+
+def _with_long_spans_fenced(text: str) -> str:
+    """Fence each code span of several lines, except inside a fence, where it may be a string of Go or JavaScript."""
+    pieces = text.split("```")
+    pieces[::2] = [RULES["lines_in_a_span"].sub(r"```\n\1\n```", piece) for piece in pieces[::2]]
+    return "```".join(pieces)
 
 
 def _without_tags(text: str) -> str:

@@ -1,0 +1,63 @@
+"""Repairs a fragment of Rust, or one of a crate's own tests, that does not compile as a program."""
+
+import re
+from collections.abc import Iterator
+
+from bot.investigate.repairs.editing import AddedFlag, WrappedInMain, files_ending_in, with_command, with_content
+from bot.investigate.repairs.installation import Installation
+from bot.model.outcome import Outcome, Result
+from bot.model.repro import Repair, Repro
+
+# pub fn main() {
+_MAIN = re.compile(r"\bfn main ?\(")
+# --extern ring=$PREFIX/lib/libring.rlib
+_LINKED_CRATE = re.compile(r"--extern (\w+)=")
+# use super::*;
+_INSIDE_THE_CRATE = re.compile(r"\b(?:crate|super)::")
+# error[E0433]: failed to resolve: use of undeclared type `Ring`
+_UNKNOWN_NAME = re.compile(r"cannot find (?:\w+ ){1,6}`|cannot find function, |use of undeclared type")
+# error[E0432]: unresolved import `serde`
+_UNKNOWN_CRATE = re.compile(
+    r"(?:unresolved import|(?:undeclared|unlinked) crate(?: or module)?|find (?:crate for|module or crate))"
+    r" `([a-z]\w*)`"
+)
+# let ring = Ring::parse(text)?;
+_PROPAGATES_AN_ERROR = re.compile(r"\)\?[;.)]")
+# #[test] fn parses() {
+_TEST = re.compile(r"#\[test\][^{]{0,200}?\bfn (\w+)")
+
+
+class ImportedTheCrate(Repair):
+    """The code uses the crate's items without importing them, as its own tests may."""
+
+    wording = "imported the items of `{0}`"
+
+
+def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Iterator[Repro]:
+    """Yield the repro with the next change that it needs to compile."""
+    files = files_ending_in(repro, ".rs")
+    if outcome.result is not Result.FAILS or not files:
+        return
+    file, command = files[0], repro.command or ""
+    crates = _LINKED_CRATE.findall(command)
+    unknown = _UNKNOWN_CRATE.search(outcome.detail)
+    if not _MAIN.search(file.content):
+        yield with_content(repro, file, _with_main(file.content), WrappedInMain(file.name))
+    elif crates and (_UNKNOWN_NAME.search(outcome.detail) or _INSIDE_THE_CRATE.search(outcome.detail)):
+        if not any(isinstance(repair, ImportedTheCrate) for repair in repro.repairs):
+            source = _INSIDE_THE_CRATE.sub(f"{crates[0]}::", file.content)
+            # At the end, the imports move no line and stand before no inner attribute.
+            imports = "".join(f"use {crate}::*;\n" for crate in crates)
+            yield with_content(repro, file, source + imports, ImportedTheCrate(", ".join(crates)))
+    elif crates and unknown and (flag := f"--extern {unknown[1]}") not in command:
+        # The crate's own dependencies lie on the search path.
+        yield with_command(repro, command.replace("--extern", f"{flag} --extern", 1), AddedFlag(flag))
+
+
+def _with_main(source: str) -> str:
+    if tests := _TEST.findall(source):
+        calls = "".join(f"    {name}();\n" for name in tests)
+        return f"{source.replace('#[test]', '')}\nfn main() {{\n{calls}}}\n"
+    if _PROPAGATES_AN_ERROR.search(source):
+        return f"fn main() -> Result<(), Box<dyn std::error::Error>> {{\n{source};\nOk(())\n}}\n"
+    return f"fn main() {{\n{source};\n}}\n"
