@@ -25,7 +25,7 @@ _ERRORS = (
     r"^CMake Error",
     r"\bERROR: |^Error: ",  # Meson, and scripts
     r": undefined reference to |ld: cannot find ",
-    r": (?:command )?not found$",  # the shell
+    r"^(?!-- |[Cc]hecking |Run-time |Program ).*: (?:command )?not found$",  # the shell, and no probe for a feature
     r"^g?make(?:\[\d+\])?: (?:\*\*\* (?!.*\(ignored\))|\S+: No such file)",
     r"^Traceback \(most recent call last\)",
     r"^rake aborted!",

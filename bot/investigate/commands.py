@@ -44,7 +44,7 @@ def commands_for(candidate: Repro, installation: Installation) -> Iterator[Repro
     if candidate.command and not candidate.inferred:
         yield configured
         yield candidate
-        yield from _on_standard_input(candidate)
+        yield from _with_the_file_passed_otherwise(candidate)
     elif _run_entry(candidate, installation.config):
         yield configured
         if not candidate.guessed:
@@ -104,14 +104,17 @@ def _as_python(candidate: Repro, installation: Installation) -> Iterator[Repro]:
         yield replace(candidate, files=(script, *others), command="python repro.py", inferred=True)
 
 
-def _on_standard_input(candidate: Repro) -> Iterator[Repro]:
-    """Yield a command that we gave the file as an argument with that file as its input instead."""
+def _with_the_file_passed_otherwise(candidate: Repro) -> Iterator[Repro]:
+    """Yield a command to which we added the file with that file as its input instead, and then as it was posted."""
     if not any(isinstance(repair, PassedFile) for repair in candidate.repairs):
         return
     file = f" {_main_file(candidate)}"
     command = candidate.command or ""
     if command.endswith(file) and not command.endswith(f"<{file}"):
         yield replace(candidate, command=f"{command.removesuffix(file)} <{file}")
+        if not candidate.files[0].name.startswith("repro."):  # the program may look for a file of that name by itself
+            others = tuple(repair for repair in candidate.repairs if not isinstance(repair, PassedFile))
+            yield replace(candidate, command=command.removesuffix(file), repairs=others)
 
 
 def _as_generator(candidate: Repro, installation: Installation) -> Iterator[Repro]:

@@ -20,7 +20,7 @@ from bot.report.repro.lines import quotes_a_crash
 from bot.report.repro.mentioned_commands import commands_in_title
 from bot.report.repro.posts import read_post, read_script
 from bot.report.repro.python_files import echo_runner, mentions_a_notebook, without_echo_runner
-from bot.report.repro.ranking import is_about_input, is_source
+from bot.report.repro.ranking import is_about_input, is_called_the_repro, is_source
 from bot.report.repro.steps import PLACEHOLDER
 from bot.report.revision.commits import find_commit
 from bot.report.revision.mentions import aliases_in, lines_of
@@ -245,6 +245,10 @@ def _crash_lines(clues: Sequence[Clue], log: Log) -> set[int]:
 
 def _statements(log: Log, clues: Sequence[Clue], contents: PostContents) -> list[str]:
     skipped = {number for number in contents.source_lines if not RULES["describes_code"].match(log.line(number))}
+    for block in contents.blocks:
+        if not block.ending and is_called_the_repro(block):  # an input may state the version of its own format
+            lines = enumerate(block.content.split("\n"), block.line)
+            skipped.update(number for number, line in lines if line.endswith((";", "{", ">")))
     for clue in clues:
         if clue.frames and clue.format != macos.NAME:  # its report has the versions between the signal and the stack
             skipped.update(range(clue.start + 1, clue.end))

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from bot.builds.build_log import first_error
 from bot.builds.proposing.build_systems import propose
 from bot.builds.proposing.draft import Draft
 from bot.builds.proposing.mending import known_mends, mend
@@ -211,6 +212,12 @@ def test_each_rule_mends_its_own_sample(rule):
 def test_what_is_missing_is_read_from_the_error(line, change):
     mended = mend(Draft("Make", ("make",)), [line], [line], [])
     assert (mended and mended.change) == change
+
+
+def test_a_probe_for_an_optional_library_is_not_the_first_error(tmp_path):
+    lines = ["-- Check for libbsd: not found", *["-- Looking for a header"] * 40, "CMake Error: m4 was not found"]
+    (tmp_path / "log").write_text("\n".join(lines))
+    assert first_error(tmp_path / "log")[-1] == lines[-1]
 
 
 def test_build_files_below_the_top_are_found_but_not_an_examples(tmp_path):

@@ -141,6 +141,12 @@ def test_each_error_suggests_its_repair(repro, outcome, installation, first_repa
     assert replace(repaired, repairs=(), partial=False) != repro
 
 
+def test_a_file_that_the_thread_names_is_also_left_for_the_program_to_find():
+    candidate = script("", "quill.build", "quill setup quill.build").with_repair(PassedFile("quill.build"))
+    last = list(commands_for(candidate, TOOL))[-1]
+    assert (last.command, last.repairs) == ("quill setup", ())
+
+
 def test_a_package_is_never_taken_from_the_issue():
     outcome = lacking(ProblemKind.MISSING_MODULE, "evil")
     assert {repro.packages for repro in repairs_for(script("import evil"), outcome, LIBRARY)} == {()}

@@ -70,6 +70,20 @@ def run(repro, folder):
             "fern a.cfg",
         ),
         ("I found this snippet:\n\n`grow 3\ncut`\n\nIt dies.", ONE_ENDING, "repro.fern", "fern repro.fern"),
+        (
+            "With the following a.cfg, and any b.c:\n" + fenced("grow(3)") + fenced("$ fern a.cfg"),
+            "",
+            "a.cfg",
+            "fern a.cfg",
+        ),
+        (fenced("/*\n$ fern -O2 a.c\nAborted\n*/\n\nint main(void) {\n}"), "", "a.c", "fern -O2 a.c"),
+        ("This code:\n" + fenced("#define GROW(a, a)", "C"), "", "repro.c", None),
+        (
+            "The following file seems to cause a use after free and makes fern die:\n" + fenced("grow 3"),
+            "",
+            "repro.txt",
+            None,
+        ),
         (">>import fern\n>>fern.grow(3)", "", "repro.py", "python echo_values.py session repro.py"),
         (fenced("grow(3)", "lua") + "Run `fern` on it with `--jit`.", "", "repro.lua", "fern --jit repro.lua"),
     ],
@@ -85,6 +99,8 @@ def test_the_first_candidate(body, config, name, command):
     ("body", "command"),
     [
         ("From the forum:\n\n> $ printf 'x' > in\n> $ fern in\n> Segmentation fault", "printf 'x' > in && fern in"),
+        ("Found by fuzzing:\n* echo -n x | fern sort\n* fern is slow too", "echo -n x | fern sort"),
+        ("Notes:\n* fern is slow", None),
         (fenced("$ fern --help\nSegmentation fault"), "fern --help"),
         (fenced("$ fern --help\nusage: fern FILE"), None),
         (fenced("        Signal: 11 (SEGV)\n  Command Line: fern --help --wide"), "fern --help --wide"),
@@ -113,6 +129,10 @@ def test_a_program_between_a_panic_and_its_stack_is_not_part_of_the_trace():
     stack = "goroutine 1 [running]:\nfern.grow(0x3)\n\t/go/fern/grow.go:8 +0x1d"
     found = report(f"panic: no leaves\n\nMy program:\n{fenced(program)}\nThe stack:\n{fenced(stack)}")
     assert files(found.repro) == {"repro.go": f"{program}\n"}
+
+
+def test_the_version_of_an_inputs_format_is_not_the_projects():
+    assert report("This file crashes:\n" + fenced("tree a {\n  fern-version 1.1;\n}")).version is None
 
 
 def test_an_answer_on_the_line_of_its_question_belongs_to_it():

@@ -304,3 +304,10 @@ def test_the_interpreters_fatal_error_fits_from_whichever_call_it_was_reached():
     reported = fatal("deallocating None", "blur")
     assert compare(reported, fatal("deallocating None", "sharpen")) is Match.FITS
     assert compare(reported, fatal("the GIL is not held", "sharpen")) is Match.DIFFERENT
+
+
+def test_an_unreachable_in_rusts_older_format_is_the_panic_of_the_newer_one():
+    message = "internal error: entered unreachable code: no row"
+    reported = read(f"# Panic\n\n```\nthread 'main' panicked at '{message}', src/rows.rs:10:5\n```").crash
+    assert (reported.kind, reported.message) == ("panic", message)
+    assert compare(reported, seen(panic(message))) is Match.SAME

@@ -22,9 +22,24 @@ _UNKNOWN_CRATE = re.compile(
     r" `([a-z]\w*)`"
 )
 # let ring = Ring::parse(text)?;
-_PROPAGATES_AN_ERROR = re.compile(r"\)\?[;.)]")
+_PROPAGATES_AN_ERROR = re.compile(r"\)\?\s{0,80}(?:[;.,)]|$)")
 # #[test] fn parses() {
 _TEST = re.compile(r"#\[test\][^{]{0,200}?\bfn (\w+)")
+# Not every crate's errors implement `Error`, and an `unwrap` would turn an ordinary one into a panic.
+_MAIN_THAT_REPORTS_AN_ERROR = """
+struct Failed;
+
+impl<E: std::fmt::Debug> From<E> for Failed {
+    fn from(error: E) -> Self {
+        eprintln!("error: {error:?}");
+        Failed
+    }
+}
+
+fn main() {
+    std::process::exit(run().is_err() as i32);
+}
+"""
 
 
 class ImportedTheCrate(Repair):
@@ -59,5 +74,5 @@ def _with_main(source: str) -> str:
         calls = "".join(f"    {name}();\n" for name in tests)
         return f"{source.replace('#[test]', '')}\nfn main() {{\n{calls}}}\n"
     if _PROPAGATES_AN_ERROR.search(source):
-        return f"fn main() -> Result<(), Box<dyn std::error::Error>> {{\n{source};\nOk(())\n}}\n"
+        return f"fn run() -> Result<(), Failed> {{\n{source};\nOk(())\n}}\n{_MAIN_THAT_REPORTS_AN_ERROR}"
     return f"fn main() {{\n{source};\n}}\n"

@@ -57,12 +57,22 @@ def _is_surely_run(text: str) -> bool:
 def _with_code_spans(line: str, project: Identity) -> str:
     """Put backticks around a command that stands in a sentence, a list or a quotation without them."""
     line = line.replace("<code>", "`").replace("</code>", "`")
+    if "`" not in line and (item := RULES["list_item"].match(line)) and _calls_the_project(item[1], project):
+        return f"`{item[1]}`"
     if "`" in line or " -" not in line:
         return line
     for bare in RULES["bare_command"].finditer(line):
         if project.is_program(program_of(bare[1])):
             return f"{line[: bare.start()]}`{bare[0]}`{line[bare.end() :]}"
     return line
+
+
+def _calls_the_project(text: str, project: Identity) -> bool:
+    """Tell whether text is a call of one of the project's programs, alone or after an everyday utility."""
+    *before, last = RULES["between_commands"].split(text)
+    is_own = project.is_program(program_of(last.partition(" ")[0])) and is_command(last, project, any_program=True)
+    is_plain = all(word.isalpha() for word in last.split())  # as a sentence about the program is
+    return is_own and (is_shell_statement(text) if before else not is_plain)
 
 
 def _spread_command(line: str, number: int, project: Identity) -> list[Command]:

@@ -143,6 +143,9 @@ class _PostReader:
             self._add(replace(binary, name=name, ending=ending_of(name or "") or self.project.only_ending))
         elif name := self._script_name(lines, part.tag):
             self._read_script(lines, part.start, name)
+        elif (end := _end_of_a_transcript_in_a_comment(lines)) and looks_like("\n".join(lines[end + 1 :])):
+            self._read_shell(lines[1:end], part.start + 1)
+            self._read_code(lines[end + 1 :], replace(part, start=part.start + end + 1))
         elif session := find_session(lines, self.project, is_tagged=bool(tagged_language(part.tag))):
             self._read_session(session, lines, part)
         elif self._is_shell(lines, part.tag) or self._is_roots_shell(lines, part):
@@ -298,6 +301,14 @@ class _PostReader:
         self.follows_a_block = True
         if block.ending not in SCRIPTS:
             self.found.commands += commands_in_code(block, self.project)
+
+
+def _end_of_a_transcript_in_a_comment(lines: Sequence[str]) -> int | None:
+    """Return the line that closes a block's opening comment, if that comment shows a command at a prompt."""
+    if lines[0].strip() != "/*":
+        return None
+    end = next((number for number, line in enumerate(lines) if line.strip() == "*/"), 0)
+    return end if any(line.startswith("$ ") for line in lines[:end]) else None
 
 
 def _is_only_output(block: Block, below: Sequence[str], tag: str) -> bool:

@@ -76,6 +76,13 @@ def is_about_input(block: Block) -> bool:
     return bool(RULES["about_input"].search(f"{block.heading} {block.lead}")) and not is_about_output(block)
 
 
+def is_called_the_repro(block: Block) -> bool:
+    """Tell whether the words around a block call it the repro."""
+    is_introduced = RULES["introduces_code"].search(block.lead or block.heading)
+    is_called_so = is_introduced or RULES["concludes_code"].match(block.tail)
+    return bool(is_called_so) and not is_about_output(replace(block, heading=""))
+
+
 def is_said_to_work(words: str) -> bool:
     """Tell whether words say that what they introduce does not crash."""
     return bool(RULES["works"].search(words)) and not RULES["crashes"].search(words)
@@ -183,9 +190,7 @@ def _despite_the_wording(blocks: Sequence[Block], crash: Crash | None) -> list[B
 
 def _in_the_projects_language(block: Block, project: Identity) -> Block:
     """Give an ending to text in no known language, if the words around it call it the repro."""
-    is_introduced = RULES["introduces_code"].search(block.lead or block.heading)
-    is_called_the_repro = is_introduced or RULES["concludes_code"].match(block.tail)
-    if block.name or is_about_output(replace(block, heading="")) or not is_called_the_repro:
+    if block.name or not is_called_the_repro(block):
         return block
     return replace(block, ending=project.only_ending or ".txt")
 
