@@ -33,6 +33,12 @@ _DIAGNOSTIC = re.compile(r"^[^\s:]+:\d+:\d+: (?!warning|note)")
 _NAMED_ERROR = re.compile(r"^(?:> ){0,20}(?:Uncaught|\w{1,40}Error\b)", re.MULTILINE)
 # tally: unknown option
 _ERROR_WORD = re.compile(r"\b(?:error|unknown|unrecognized|undefined reference)\b", re.IGNORECASE)
+# help: consider importing this struct
+#   |
+# 1 + use ring::buffer::Ring;
+_SUGGESTED_IMPORT = re.compile(
+    r"^help: .{0,200}import.{0,200}\n {1,9}\|\n {0,9}\d{1,6} [+|] {1,80}(use [\w:]{1,200};)$", re.MULTILINE
+)
 
 _CHAINED_EXCEPTION = ("another exception occurred:", "the following exception:")
 _NOT_STARTED_STATUSES = (125, 126, 127)
@@ -152,7 +158,8 @@ def _failure(status: int, output: str) -> Outcome:
         program = _NO_PROGRAM.search(output)
         problem = Problem(ProblemKind.COMMAND_NOT_STARTED, program[1] if program else "")
         return Outcome(Result.UNAVAILABLE, runs=1, detail=f"the command could not start\n{error}", problem=problem)
-    return Outcome(Result.FAILS, runs=1, detail=error)
+    suggested = list(dict.fromkeys(_SUGGESTED_IMPORT.findall(output)))[:_QUOTED_LINES]
+    return Outcome(Result.FAILS, runs=1, detail="\n".join([error, *(f"help: {line}" for line in suggested)]))
 
 
 def _pass_unless_usage(repro: Repro, output: str) -> Outcome:

@@ -77,7 +77,7 @@ class Identity:
 
     def is_own(self, name: str) -> bool:
         """Tell whether a name has the project's version: its own, its programs', or a package's like `NAME-nightly`."""
-        if self.is_name(name) or name in self.config.programs:
+        if self.is_name(name) or self.is_name(f"{name}c") or name in self.config.programs:  # as C3 is for `c3c`
             return True
         if self.is_name(RULES["around_a_package"].sub("", plain_name(name))):
             return True

@@ -160,6 +160,7 @@ FRAGMENTS = {
     ],
     "rust-crate": [
         'let size = "0".parse::<u32>()?;\nslot(3, size)',
+        "let sizes: HashSet<u32> = HashSet::new();\nring::slot(3, sizes.len() as u32);",
         "use super::*;\n\n#[test]\nfn empty() {\n    slot(3, 0);\n}",
     ],
 }

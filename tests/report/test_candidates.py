@@ -84,6 +84,10 @@ def run(repro, folder):
             "repro.txt",
             None,
         ),
+        ("Put this in a file:\n" + fenced("grow 3") + "Run `cat ./mine | fern`", "", "mine", "cat ./mine | fern"),
+        ("With `a.pl` consisting of:\n" + fenced("grow 3") + fenced("$ fern a.pl"), "", "a.pl", "fern a.pl"),
+        ("<summary><code>a.fern</code></summary>\n\n" + fenced("grow 3"), ONE_ENDING, "a.fern", "fern a.fern"),
+        (fenced("# a.fern\ngrow 3"), ONE_ENDING, "a.fern", "fern a.fern"),
         (">>import fern\n>>fern.grow(3)", "", "repro.py", "python echo_values.py session repro.py"),
         (fenced("grow(3)", "lua") + "Run `fern` on it with `--jit`.", "", "repro.lua", "fern --jit repro.lua"),
     ],
@@ -100,6 +104,10 @@ def test_the_first_candidate(body, config, name, command):
     [
         ("From the forum:\n\n> $ printf 'x' > in\n> $ fern in\n> Segmentation fault", "printf 'x' > in && fern in"),
         ("Found by fuzzing:\n* echo -n x | fern sort\n* fern is slow too", "echo -n x | fern sort"),
+        (fenced("> echo 1 | fern\nSegmentation fault", "bash"), "echo 1 | fern"),
+        ("It dies.\necho Zw== | base64 -d | fern\n\nEvery time.", "echo Zw== | base64 -d | fern"),
+        ('Run this:\n>fern eval "grow 3"\n\nIt dies.', 'fern eval "grow 3"'),
+        (fenced("$ echo 1 | cargo run compile -f\nSegmentation fault"), "echo 1 | fern compile -f"),
         ("Notes:\n* fern is slow", None),
         (fenced("$ fern --help\nSegmentation fault"), "fern --help"),
         (fenced("$ fern --help\nusage: fern FILE"), None),
@@ -133,6 +141,37 @@ def test_a_program_between_a_panic_and_its_stack_is_not_part_of_the_trace():
 
 def test_the_version_of_an_inputs_format_is_not_the_projects():
     assert report("This file crashes:\n" + fenced("tree a {\n  fern-version 1.1;\n}")).version is None
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Reproduced for 3fa91c07d2aa commit on Linux.",
+        " - Version of the code: 3fa91c07d2aa",
+        "After `go get example.org/acme/fern/leaf@v0.1.2-0.20210107192922-3fa91c07d2aa`",
+        "It panics at /go/pkg/mod/gopkg.in/fern.v3@v3.0.0-20210107192922-3fa91c07d2aa/grow.go:8",
+        "It panics at /home/a/.cargo/git/checkouts/fern-0123456789abcdef/3fa91c07d2aa/src/lib.rs:8",
+    ],
+)
+def test_a_commit_that_is_named_in_passing(body):
+    assert report(body).commit == "3fa91c07d2aa"
+
+
+def test_a_path_on_the_line_of_a_fence_is_no_code():
+    assert files(report("```src/main.rs\nfn main() {\n    let a = 1;\n}\n```").repro) == {
+        "repro.rs": "fn main() {\n    let a = 1;\n}\n"
+    }
+
+
+def test_a_script_gets_the_block_that_is_the_kind_of_file_it_opens():
+    script = "import fern\nfern.load(open('page.html'))"
+    candidates = report(fenced("<p>", "html") + fenced(script, "python")).candidates
+    assert {"repro.py": f"{script}\n", "page.html": "<p>\n"} in map(files, candidates)
+
+
+@pytest.mark.parametrize("body", ["code:\n∵△ □", "With the following file:\n" + fenced("∵△ □", "sh")])
+def test_text_after_a_label_is_a_guess(body):
+    assert {"repro.fern": "∵△ □\n"} in map(files, report(body, ONE_ENDING).candidates)
 
 
 def test_an_answer_on_the_line_of_its_question_belongs_to_it():

@@ -16,6 +16,8 @@ _LINKED_CRATE = re.compile(r"--extern (\w+)=")
 _INSIDE_THE_CRATE = re.compile(r"\b(?:crate|super)::")
 # error[E0433]: failed to resolve: use of undeclared type `Ring`
 _UNKNOWN_NAME = re.compile(r"cannot find (?:\w+ ){1,6}`|cannot find function, |use of undeclared type")
+# help: use ring::buffer::Ring;
+_SUGGESTED_IMPORT = re.compile(r"^help: (use [\w:]+;)$", re.MULTILINE)
 # error[E0432]: unresolved import `serde`
 _UNKNOWN_CRATE = re.compile(
     r"(?:unresolved import|(?:undeclared|unlinked) crate(?: or module)?|find (?:crate for|module or crate))"
@@ -42,6 +44,12 @@ fn main() {
 """
 
 
+class AddedImports(Repair):
+    """The compiler says where the names that it doesn't know can be had."""
+
+    wording = "added `{0}`"
+
+
 class ImportedTheCrate(Repair):
     """The code uses the crate's items without importing them, as its own tests may."""
 
@@ -58,6 +66,8 @@ def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Itera
     unknown = _UNKNOWN_CRATE.search(outcome.detail)
     if not _MAIN.search(file.content):
         yield with_content(repro, file, _with_main(file.content), WrappedInMain(file.name))
+    elif suggested := [line for line in _SUGGESTED_IMPORT.findall(outcome.detail) if line not in file.content]:
+        yield with_content(repro, file, "\n".join([file.content, *suggested, ""]), AddedImports(" ".join(suggested)))
     elif crates and (_UNKNOWN_NAME.search(outcome.detail) or _INSIDE_THE_CRATE.search(outcome.detail)):
         if not any(isinstance(repair, ImportedTheCrate) for repair in repro.repairs):
             source = _INSIDE_THE_CRATE.sub(f"{crates[0]}::", file.content)

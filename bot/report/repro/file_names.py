@@ -1,6 +1,6 @@
 """The names that a thread gives its blocks, and safe names for the sandbox's folder."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from bot.report.crash.symbols import base_name
 from bot.report.repro.languages import SOURCES, are_kin, ending_of
@@ -14,7 +14,7 @@ MAX_NAME = 100
 
 def name_in_lead(lead: str, ending: str | None, *, is_tagged: bool) -> str | None:
     """Return the name that the words above a block give it. A name wins over a mere guess at the language."""
-    lead = RULES["no_name"].sub("", lead)
+    lead = RULES["no_name"].sub("", lead).replace("<code>", "`").replace("</code>", "`")
     if hidden := RULES["hidden_file"].search(lead):
         return hidden[1]
     names: list[str] = RULES["file_name"].findall(lead)
@@ -51,12 +51,13 @@ def name_in_tail(tail: str) -> str | None:
     return None
 
 
-def names_in_comments(lines: Sequence[str]) -> dict[int, str]:
+def names_in_comments(lines: Sequence[str], own_endings: Container[str]) -> dict[int, str]:
     """Return the names, by their line, in a block that consists of files which each begin with a comment."""
     names = {}
     for number, line in enumerate(lines):
         comment = RULES["name_comment"].match(line[:MAX_PATH])
-        if comment and (ending_of(comment[1]) in SOURCES or comment[1].endswith((".txt", ".cfg"))):
+        ending = ending_of(comment[1]) if comment else ""
+        if comment and (ending in SOURCES or ending in own_endings or ending in (".txt", ".cfg")):
             names[number] = comment[1]
         elif not names and line[:2] not in ("", "#!"):
             break

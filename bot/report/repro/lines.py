@@ -62,6 +62,11 @@ def is_shell_statement(line: str) -> bool:
     return bool(RULES["shell_statement"].match(line[:MAX_LOOKED_AT]))
 
 
+def is_fed_input(text: str) -> bool:
+    """Tell whether text pipes an everyday utility's output into another program, as in `echo 1 | tally`."""
+    return is_shell_statement(text) and " | " in text
+
+
 def is_command(line: str, project: Identity, *, any_program: bool = False) -> bool:
     """Tell whether a line without a prompt is a command. Pass `any_program` where it stands in a code block."""
     line = line[:MAX_LOOKED_AT]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from bot.report.identity import Identity
 from bot.report.repro.contents import Block, Command
 from bot.report.repro.languages import SOURCES, ending_of
-from bot.report.repro.lines import is_command, is_shell_statement, program_of
+from bot.report.repro.lines import is_command, is_fed_input, is_shell_statement, program_of
 from bot.report.revision.mentions import clause, worked
 from bot.report.rules import Rules
 
@@ -27,7 +27,7 @@ def commands_in_sentence(line: str, number: int, project: Identity) -> list[Comm
     for span in RULES["inline_code"].finditer(line):
         text = (span["span"] or span["labelled"]).strip().removeprefix("$ ")
         stands_out = span[0] == line.strip() or _is_surely_run(text)
-        if is_command(text, project, any_program=stands_out) or _is_a_subcommand(text, project) or _is_fed_input(text):
+        if is_command(text, project, any_program=stands_out) or _is_a_subcommand(text, project) or is_fed_input(text):
             before = line[max(span.start() - WORDS_BEFORE, 0) : span.start()]
             commands.append(Command(text, number, lead=f"{before}`{line[span.end() : span.end() + WORDS_AFTER]}"))
     return commands or _spread_command(line, number, project)
@@ -42,11 +42,6 @@ def commands_in_title(title: str, project: Identity) -> list[Command]:
 def _is_a_subcommand(text: str, project: Identity) -> bool:
     program, _, subcommand = text.partition(" ")
     return project.is_program(program) and subcommand.isalpha() and subcommand.islower()
-
-
-def _is_fed_input(text: str) -> bool:
-    """Tell whether text pipes an everyday utility's output into another program, as in `echo 1 | tally`."""
-    return is_shell_statement(text) and " | " in text
 
 
 def _is_surely_run(text: str) -> bool:

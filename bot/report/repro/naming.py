@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from bot.report.crash.symbols import base_name
 from bot.report.repro import repairs
 from bot.report.repro.contents import Block
+from bot.report.repro.data_files import files_read
 from bot.report.repro.file_names import default_name, name_for_glob, safe_name
 from bot.report.repro.languages import BINARY, SCRIPTS, SETTINGS, SOURCES, are_kin, ending_of
 from bot.report.repro.ranking import is_about_input, is_about_output, is_source
@@ -32,6 +33,18 @@ def name_blocks(chosen: Sequence[Block], inputs: Sequence[str], others: Sequence
         if not is_held(wanted, list(files)) and (other := _block_for(wanted, others, [*chosen, *files.values()])):
             files[safe_name(name_for_glob(wanted))] = other
     return files
+
+
+def data_blocks(files: dict[str, Block], others: Sequence[Block]) -> dict[str, Block]:
+    """Map the names of the files that the chosen code opens to the thread's other blocks of their kind."""
+    found: dict[str, Block] = {}
+    for wanted in (name for block in files.values() for name in files_read(block.content)):
+        taken = [block.content for block in (*files.values(), *found.values())]
+        free = [block for block in others if not block.name and block.content not in taken]
+        fitting = [block for block in free if block.is_tagged and block.ending == ending_of(wanted)]
+        if fitting and not is_held(wanted, [*files, *found]):
+            found[safe_name(wanted)] = fitting[0]
+    return found
 
 
 def _is_among(block: Block, inputs: Sequence[str]) -> bool:

@@ -23,6 +23,7 @@ from bot.report.repro.lines import (
     after_prompt,
     after_root_prompt,
     is_command,
+    is_fed_input,
     is_output,
     is_shell_statement,
     program_of,
@@ -190,7 +191,7 @@ class _PostReader:
         first = next((line for line in filled if not line.startswith("#")), "")
         if after_prompt(first, self.project) is not None or RULES["begins_shell"].match(first):
             return True
-        if tag in SHELL_TAGS and is_shell_statement(first):
+        if (tag in SHELL_TAGS and is_shell_statement(first)) or is_fed_input(first.removeprefix("> ")):
             return True
         if starts_code(first):
             return False
@@ -270,7 +271,8 @@ class _PostReader:
         if below and RULES["caret"].fullmatch(below[0]):  # a diagnostic quotes a line, and points into it
             return
         is_above_a_command = bool(below) and not is_output(below[0]) and self._is_a_command(below[0])
-        may_be_code = is_above_a_command or RULES["code_like"].match(block.content.partition("\n")[0])
+        is_introduced = not below and RULES["introduces_lines"].search(self.lead)
+        may_be_code = is_above_a_command or is_introduced or RULES["code_like"].match(block.content.partition("\n")[0])
         if may_be_code and len(self.found.scraps) < MAX_SCRAPS:
             self.found.scraps.append(replace(block, lead=self.lead, heading=self.heading))
 
@@ -288,7 +290,7 @@ class _PostReader:
 
     def _add_files(self, block: Block, lines: Sequence[str]) -> None:
         """Add a block, or the files that it consists of."""
-        names = names_in_comments(lines)
+        names = names_in_comments(lines, self.project.config.run)
         if not names:
             name = name_in_lead(self.lead, block.ending, is_tagged=block.is_tagged)
             self._add(replace(block, name=name, ending=ending_of(name or "") or block.ending))

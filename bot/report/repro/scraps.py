@@ -63,7 +63,7 @@ def introduced_lines(part: Part, crash_lines: Container[int]) -> Iterator[tuple[
     start, taken = None, list[str]()
     for number, line in enumerate((*part.lines, "The end of the text."), part.start):
         text = line[:MAX_LOOKED_AT].removeprefix(">").removeprefix(" ")
-        is_words = RULES["words"].match(text) or number in crash_lines
+        is_words = RULES["words"].match(text) or RULES["label"].fullmatch(text) or number in crash_lines
         if start is not None and not is_words and len(taken) < MAX_INTRODUCED_LINES:
             taken.append(text)
             continue

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bot.report.identity import Identity
 from bot.report.repro.languages import looks_like
-from bot.report.repro.lines import after_prompt, is_command
+from bot.report.repro.lines import after_prompt, is_command, is_fed_input
 from bot.report.rules import Rules
 
 RULES = Rules("repro/sessions")
@@ -60,7 +60,8 @@ def _unknown_prompt(line: str, above: Sequence[str], project: Identity, *, is_ta
         return None
     if has_own_prompt(line, project):
         return pattern
-    if is_command(line[prompt.end() :], project, any_program=True) or any(map(_is_left_open, above)):
+    typed = line[prompt.end() :]
+    if is_command(typed, project, any_program=True) or is_fed_input(typed) or any(map(_is_left_open, above)):
         return None  # it is a shell's first or second prompt
     is_first = not "".join(above).strip()
     if is_first or any(_starts_a_program(other, project) for other in above):

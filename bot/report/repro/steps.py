@@ -163,7 +163,7 @@ class _AdaptedCommand:
         if not builder:
             return length
         self.program = self._built_program(builder[0])
-        return length - 1  # the program takes the place of the `--`
+        return length - 1  # the program takes the place of the launcher's last word
 
     def _built_program(self, launcher: str) -> str:
         if target := RULES["built_program"].search(launcher):
@@ -229,7 +229,8 @@ class _AdaptedCommand:
     def _is_input(self, path: str, flag: str, previous: str) -> bool:
         if self.program in ("echo", "printf") or RULES["takes_no_file"].match(previous):
             return False
-        if previous == "<" or (not flag and RULES["fuzzer_input"].fullmatch(path)):
+        is_shown = self.program == "cat" and not flag and bool(RULES["plain_path"].fullmatch(path))
+        if previous == "<" or is_shown or (not flag and RULES["fuzzer_input"].fullmatch(path)):
             return "$" not in base_name(path)
         if not RULES["file"].fullmatch(path) or RULES["no_file"].search(path):
             return False

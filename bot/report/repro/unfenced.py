@@ -6,7 +6,7 @@ from itertools import groupby
 
 from bot.report.identity import Identity
 from bot.report.repro.languages import starts_code
-from bot.report.repro.lines import MAX_LOOKED_AT, after_prompt, is_command, is_output, is_prose
+from bot.report.repro.lines import MAX_LOOKED_AT, after_prompt, is_command, is_fed_input, is_output, is_prose
 from bot.report.repro.sessions import has_own_prompt, starts_session
 from bot.report.repro.source_code import open_brackets
 from bot.report.rules import Rules
@@ -21,7 +21,7 @@ _INDENTS = ("    ", "\t")
 
 def split_unfenced(part: Part, crash_lines: Container[int], project: Identity) -> Iterator[tuple[Part, bool]]:
     """Yield the part in pieces, each with whether it is code."""
-    part = replace(part, lines=tuple(_without_quotation(part.lines)))
+    part = replace(part, lines=tuple(_without_quotation(part.lines, project)))
     text = _UnfencedText(part, crash_lines, project)
     position = taken = 0
     while position < len(part.lines):
@@ -35,16 +35,23 @@ def split_unfenced(part: Part, crash_lines: Container[int], project: Identity) -
     yield Part(part.start + taken, part.lines[taken:]), False
 
 
-def _without_quotation(lines: Sequence[str]) -> Iterator[str]:
+def _without_quotation(lines: Sequence[str], project: Identity) -> Iterator[str]:
     """Yield the lines, with a quoted shell session and a session at a mistyped Python prompt as they were meant."""
     for is_quoted, group in groupby(lines, lambda line: line.startswith(">")):
         run = list(group)
-        if is_quoted and any(line.startswith("> $ ") for line in run):
-            yield from (line.removeprefix(">").removeprefix(" ") for line in run)
+        bare = [line.removeprefix(">").removeprefix(" ") for line in run]
+        if is_quoted and any(line.startswith("$ ") for line in bare):
+            yield from bare
+        elif is_quoted and len(bare) == 1 and _is_own_command(bare[0], project):
+            yield f"$ {bare[0]}"
         elif is_quoted and RULES["short_python_prompt"].match(run[0]):
             yield from (f">>> {line.lstrip('>').removeprefix(' ')}" for line in run)
         else:
             yield from run
+
+
+def _is_own_command(line: str, project: Identity) -> bool:
+    return project.is_program(line.partition(" ")[0]) and is_command(line, project, any_program=True)
 
 
 class _UnfencedText:
@@ -90,7 +97,7 @@ class _UnfencedText:
         return self.start + position in self.crash_lines or is_output(self.lines[position])
 
     def _is_command(self, line: str) -> bool:
-        return after_prompt(line, self.project) is not None or is_command(line, self.project)
+        return after_prompt(line, self.project) is not None or is_command(line, self.project) or is_fed_input(line)
 
     def _is_in_session(self, position: int) -> bool:
         return bool(self.lines[position]) or starts_session(self._line(position + 1))

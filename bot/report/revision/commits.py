@@ -61,6 +61,8 @@ def _score(line: Line, found: re.Match[str], before: str, project: Identity) -> 
     text, commit = line.text[max(found.start() - MAX_URL, 0) : found.start()], found[1]
     if repository := RULES["repository"].search(text):
         return _in_a_link(line, repository, before, project)
+    if (module := RULES["fetched_module"].search(text)) and _is_own_module(module[module.lastindex or 0], project):
+        return STATED
     if commit.isalpha() or RULES["no_commit"].search(before[-MAX_LABEL:]):
         return UNKNOWN
     version = RULES["in_a_version"].search(text[-MAX_VERSION:])
@@ -69,12 +71,18 @@ def _score(line: Line, found: re.Match[str], before: str, project: Identity) -> 
     score = UNKNOWN
     if not (_is_a_date(commit) or RULES["in_a_path"].search(text)):
         score = _in_words(line, before, project)
-    if score == UNKNOWN and heads_a_crash(line.text, found.start(), found.end()):
+    is_called_a_commit = RULES["called_a_commit"].match(line.text, found.end())
+    if score == UNKNOWN and (is_called_a_commit or heads_a_crash(line.text, found.start(), found.end())):
         score = SPOKEN
     may_be_another_number = commit.isdigit() or len(commit) in _DIGEST_LENGTHS
     if score == SPOKEN and may_be_another_number:
         return UNKNOWN
     return score
+
+
+def _is_own_module(path: str, project: Identity) -> bool:
+    """Tell whether a part of a module's path is the project's name, with or without a major version as in `yaml.v3`."""
+    return any(project.is_name(part) or project.is_name(part.rpartition(".v")[0]) for part in path.split("/"))
 
 
 def _is_a_date(digits: str) -> bool:
