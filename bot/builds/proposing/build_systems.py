@@ -16,7 +16,7 @@ MAKE = "make -j$(nproc)"
 _MAX_SUBFOLDERS = 3
 _OTHER_FOLDER = re.compile(r"(?i)test|example|sample|doc|bench|fuzz|third|3rd|vendor|extern|deps|contrib|binding|\A\.")
 _MAX_GUESSED_PROGRAMS = 10
-_GO_RUN_SECONDS = 180  # each repro compiles the standard library anew
+_GO_RUN_SECONDS = 180  # a repro may need parts of the standard library that are not compiled yet
 # Options for parts that no repro needs, such as FOO_BUILD_TESTS and --enable-docs.
 _SIDE_PART = re.compile(
     r"(?:^|[_-])(?:(?:unit_?)?test(?:s|ing)?|docs?|documentation|manpages?|examples?|samples?|bench(?:marks?)?)$",
@@ -161,11 +161,16 @@ def _cargo(folder: Path, text: str) -> Iterator[Draft]:
 def _go(folder: Path, text: str) -> Iterator[Draft]:
     run = (
         "cp -r $PREFIX/module module && mkdir module/repro && cp {file} module/repro/main.go "
-        "&& cd module && CGO_ENABLED=0 go run ./repro"
+        "&& cp -rs $PREFIX/go-cache /tmp && cd module && CGO_ENABLED=0 GOCACHE=/tmp/go-cache go run ./repro"
     )
     yield Draft(
         "Go",
-        build=("go mod vendor", "CGO_ENABLED=0 GOBIN=$PREFIX/bin go install ./..."),
+        # The build cache is kept, or each run of a repro would compile the standard library anew.
+        build=(
+            "export CGO_ENABLED=0 GOCACHE=$PREFIX/go-cache",
+            "go mod vendor",
+            "go build fmt testing && GOBIN=$PREFIX/bin go install ./...",
+        ),
         install=("mkdir -p $PREFIX/module && cp -r ./* $PREFIX/module",),
         compiler_flags=(),
         has_sanitizer=False,
