@@ -221,6 +221,22 @@ def test_a_probe_for_an_optional_library_is_not_the_first_error(tmp_path):
     assert first_error(tmp_path / "log")[-1] == lines[-1]
 
 
+def test_of_a_cargo_workspace_only_the_main_crate_and_its_programs_are_built(tmp_path):
+    (tmp_path / "Cargo.toml").write_text('[workspace]\nmembers = ["ring*", "examples/*"]\n')
+    for folder, source in {"ring": "lib", "ring-cli": "main", "ring-py": "lib", "examples/hello": "main"}.items():
+        (tmp_path / folder / "src").mkdir(parents=True)
+        (tmp_path / folder / f"src/{source}.rs").touch()
+        (tmp_path / folder / "Cargo.toml").write_text(f'[package]\nname = "{Path(folder).name}"\n')
+    assert "cargo build -p ring -p ring-cli\n" in propose(tmp_path)["builds"][0]["source"]
+
+
+def test_an_interpreter_without_tests_is_tried_on_its_own_library(crashbot, tmp_path):
+    files = {"Makefile": "qsh: qsh.c\n", "qsh.c": INTERPRETER, "lib/words.h": "#define FIRST_LETTER 's'\n"}
+    Repo(tmp_path).commit("Start", files | {"lib/list.quill": "say 1", "logo.svg": "<svg/>"})
+    done = crashbot("init", tmp_path, "--build", stdin=subprocess.DEVNULL)
+    assert load_config(done.stdout).run == {".quill": "qsh {file}"}
+
+
 def test_build_files_below_the_top_are_found_but_not_an_examples(tmp_path):
     for folder in ("examples/a", "projects/make", "projects/make.mac"):
         (tmp_path / folder).mkdir(parents=True)

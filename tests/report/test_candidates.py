@@ -88,6 +88,7 @@ def run(repro, folder):
         ("With `a.pl` consisting of:\n" + fenced("grow 3") + fenced("$ fern a.pl"), "", "a.pl", "fern a.pl"),
         ("<summary><code>a.fern</code></summary>\n\n" + fenced("grow 3"), ONE_ENDING, "a.fern", "fern a.fern"),
         (fenced("# a.fern\ngrow 3"), ONE_ENDING, "a.fern", "fern a.fern"),
+        ("When I run the script below, it dies. I don't know why.\n" + fenced("grow 3"), "", "repro.txt", None),
         (">>import fern\n>>fern.grow(3)", "", "repro.py", "python echo_values.py session repro.py"),
         (fenced("grow(3)", "lua") + "Run `fern` on it with `--jit`.", "", "repro.lua", "fern --jit repro.lua"),
     ],
@@ -172,6 +173,11 @@ def test_a_script_gets_the_block_that_is_the_kind_of_file_it_opens():
 @pytest.mark.parametrize("body", ["code:\n∵△ □", "With the following file:\n" + fenced("∵△ □", "sh")])
 def test_text_after_a_label_is_a_guess(body):
     assert {"repro.fern": "∵△ □\n"} in map(files, report(body, ONE_ENDING).candidates)
+
+
+def test_code_that_no_words_introduce_is_run_in_the_projects_language_but_its_pass_proves_nothing():
+    repro = report("Hello.\n" + fenced("fern 1.2.0 (Linux)") + "Oh well.\n" + fenced("grow(3)\ncut"), ONE_ENDING).repro
+    assert (files(repro), repro.guessed, repro.partial) == ({"repro.fern": "grow(3)\ncut\n"}, False, True)
 
 
 def test_an_answer_on_the_line_of_its_question_belongs_to_it():

@@ -134,10 +134,12 @@ def _python_package(folder: Path, name: str | None, build_system: Keys) -> Draft
 
 
 def _cargo(folder: Path, text: str) -> Iterator[Draft]:
-    name = _parse_toml(text, "Cargo.toml").get("package", {}).get("name")
+    manifest = _parse_toml(text, "Cargo.toml")
+    name = manifest.get("package", {}).get("name")
+    selection = [] if name else [f"-p {shlex.quote(crate)}" for crate in _main_crates(folder, manifest)]
     draft = Draft(
         "Cargo",
-        build=(f"{_CARGO_SETTINGS} cargo build",),
+        build=(" ".join([_CARGO_SETTINGS, "cargo build", *selection]),),
         install=(
             "mkdir -p $PREFIX/bin",
             "find target/debug/ -maxdepth 1 -type f -executable ! -name '*.so' -exec cp {} $PREFIX/bin ';'",
@@ -156,6 +158,21 @@ def _cargo(folder: Path, text: str) -> Iterator[Draft]:
     )
     run = {".rs": rust_run_command([name.replace("-", "_")])} if name else {}
     yield replace(draft, install=(*draft.install, *keep_crates), run=run)
+
+
+def _main_crates(folder: Path, manifest: Keys) -> list[str]:
+    """List a workspace's crate after which the others are named, and its programs. An empty list stands for all."""
+    workspace = manifest.get("workspace", {})
+    members = {}
+    for glob in workspace.get("members", ()):
+        for file in sorted(folder.glob(f"{glob}/Cargo.toml".lstrip("/"))):
+            name = _parse_toml(read_text(file), "Cargo.toml").get("package", {}).get("name")
+            if name and not _OTHER_FOLDER.search(str(file.parent.relative_to(folder))):
+                members[name] = file.parent
+    core = min(members, key=len, default="")
+    if "default-members" in workspace or not all(name.startswith(core) for name in members):
+        return []
+    return [name for name, path in members.items() if name == core or (path / "src/main.rs").exists()]
 
 
 def _go(folder: Path, text: str) -> Iterator[Draft]:

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -98,10 +98,16 @@ class InputFinder:
 
     def commands(self, programs: list[str]) -> dict[str, str]:
         """Return a command for each kind of file that the first program to read any was seen to read."""
-        samples = self._samples()
+        samples = self._samples(filter(_SAMPLE_FOLDER.search, self.tracked))
         for program in programs[:_MAX_PROGRAMS]:
             if found := self._commands_of(program, samples):
                 return found
+        # A project that keeps its tests elsewhere may still have a library in its own language.
+        others = self._samples(
+            name for name in self.tracked if not _COMMON_ENDING.fullmatch(PurePosixPath(name).suffix)
+        )
+        if programs and (found := self._commands_of(programs[0], others, only_by_samples=True)):
+            return found
         # A converter of text may accept anything, and its tests may be all in one file.
         for command in self._candidates(programs[0], ".txt") if programs else ():
             if self._converts_text(command):
@@ -113,7 +119,9 @@ class InputFinder:
         run = self.session.run(script, {"input.txt": f"{_PLAIN_WORD}\n".encode()})
         return run.status == 0 and _PLAIN_WORD in run.output
 
-    def _commands_of(self, program: str, samples: dict[str, list[Path]]) -> dict[str, str]:
+    def _commands_of(
+        self, program: str, samples: dict[str, list[Path]], *, only_by_samples: bool = False
+    ) -> dict[str, str]:
         found: dict[str, str] = {}
         shown = {ending for ending, _ in self._readme_usages(program)}
         endings = sorted({*samples, *shown}, key=lambda ending: (ending not in shown, -len(samples[ending]), ending))
@@ -121,15 +129,17 @@ class InputFinder:
             # The commonest kind of file may need the tests' own harness, so that none runs alone.
             is_likely = ending in shown or (not _COMMON_ENDING.fullmatch(ending) and not found)
             for command in self._candidates(program, ending):
-                if self._reads(command, ending, samples[ending][:_MAX_SAMPLES], is_likely=is_likely):
+                if self._reads(
+                    command, ending, samples[ending][:_MAX_SAMPLES], is_likely=is_likely and not only_by_samples
+                ):
                     found[ending] = command
                     break
         return dict(list(found.items())[:_MAX_ENDINGS_KEPT])
 
-    def _samples(self) -> dict[str, list[Path]]:
-        """Return the files of tests and examples by their ending, the smallest first."""
+    def _samples(self, names: Iterable[str]) -> dict[str, list[Path]]:
+        """Return those of the files that may be inputs by their ending, the smallest first."""
         samples: dict[str, list[Path]] = defaultdict(list)
-        for name in filter(_SAMPLE_FOLDER.search, self.tracked):
+        for name in names:
             path = self.folder / name
             if not re.fullmatch(r"\.\d?[a-zA-Z]\w{0,9}", path.suffix) or _NEVER_INPUT.fullmatch(path.suffix):
                 continue

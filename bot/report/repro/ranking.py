@@ -44,7 +44,7 @@ def presented_repros(posts: Sequence[PostContents], crash: Crash | None, project
         sources = [block for block in inputs if is_source(block)]
         if not sources:
             if number == 0:
-                loose_files = Selection(0, tuple(block for block in inputs if block.name))
+                loose_files = _without_a_known_source(inputs, project)
             continue
         selection = _selection(number, sources, inputs)
         if not found or _supersedes(selection.blocks[0], post, found[0].blocks[0]):
@@ -120,6 +120,22 @@ def promise(block: Block) -> tuple[bool, ...]:
     is_called_a_repro = block.is_file or bool(RULES["repro"].search(f"{block.heading} {block.lead} {block.tail}"))
     is_reduced = bool(RULES["reduced"].search(block.lead))
     return not is_header, is_reduced, _is_whole(block), not RULES["works"].search(block.tail), is_called_a_repro
+
+
+def _without_a_known_source(inputs: Sequence[Block], project: Identity) -> Selection:
+    """Select a first post's named files or else, for the project's own language, its first text that looks like code.
+
+    No words call that text the repro, so a pass of it proves nothing.
+    """
+    named = tuple(block for block in inputs if block.name)
+    has_own_language = project.only_ending and "$PREFIX/" not in project.config.run[project.only_ending]
+    if named or not has_own_language:
+        return Selection(0, named)
+    for block in inputs:
+        is_code = RULES["code_line"].search(block.content) and not RULES["field_line"].match(block.content)
+        if is_code and not block.ending and not is_about_output(block):
+            return Selection(0, (replace(block, ending=project.only_ending),), is_partial=True)
+    return Selection()
 
 
 def _selection(post: int, sources: Sequence[Block], inputs: Sequence[Block]) -> Selection:
