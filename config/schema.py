@@ -219,6 +219,7 @@ class SourceBuild(BuildEntry):
     requirements: Requirements = ()
     python: Annotated[str, AfterValidator(_check_python)] | None = None  # makes $PREFIX a virtual environment
     compiler_flags: str = ""  # added last to every call of a C or C++ compiler
+    fallback_flags: str | None = None  # take their place for a commit that does not build with them
     submodules: Strings | None = None  # globs for the paths to check out; by default all
     since: PointInHistory | None = None  # the first commit that the recipe serves
     until: PointInHistory | None = None  # the first commit that it no longer serves

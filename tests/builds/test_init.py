@@ -139,6 +139,21 @@ def test_a_change_of_the_build_years_ago_is_found_and_the_commits_before_it_get_
     assert (found["verdict"], found["reported"]["revision"]) == ("reproduced", old)
 
 
+def test_a_commit_that_the_debug_flags_break_is_built_with_the_fallback_flags(crashbot, tmp_path):
+    repo = Repo(tmp_path)
+    only_in_release = "#ifndef NDEBUG\n#error the assertions have rotted\n#endif\n"
+    makefile = "CFLAGS = -DNDEBUG\ntally: tally.c\n"
+    broken = repo.commit("Start", {"Makefile": makefile, "tally.c": CRASHING + only_in_release})
+    repo.commit("Mend the assertions", {"tally.c": CRASHING})
+    (tmp_path / "issue.md").write_text(f"{TITLE}\n\n{issue_body(broken)}")
+
+    assert crashbot("init", "--build", "--write", cwd=tmp_path, stdin=subprocess.DEVNULL).returncode == 0
+
+    found = crashbot("triage", "issue.md", "--git", ".", "--json", cwd=tmp_path).json
+    assert (found["verdict"], found["reported"]["revision"]) == ("reproduced", broken)
+    assert "# If the build fails: export COMPILER_FLAGS='-g -w -fcommon'" in found["comment"]
+
+
 def test_with_no_time_for_history_only_the_commit_of_a_year_ago_is_tried(crashbot, tmp_path):
     project_whose_program_moved(tmp_path)
     done = crashbot("init", "--build", "--history-minutes", "0", cwd=tmp_path, stdin=subprocess.DEVNULL)

@@ -89,6 +89,7 @@ def run(repro, folder):
         ("<summary><code>a.fern</code></summary>\n\n" + fenced("grow 3"), ONE_ENDING, "a.fern", "fern a.fern"),
         (fenced("# a.fern\ngrow 3"), ONE_ENDING, "a.fern", "fern a.fern"),
         ("When I run the script below, it dies. I don't know why.\n" + fenced("grow 3"), "", "repro.txt", None),
+        ("My code:\n`\n#include <a.h>\n\nint main() {}\n`\nThanks.", "", "repro.c", None),
         (">>import fern\n>>fern.grow(3)", "", "repro.py", "python echo_values.py session repro.py"),
         (fenced("grow(3)", "lua") + "Run `fern` on it with `--jit`.", "", "repro.lua", "fern --jit repro.lua"),
     ],
@@ -148,6 +149,7 @@ def test_the_version_of_an_inputs_format_is_not_the_projects():
     "body",
     [
         "Reproduced for 3fa91c07d2aa commit on Linux.",
+        "On the stable branch (3fa91c07d2aa at the moment) it dies.",
         " - Version of the code: 3fa91c07d2aa",
         "After `go get example.org/acme/fern/leaf@v0.1.2-0.20210107192922-3fa91c07d2aa`",
         "It panics at /go/pkg/mod/gopkg.in/fern.v3@v3.0.0-20210107192922-3fa91c07d2aa/grow.go:8",
@@ -178,6 +180,12 @@ def test_text_after_a_label_is_a_guess(body):
 def test_code_that_no_words_introduce_is_run_in_the_projects_language_but_its_pass_proves_nothing():
     repro = report("Hello.\n" + fenced("fern 1.2.0 (Linux)") + "Oh well.\n" + fenced("grow(3)\ncut"), ONE_ENDING).repro
     assert (files(repro), repro.guessed, repro.partial) == ({"repro.fern": "grow(3)\ncut\n"}, False, True)
+
+
+def test_a_version_after_a_titles_tag():
+    assert (
+        read_report(split_thread("[BUG] v2.1.2 segfaults\n\nAlways."), load_config(""), "acme/fern").version == "2.1.2"
+    )
 
 
 def test_an_answer_on_the_line_of_its_question_belongs_to_it():

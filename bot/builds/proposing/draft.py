@@ -9,6 +9,8 @@ import yaml
 Keys = dict[str, Any]
 
 DEBUG_FLAGS = ("-g", "-O0", "-UNDEBUG", "-Wno-error")
+# Some commits build only as their project built them: optimised, without assertions, and by an older compiler.
+FALLBACK_FLAGS = ("-g", "-w", "-fcommon")
 _SANITIZER_VARIANTS = {
     "asan": {"COMPILER_FLAGS": "-fsanitize=address -fno-omit-frame-pointer"},
     "ubsan": {"COMPILER_FLAGS": "-fsanitize=undefined,float-cast-overflow"},
@@ -33,6 +35,7 @@ class Draft:
     subfolder: str = "."  # where the build files lie
     build_file: str = ""  # the one in that folder which the draft was made from
     compiler_flags: tuple[str, ...] = DEBUG_FLAGS
+    fallback_flags: tuple[str, ...] = ()
     has_sanitizer: bool = True
     tools: tuple[str, ...] = ()
     libraries: tuple[str, ...] = ()
@@ -59,6 +62,7 @@ class Draft:
         source = _without_empty(
             source="\n".join(lines) + "\n",
             compiler_flags=" ".join(self.compiler_flags),
+            fallback_flags=" ".join(self.fallback_flags),
             requirements=list(self.requirements),
             since=self.since,
             until=self.until,

@@ -9,7 +9,7 @@ from datetime import timedelta
 
 from bot.builds.inputs import is_build_file
 from bot.builds.proposing.build_systems import drafts_for
-from bot.builds.proposing.draft import Draft
+from bot.builds.proposing.draft import FALLBACK_FLAGS, Draft
 from bot.builds.proposing.draft_builder import Built, DraftBuilder, FailedDraftError
 from bot.builds.proposing.run_commands import compiles_a_repro, starts
 from bot.git.checkout import check_out
@@ -33,8 +33,15 @@ def extend_back(builder: DraftBuilder, at_head: Built, minutes: float) -> tuple[
     """
     history = _History(builder, at_head, deadline=time.monotonic() + minutes * 60)
     sentences = history.go_back()
-    newest, *earlier = history.periods()
+    newest, *earlier = map(_with_fallback, history.periods())
     return replace(newest, earlier=tuple(earlier)), sentences
+
+
+def _with_fallback(draft: Draft) -> Draft:
+    """Provide for the commits between those that were tried. This comes last, so that it hides no failure of those."""
+    if not draft.compiler_flags:
+        return draft
+    return replace(draft, fallback_flags=FALLBACK_FLAGS)
 
 
 class _History:

@@ -5,7 +5,7 @@ import shlex
 import shutil
 import time
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -124,7 +124,10 @@ class Source(Builder):
         if revision.id not in self._build_ids:
             entry = self._entry_for(revision)
             inputs = inputs_id(self._repository, revision.id, entry)
-            self._build_ids[revision.id] = digest(inputs, entry.source, entry.compiler_flags, entry.submodules)
+            flags = entry.compiler_flags
+            if entry.fallback_flags is not None:
+                flags += f"\n{entry.fallback_flags}"
+            self._build_ids[revision.id] = digest(inputs, entry.source, flags, entry.submodules)
         return self._build_ids[revision.id]
 
     def requirements(self, revision: Revision) -> list[str]:
@@ -147,6 +150,9 @@ class Source(Builder):
         ]
         if flags := _compiler_flags(entry, variant):
             lines.append(f"export {_FLAGS_VARIABLE}={shlex.quote(flags)}")
+            if fallback := _with_fallback_flags(entry):
+                other_flags = shlex.quote(_compiler_flags(fallback, variant))
+                lines.append(f"# If the build fails: export {_FLAGS_VARIABLE}={other_flags}")
             lines.append(_wrap_compilers("$PWD/.repro/compilers", launcher=""))
         if python := _python_for(entry, self.python):
             lines.append(f"uv venv --python {python} $PREFIX && export VIRTUAL_ENV=$PREFIX")
@@ -225,22 +231,37 @@ class _SourceBuildJob:
         with ExitStack() as stack:
             if not self.context.is_manual:
                 stack.enter_context(counted_build(self.context.project))
-            work_tree = self._work_tree(stack)
-            is_warm = (work_tree / "build").exists()
-            try:
-                output = self._run_recipe(folder, work_tree, is_last_try=not is_warm)
-            except BuildError as error:
-                if not is_warm or error.problem.is_ours or error.over_limit:
-                    raise
-                # What another commit left in $BUILD may be the cause.
-                empty_folder(work_tree)
-                empty_folder(folder)
-                output = self._run_recipe(folder, work_tree, is_last_try=True)
+            output = self._compile_or_fall_back(folder)
         summary = f"Built {self.revision.short} in {duration_in_words(time.monotonic() - started)}"
         hits, compilations = compiler_cache_hits(output)
         if compilations:
             summary += f"; the compiler cache had {hits} of {compilations} files"
         self.context.watcher.step(summary)
+
+    def _compile_or_fall_back(self, folder: Path) -> str:
+        fallback = _with_fallback_flags(self.entry)
+        try:
+            return self._compile_in_work_tree(folder, is_last_try=fallback is None)
+        except BuildError as error:
+            if fallback is None or error.problem.is_ours or error.over_limit:
+                raise
+        self.context.watcher.step(f"{self.revision.short} does not build; trying it with the `fallback_flags`")
+        empty_folder(folder)
+        return replace(self, entry=fallback)._compile_in_work_tree(folder, is_last_try=True)
+
+    def _compile_in_work_tree(self, folder: Path, *, is_last_try: bool) -> str:
+        with ExitStack() as stack:
+            work_tree = self._work_tree(stack)
+            is_warm = (work_tree / "build").exists()
+            try:
+                return self._run_recipe(folder, work_tree, is_last_try=is_last_try and not is_warm)
+            except BuildError as error:
+                if not is_warm or error.problem.is_ours or error.over_limit:
+                    raise
+            # What another commit left in $BUILD may be the cause.
+            empty_folder(work_tree)
+            empty_folder(folder)
+            return self._run_recipe(folder, work_tree, is_last_try=is_last_try)
 
     @property
     def _trusted(self) -> str:
@@ -313,6 +334,12 @@ class _SourceBuildJob:
 
 def _compiler_flags(entry: SourceBuild, variant: dict[str, str]) -> str:
     return f"{entry.compiler_flags} {variant.get(_FLAGS_VARIABLE, '')}".strip()
+
+
+def _with_fallback_flags(entry: SourceBuild) -> SourceBuild | None:
+    if entry.fallback_flags is None:
+        return None
+    return entry.model_copy(update={"compiler_flags": entry.fallback_flags, "fallback_flags": None})
 
 
 def _python_for(entry: SourceBuild, default: str) -> str | None:

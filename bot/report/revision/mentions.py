@@ -113,7 +113,8 @@ def worked(before: str, after: str) -> bool:
 
 def heads_a_crash(text: str, start: int, end: int) -> bool:
     """Tell whether a mention begins an entry in a list or a table of what was tried, as in "1.2.0: segfault"."""
-    return not text[:start].strip("`*-| v") and bool(RULES["crashes"].match(text, end))
+    before = text[:start].rpartition("] ")[2] if text.startswith("[") else text[:start]  # a title may have a tag
+    return not before.strip("`*-| v") and bool(RULES["crashes"].match(text, end))
 
 
 def is_history(before: str, after: str) -> bool:

@@ -45,7 +45,8 @@ def with_plain_fences(text: str) -> str:
 def _with_long_spans_fenced(text: str) -> str:
     """Fence each code span of several lines, except inside a fence, where it may be a string of Go or JavaScript."""
     pieces = text.split("```")
-    pieces[::2] = [RULES["lines_in_a_span"].sub(r"```\n\1\n```", piece) for piece in pieces[::2]]
+    for rule in ("lines_in_a_span", "between_lone_backticks"):
+        pieces[::2] = [RULES[rule].sub(r"```\n\1\n```", piece) for piece in pieces[::2]]
     return "```".join(pieces)
 
 
