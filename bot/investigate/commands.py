@@ -12,7 +12,7 @@ from bot.investigate.repairs.editing import as_gamble, files_ending_in
 from bot.investigate.repairs.installation import Installation
 from bot.investigate.repairs.python_syntax import parse
 from bot.model.repro import Repair, Repro, ReproFile
-from bot.report.repro.data_files import files_made
+from bot.report.repro.data_files import files_made, reads_its_argument
 from bot.report.repro.python_files import echo_runner
 from bot.report.repro.repairs import PassedFile
 from bot.report.repro.source_code import imported_modules
@@ -66,7 +66,11 @@ def runnable(repro: Repro, config: RepoConfig) -> Repro:
     file, template = entry
     if repro.command and not repro.inferred:
         repro = repro.with_repair(UsedRunEntry())
-    return replace(repro, command=template.replace("{file}", shlex.quote(file.name)), inferred=True)
+    command = template.replace("{file}", shlex.quote(file.name))
+    others = [other for other in repro.files if other != file]
+    if template.endswith("./repro") and len(others) == 1 and reads_its_argument(file.content):
+        command = f'input="$PWD"/{shlex.quote(others[0].name)}; {command} "$input"'  # it may change its folder
+    return replace(repro, command=command, inferred=True)
 
 
 def calls_a_compiler(command: str, config: RepoConfig) -> bool:

@@ -189,9 +189,12 @@ FRAGMENTS = {
 def test_each_example_is_reproduced_with_the_config_that_init_proves(crashbot, tmp_path, example, endings):
     folder, repo = EXAMPLES / example, Repo(tmp_path / "ring")
     files = {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*") if path.is_file()}
+    if "go.mod" in files:
+        repo.commit("Start before modules", {"ring.go": files["ring.go"]}, day="2024-06-01")
     repo.commit("Add the ring", files, day="2026-01-05")
     done = crashbot("init", repo.path, "--build", "--write", stdin=subprocess.DEVNULL)
     assert done.returncode == 0, done.stderr
+    assert "It fails on" not in done.stderr
     assert list(load_config((repo.path / ".github/crashbot.yml").read_text()).run) == endings
     result = crashbot("triage", folder / "issue.md", "--git", repo.path, "--date", "2026-01-06", "--json").json
     assert result["verdict"] == "reproduced", result["comment"]
@@ -252,6 +255,13 @@ def test_an_interpreter_without_tests_is_tried_on_its_own_library(crashbot, tmp_
     assert load_config(done.stdout).run == {".quill": "qsh {file}"}
 
 
+def test_a_package_with_cython_sources_gets_cython(tmp_path):
+    (tmp_path / "setup.py").write_text("setup(name='ring')")
+    assert "cython" not in propose(tmp_path)["builds"][1]["requirements"]
+    (tmp_path / "ring.pyx").touch()
+    assert "cython" in propose(tmp_path)["builds"][1]["requirements"]
+
+
 def test_build_files_below_the_top_are_found_but_not_an_examples(tmp_path):
     for folder in ("examples/a", "projects/make", "projects/make.mac"):
         (tmp_path / folder).mkdir(parents=True)
@@ -298,3 +308,10 @@ def test_a_repro_links_at_a_commit_whose_library_had_another_name_and_gets_the_r
     found = crashbot("triage", tmp_path / "issue.md", "--git", repo.path, "--json", "--stop-after", "reported").json
     assert (found["verdict"], found["reported"]["revision"]) == ("reproduced", old), found["comment"]
     assert "ubsan" in found["comment"]
+
+    harness = 'int main(int c, char **argv) {\n    int n;\n    if (c > 1 && fscanf(fopen(argv[1], "r"), "%d", &n)) ring_grow(n);\n}'
+    whole = (tmp_path / "issue.md").read_text()
+    with_input = f"#include <stdio.h>\n{harness}\n```\n\nThe input file:\n\n```\n2000000000"
+    (tmp_path / "issue.md").write_text(whole.replace("int main(void) { ring_grow(2000000000); }", with_input))
+    found = crashbot("triage", tmp_path / "issue.md", "--git", repo.path, "--json", "--stop-after", "reported").json
+    assert found["verdict"] == "reproduced", found["comment"]

@@ -176,6 +176,7 @@ def test_the_internal_error_of_the_compiler_that_builds_the_project_is_not():
         ("Input triggering assertion", CODE, "assertion"),
         ("ASAN failures in blur", CODE, "memory-error"),
         ("Fuzz crash on an empty list", CODE, "signal"),
+        ("runtime error: index out of range [3] with length 3", CODE, "panic"),
         ("Assert in blur", CODE, "assertion"),
         ("Blur and empty lists", CODE + "segmentation fault:11", "segfault"),
     ],

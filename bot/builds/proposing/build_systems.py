@@ -5,6 +5,7 @@ import shlex
 import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from bot.builds.installed import parse_requirements
@@ -117,6 +118,9 @@ def _python_package(folder: Path, name: str | None, build_system: Keys) -> Draft
             requirements.append(requirement.name + ",".join(bounds))
     if "setuptools" in requirements and "wheel" not in requirements:
         requirements.append("wheel")  # the setuptools of an older commit's day makes no wheel without it
+    has_cython = any(requirement.lower().startswith("cython") for requirement in requirements)
+    if not has_cython and any(chain(folder.glob("*/*.pyx"), folder.glob("*/*/*.pyx"), folder.glob("*.pyx"))):
+        requirements.append("cython")  # without it, a setup script looks for the C files that only an sdist has
     back_end = str(build_system.get("build-backend", "")).partition(".")[0]
     command = ["uv pip install --no-build-isolation", _PYTHON_BACK_ENDS.get(back_end), "."]
     tools: list[str] = []
@@ -180,11 +184,14 @@ def _go(folder: Path, text: str) -> Iterator[Draft]:
         "cp -r $PREFIX/module module && mkdir module/repro && cp {file} module/repro/main.go "
         "&& cp -rs $PREFIX/go-cache /tmp && cd module && CGO_ENABLED=0 GOCACHE=/tmp/go-cache go run ./repro"
     )
+    module = re.search(r'(?m)^module\s+"?([\w./-]+)', text)
+    before_modules = [f"[ -e go.mod ] || {{ go mod init {module[1]} && go mod tidy; }}"] if module else []
     yield Draft(
         "Go",
         # The build cache is kept, or each run of a repro would compile the standard library anew.
         build=(
             "export CGO_ENABLED=0 GOCACHE=$PREFIX/go-cache",
+            *before_modules,
             "go mod vendor",
             "go build fmt testing && GOBIN=$PREFIX/bin go install ./...",
         ),

@@ -184,7 +184,8 @@ class _History:
             return False
 
     def _has_build_file(self, draft: Draft, commit: str) -> bool:
-        return draft.build_path in self._repository.paths(commit)
+        makes_its_own = draft.system == "Go"  # for a commit from before Go had modules
+        return makes_its_own or draft.build_path in self._repository.paths(commit)
 
     def _serves_repros(self, built: Built) -> bool:
         """Tell whether a build has HEAD's main module or program or, for a library, links as `run` does."""

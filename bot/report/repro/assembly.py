@@ -16,7 +16,7 @@ from bot.report.repro.data_files import files_made, files_read
 from bot.report.repro.file_names import safe_name
 from bot.report.repro.languages import DATABASES, INTERPRETERS, SCRIPTS, SETTINGS, SOURCES, ending_of
 from bot.report.repro.mentioned_commands import flags_in_prose
-from bot.report.repro.naming import data_blocks, is_held, name_blocks
+from bot.report.repro.naming import argument_block, data_blocks, is_held, name_blocks
 from bot.report.repro.python_files import Display
 from bot.report.repro.ranking import Selection, has_elision, is_source
 from bot.report.repro.steps import Step, adapt
@@ -120,6 +120,7 @@ class _Assembly:
             wanted = self.inputs
         files = name_blocks(blocks, wanted, self.material.blocks)
         files |= data_blocks(files, self.material.blocks)
+        files |= argument_block(files, self.material.blocks)
         if not files and not self.inputs:
             sources = [file for file in self.attached.values() if ending_of(file.name) in SOURCES - SETTINGS]
             files = {file.name: Block(file.content, ending_of(file.name)) for file in sources[:1]}

@@ -20,6 +20,11 @@ MAX_LINES_TO_USE = 200  # between a path and the first use of the variable that 
 CALL_LENGTH = 20  # characters before a path that hold the call which opens it
 
 
+def reads_its_argument(code: str) -> bool:
+    """Tell whether a compiled program takes its input's name from its first argument, as a fuzzer's harness does."""
+    return bool(RULES["first_argument"].search(code))
+
+
 def files_read(code: str) -> dict[str, str]:
     """Map the base name of each file that a script reads without having written it to its path in the script."""
     needed: dict[str, str] = {}

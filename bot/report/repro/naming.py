@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from bot.report.crash.symbols import base_name
 from bot.report.repro import repairs
 from bot.report.repro.contents import Block
-from bot.report.repro.data_files import files_read
+from bot.report.repro.data_files import files_read, reads_its_argument
 from bot.report.repro.file_names import default_name, name_for_glob, safe_name
 from bot.report.repro.languages import BINARY, SCRIPTS, SETTINGS, SOURCES, are_kin, ending_of
 from bot.report.repro.ranking import is_about_input, is_about_output, is_source
@@ -45,6 +45,20 @@ def data_blocks(files: dict[str, Block], others: Sequence[Block]) -> dict[str, B
         if fitting and not is_held(wanted, [*files, *found]):
             found[safe_name(wanted)] = fitting[0]
     return found
+
+
+def argument_block(files: dict[str, Block], others: Sequence[Block]) -> dict[str, Block]:
+    """Name the block that is the input of a lone program which opens its first argument, if the thread has one."""
+    if len(files) != 1:
+        return {}
+    (program,) = files.values()
+    if not reads_its_argument(program.content):
+        return {}
+    for block in others:
+        is_data = block.ending not in SCRIPTS and not are_kin(block.ending, program.ending)
+        if is_data and block.content != program.content and is_about_input(block):
+            return {safe_name(block.name or f"input{block.ending or ''}"): block}
+    return {}
 
 
 def _is_among(block: Block, inputs: Sequence[str]) -> bool:
