@@ -353,3 +353,17 @@ def test_a_full_disk_holds_work_back_until_there_is_room(service, hosted, tmp_pa
     assert findings_of(issue).site == "tally.c"
     service.kill("worker")
     service.start("worker")
+
+
+def test_labels_that_were_still_to_be_added_when_redis_lost_its_data_are_added(service, tmp_path):
+    project = host_tally(service.github, tmp_path, fixed=False)
+    service.github.announce_installation(project.repo.installation)
+    fault = service.github.add_fault(r"POST .*/issues/\d+/labels", 429, headers={"Retry-After": 600})
+    issue = project.report_without_repro()
+    service.wait_for(lambda: any("429" in line["message"] for line in service.log(issue)))
+    assert fault.hits == 1 and main_comment(issue) and not issue.labels
+
+    service.redis.flushall()
+
+    service.wait_for(lambda: "crash: needs info" in issue.labels)
+    assert len(said(issue)) == 1

@@ -12,7 +12,7 @@ from bot.service.jobs.recheck import check_closing
 from bot.service.repository.duplicates import IssueIndex
 from bot.service.repository.recheck_list import RecheckList, needs_rechecks
 from bot.service.thread.conversation import Conversation
-from bot.service.thread.labels import last_labelled_by_us
+from bot.service.thread.labels import last_labelled_by_us, missing_labels
 from bot.service.thread.outline import has_trigger, outline
 from bot.service.work.running import queue_for
 
@@ -126,7 +126,7 @@ def _queue_triage(conversation: Conversation) -> None:
 
 
 def _needs_publishing(conversation: Conversation) -> bool:
-    """Look for a double, a correction that came or went, or a result that was found while the thread was locked."""
+    """Look for a double, a correction that came or went, a missing label, or a result found while it was locked."""
     state = conversation.state
     if len(conversation.main_comments) > 1 or state.outbox.waiting() or state.outbox.waiting_effects():
         return True
@@ -135,5 +135,7 @@ def _needs_publishing(conversation: Conversation) -> bool:
     if conversation.is_declared_no_crash:
         return conversation.posted is not None
     if conversation.posted:
-        return conversation.posted.findings.duplicate_of != conversation.duplicate_of
+        findings = conversation.posted.findings
+        # The job that was to add the labels after the comment may have been lost with the store.
+        return findings.duplicate_of != conversation.duplicate_of or bool(missing_labels(conversation, findings))
     return conversation.is_current and not state.has_shown_anything

@@ -45,6 +45,12 @@ def set_labels(conversation: Conversation, findings: Findings | None) -> None:
             context.writer.remove_label(issue.number, name)
 
 
+def missing_labels(conversation: Conversation, findings: Findings) -> list[str]:
+    """List the labels that the findings earn and the issue lacks. Somebody may have taken them off on purpose."""
+    earned = [label.name for label in labels_for(findings, conversation.context.config)]
+    return [name for name in earned if not conversation.issue.has_label(name)]
+
+
 def last_labelled_by_us(conversation: Conversation) -> float | None:
     """Return when we last added one of the labels that the issue has. This outlasts our comment and the store."""
     issue = conversation.issue
