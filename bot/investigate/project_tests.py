@@ -34,7 +34,7 @@ _SQL_RECORD = re.compile(r"^(?:statement (?:ok|error|maybe)|query [A-Z]+)\b", re
 # ```py
 _FENCED_BLOCK = re.compile(r"^```\w+[^\n]*\n(.*?)^```", re.MULTILINE | re.DOTALL)
 # test_load.py
-_PYTEST_MODULE = re.compile(r"test_.*\.py|.*_tests?\.py|tests\.py")
+_PYTEST_MODULE = re.compile(r"\A(?:test_.*|.*_tests?|tests)\.py")
 # python3 {file}
 _RUNS_PYTHON = re.compile(r"\b(?:python[\d.]*(?: -[A-Za-z]\b)*|pytest\b.*) \{file\}")
 # not --crash

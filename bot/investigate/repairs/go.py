@@ -13,7 +13,7 @@ _PACKAGE = re.compile(r"^package \w+.*\n?", re.MULTILINE)
 # import "fmt"
 _IMPORT = re.compile(r"^import (?:\([^()]{0,5000}\)|.*)\n?", re.MULTILINE)
 # yaml "example.org/go-yaml/v2"
-_IMPORTED_NAME = re.compile(r'(?:^|[ \t(])(?!import )(\w+) "|(\w+)(?:[/.]v\d+)?"', re.MULTILINE)
+_IMPORTED_NAME = re.compile(r'(?:^|[ \t(])(?!import )(\w{1,80}) "|\b(\w{1,80})(?:[/.]v\d{1,4})?"', re.MULTILINE)
 # func main() {
 _FUNCTION = re.compile(r"^func ", re.MULTILINE)
 _MAIN = re.compile(r"^func main\(", re.MULTILINE)
@@ -68,9 +68,13 @@ def _whole_program(source: str, error: str, packages: Mapping[str, str]) -> str:
         code = body + "".join(f"_ = {name}\n" for name in unused) + brace + rest
     imported = {alias or name for alias, name in _IMPORTED_NAME.findall("".join(imports))}
     for name in dict.fromkeys(_QUALIFIER.findall(code)):
-        is_a_variable = re.search(rf"\b(?:var )?{name}(?:, \w+)? :?= |[(,] ?{name} \*?\w", code)
-        if name in packages and name not in imported and not is_a_variable:
+        if name in packages and name not in imported and not _is_a_variable(name, code):
             imports.append(f'import {name} "{packages[name]}"\n')
     if _UNDEFINED_EXPORT.search(error) and _THE_PROJECT in packages:  # it was written inside the project's package
         imports.append(f'import . "{packages[_THE_PROJECT]}"\n')
     return "".join(["package main\n", *dict.fromkeys(imports), code])
+
+
+def _is_a_variable(name: str, code: str) -> bool:
+    """Tell whether code assigns to a name or takes it as a parameter, which hides any package of that name."""
+    return bool(re.search(rf"\b{name}(?:, \w{{1,80}})? :?= |[(,] ?{name} \*?\w", code))
