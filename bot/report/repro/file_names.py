@@ -19,9 +19,9 @@ def name_in_lead(lead: str, ending: str | None, *, is_tagged: bool) -> str | Non
         return hidden[1]
     names: list[str] = RULES["file_name"].findall(lead)
     if pointed_at := RULES["following"].search(lead):
-        name = RULES["file_name"].match(lead, pointed_at.end())
-        if name and (not is_tagged or are_kin(ending_of(name[1]), ending)):
-            return name[1]
+        found = RULES["file_name"].match(lead, pointed_at.end())
+        if found and (not is_tagged or are_kin(ending_of(found[1]), ending)):
+            return found[1]
     kin = [name for name in names if are_kin(ending_of(name), ending)]
     if kin:
         return kin[-1]
