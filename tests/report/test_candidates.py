@@ -188,6 +188,15 @@ def test_a_version_after_a_titles_tag():
     )
 
 
+@pytest.mark.parametrize(
+    ("title", "guesses"),
+    [("Entering `grow 3` segfaults", [{"repro.fern": "grow 3\n"}]), ("Segfault (size = 0) on start", [])],
+)
+def test_only_a_code_span_of_the_title_is_guessed_to_be_an_input(title, guesses):
+    found = read_report(split_thread(f"{title}\n\nEvery time."), load_config(ONE_ENDING), "acme/fern")
+    assert list(map(files, found.candidates)) == guesses
+
+
 def test_an_answer_on_the_line_of_its_question_belongs_to_it():
     found = report("- What version of Fern are you using? : 3fa91c07d2\n- What version of Go are you using? : 1.22.1")
     assert (found.commit, found.version) == ("3fa91c07d2", None)

@@ -216,8 +216,9 @@ def _with_calls_in_prose(material: Material, selection: Selection) -> Iterator[R
             yield _best(material, _with_main(selection, joined([selection.main, call])))
         else:
             yield _best(material, _alone(call, selection.post, material, selection))
-    if not selection.main:
-        for scrap in in_title:
+    for scrap in in_title:
+        is_a_span = f"`{scrap.content.strip()}`" in material.title  # a whole title with brackets is still only a title
+        if is_a_span and not selection.main:
             yield _best(material, _alone(scrap, selection.post, material, selection))
 
 
