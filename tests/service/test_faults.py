@@ -367,3 +367,20 @@ def test_labels_that_were_still_to_be_added_when_redis_lost_its_data_are_added(s
 
     service.wait_for(lambda: "crash: needs info" in issue.labels)
     assert len(said(issue)) == 1
+
+
+def test_a_triage_that_redis_lost_while_the_job_that_queued_it_was_running_is_queued_again(service, tmp_path):
+    project = host_tally(service.github, tmp_path, fixed=False)
+    service.github.announce_installation(project.repo.installation)
+    fetching = service.github.add_fault("GET /git/", 503, times=999)  # keeps the triage waiting
+    with service.github.holding(r"POST .*/issues/\d+/reactions") as is_reacting:
+        issue = project.report()
+        service.wait_for(is_reacting)
+        service.wait_for(lambda: any("could not fetch" in line["message"] for line in service.log(issue)))
+        with service.github.holding("GET /app/installations"):  # keeps the catch-up from coming first
+            while any(job["kind"] == "triage" for job in service.jobs()):
+                service.redis.flushall()
+    fetching.times = fetching.hits
+
+    service.wait_for(lambda: "crash: reproduced" in issue.labels)
+    assert len(said(issue)) == 1

@@ -93,7 +93,9 @@ def _triage_if_needed(conversation: Conversation) -> None:
     elif state.queued_basis != conversation.basis:
         has_subject = record is not None or conversation.report.is_crash
         if has_subject and not _was_answered_and_deleted(conversation):
+            # It notes the basis at once. Noted any later, that could outlast a job which the store lost meanwhile.
             _queue_triage(conversation)
+            return
     state.queued_basis = conversation.basis
 
 
