@@ -11,7 +11,7 @@ from bot.github.errors import GitHubError, GoneError, OutageError, RateLimitErro
 from bot.service.broken_config import report_broken_config
 from bot.service.context import JobContext, Services
 from bot.service.counters import count, note
-from bot.service.job import EndedError, FaultError, Job, JobKind, LaterError, OperatorFaultError
+from bot.service.job import EndedError, FaultError, Job, JobKind, LaterError, NotFoundYetError, OperatorFaultError
 from bot.service.jobs import (
     catch_up,
     command,
@@ -120,8 +120,8 @@ def _wait_if_new(context: JobContext, error: GoneError | NotFoundError) -> None:
     """Put the job off after a 404, unless its event said that the issue is gone."""
     job = context.job
     may_appear = error.status == HTTPStatus.NOT_FOUND and job.action not in ("deleted", "transferred")
-    if may_appear and job.waits < WAITS_FOR_NOT_FOUND:
-        raise FaultError(str(error), backoff(context.settings, job.waits))
+    if may_appear and job.not_found < WAITS_FOR_NOT_FOUND:
+        raise NotFoundYetError(str(error), backoff(context.settings, job.not_found))
 
 
 def _forget_thread(context: JobContext, number: int) -> None:

@@ -43,6 +43,7 @@ class Job(Part):
     submitted: float = Field(default_factory=time.time)
     failures: int = 0  # attempts that ended in an unexpected error
     waits: int = 0  # times that it waited for a fault
+    not_found: int = 0  # of those waits, the ones after a 404
     restarts: int = 0  # times that an edit of the report started it over
     turns: int = 0  # times that it made way for other jobs
 
@@ -87,6 +88,10 @@ class LaterError(Exception):
 
 class FaultError(LaterError):
     """The job waits for a fault to pass. Its next wait is longer."""
+
+
+class NotFoundYetError(FaultError):
+    """GitHub answered 404 for something that may still appear."""
 
 
 class OperatorFaultError(FaultError):

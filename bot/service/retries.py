@@ -9,7 +9,15 @@ from typing import TypeVar
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
 from bot.github.errors import OutageError, RateLimitError
-from bot.service.job import FaultError, Job, LaterError, OperatorFaultError, ReportChangedError, TurnOverError
+from bot.service.job import (
+    FaultError,
+    Job,
+    LaterError,
+    NotFoundYetError,
+    OperatorFaultError,
+    ReportChangedError,
+    TurnOverError,
+)
 from bot.service.store import DAY
 from config.settings import Settings
 
@@ -56,6 +64,7 @@ def after_error(job: Job, error: Exception, settings: Settings) -> Retry | GiveU
         return GiveUp("it could not be done within a week")
     counts = {
         "waits": job.waits + isinstance(error, FaultError),
+        "not_found": job.not_found + isinstance(error, NotFoundYetError),
         "restarts": job.restarts + isinstance(error, ReportChangedError),
         "turns": job.turns + isinstance(error, TurnOverError),
     }

@@ -151,3 +151,16 @@ def test_a_broken_config_gets_one_issue_where_commits_take_no_comment(bot, proje
     told.edit(f"{told.body}\n\n{reported.body}")
     bot.settle()
     assert not said(told)
+
+
+def test_waiting_for_other_faults_leaves_a_job_its_tries_after_a_404(bot, project):
+    reading = f"GET .*/{project.repo.id}/issues/1$"
+    outage = bot.github.add_fault(reading, 502, times=6)
+    issue = project.report_without_repro()
+    bot.settle()
+    while outage.hits < outage.times:
+        bot.retry(1)
+    not_found = bot.github.add_fault(reading, 404, message="Not Found")
+    while bot.waiting:
+        bot.retry(1)
+    assert not_found.hits == 1 and "crash: needs info" in issue.labels
