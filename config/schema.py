@@ -345,3 +345,8 @@ class RepoConfig(Section):
     def packages(self) -> tuple[str, ...]:
         """Return the published names of the project."""
         return tuple(name for build in self.builds for name in build.packages)
+
+    @property
+    def input_endings(self) -> list[str]:
+        """List the endings whose `run` entry gives a file to a program, and does not compile it against the project."""
+        return [ending for ending, command in self.run.items() if "$PREFIX/" not in command]

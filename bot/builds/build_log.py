@@ -43,6 +43,11 @@ class BuildError(UnavailableError):
         self.log = log
         self.over_limit = over_limit
 
+    @property
+    def is_worth_another_try(self) -> bool:
+        """Tell whether other flags or a clean folder may help. They don't against a limit or a fault of our own."""
+        return not (self.problem.is_ours or self.over_limit)
+
 
 class BuildLog:
     """Writes a running build's output to a file, and tells a watcher how far it has got."""

@@ -57,8 +57,7 @@ class Identity:
 
         Entries that compile a repro against the project don't count beside one that gives a file to its program.
         """
-        inputs = [ending for ending, command in self.config.run.items() if "$PREFIX/" not in command]
-        endings = inputs or list(self.config.run)
+        endings = self.config.input_endings or list(self.config.run)
         if len(endings) == 1:
             return endings[0]
         return None

@@ -196,6 +196,7 @@ def _go(folder: Path, text: str) -> Iterator[Draft]:
             "go build fmt testing && GOBIN=$PREFIX/bin go install ./...",
         ),
         install=("mkdir -p $PREFIX/module && cp -r ./* $PREFIX/module",),
+        makes_its_build_file=True,
         compiler_flags=(),
         has_sanitizer=False,
         tools=("go",),

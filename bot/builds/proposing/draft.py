@@ -34,6 +34,7 @@ class Draft:
     install: tuple[str, ...] = ()  # shell lines that fill $PREFIX
     subfolder: str = "."  # where the build files lie
     build_file: str = ""  # the one in that folder which the draft was made from
+    makes_its_build_file: bool = False  # for a commit that lacks it
     compiler_flags: tuple[str, ...] = DEBUG_FLAGS
     fallback_flags: tuple[str, ...] = ()
     has_sanitizer: bool = True

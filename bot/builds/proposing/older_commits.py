@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from functools import cache
 
 from bot.builds.inputs import is_build_file
 from bot.builds.proposing.build_systems import drafts_for
@@ -53,6 +54,7 @@ class _History:
         self._recipes = [at_head.draft]  # the newest first
         self._boundaries: list[str] = []  # between each recipe and the next
         self._oldest_built = builder.head
+        self._drafts_at = cache(self._read_drafts)
 
     def go_back(self) -> list[str]:
         """Try ever older commits, and say what was seen."""
@@ -134,7 +136,7 @@ class _History:
             with suppress(FailedDraftError):
                 yield self._builder.build_and_install(replace(fresh, tools=tools, libraries=current.libraries), commit)
 
-    def _drafts_at(self, commit: str) -> list[Draft]:
+    def _read_drafts(self, commit: str) -> list[Draft]:
         builder = self._builder
         with scratch_folder(builder.cache) as scratch:
             check_out(Project(None, RepoConfig(), builder.cache, builder.folder), commit, scratch / "src", commit, ())
@@ -184,17 +186,15 @@ class _History:
             return False
 
     def _has_build_file(self, draft: Draft, commit: str) -> bool:
-        makes_its_own = draft.system == "Go"  # for a commit from before Go had modules
-        return makes_its_own or draft.build_path in self._repository.paths(commit)
+        return draft.makes_its_build_file or draft.build_path in self._repository.paths(commit)
 
     def _serves_repros(self, built: Built) -> bool:
         """Tell whether a build has HEAD's main module or program or, for a library, links as `run` does."""
-        config, modules = self._at_head.draft, self._at_head.modules
-        linking = [(ending, command) for ending, command in config.run.items() if "$PREFIX/" in command]
+        config, modules = self._builder.project(self._at_head.draft).config, self._at_head.modules
         with self._builder.session(built) as session:
             if modules:
                 return session.run(f"python -c 'import {modules[0]}'").status == 0
-            if linking and len(linking) == len(config.run):
+            if config.run and not config.input_endings:
                 is_empty = not any(built.root.glob("*/*"))
-                return not is_empty and compiles_a_repro(session, *linking[0])
+                return not is_empty and compiles_a_repro(session, *next(iter(config.run.items())))
             return any(starts(session, program) for program in config.programs[:1])

@@ -87,6 +87,10 @@ def _link_words(root: Path, dependencies: list[str]) -> list[str]:
     return [_ALL_LIBRARIES, *others]
 
 
+def _on_a_sample(command: str, name: str) -> str:
+    return f"timeout {_SECONDS_FOR_A_SAMPLE} {command.replace('{file}', name)}"
+
+
 @dataclass
 class InputFinder:
     """Tries a build's programs on the files of a checkout."""
@@ -98,6 +102,8 @@ class InputFinder:
 
     def commands(self, programs: list[str]) -> dict[str, str]:
         """Return a command for each kind of file that the first program to read any was seen to read."""
+        if not programs:
+            return {}
         samples = self._samples(filter(_SAMPLE_FOLDER.search, self.tracked))
         for program in programs[:_MAX_PROGRAMS]:
             if found := self._commands_of(program, samples):
@@ -106,17 +112,16 @@ class InputFinder:
         others = self._samples(
             name for name in self.tracked if not _COMMON_ENDING.fullmatch(PurePosixPath(name).suffix)
         )
-        if programs and (found := self._commands_of(programs[0], others, only_by_samples=True)):
+        if found := self._commands_of(programs[0], others, only_by_samples=True):
             return found
         # A converter of text may accept anything, and its tests may be all in one file.
-        for command in self._candidates(programs[0], ".txt") if programs else ():
+        for command in self._candidates(programs[0], ".txt"):
             if self._converts_text(command):
                 return {".txt": command}
         return {}
 
     def _converts_text(self, command: str) -> bool:
-        script = f"timeout {_SECONDS_FOR_A_SAMPLE} {command.replace('{file}', 'input.txt')}"
-        run = self.session.run(script, {"input.txt": f"{_PLAIN_WORD}\n".encode()})
+        run = self.session.run(_on_a_sample(command, "input.txt"), {"input.txt": f"{_PLAIN_WORD}\n".encode()})
         return run.status == 0 and _PLAIN_WORD in run.output
 
     def _commands_of(
@@ -165,7 +170,7 @@ class InputFinder:
     def _reads(self, command: str, ending: str, samples: list[Path], *, is_likely: bool) -> bool:
         """Tell whether a command succeeds on such a file, and not merely because it ignores it."""
         name = f"input{ending}"
-        script = f"timeout {_SECONDS_FOR_A_SAMPLE} {command.replace('{file}', name)}"
+        script = _on_a_sample(command, name)
 
         def passes(content: bytes) -> bool:
             return self.session.run(script, {name: content}).status == 0

@@ -243,7 +243,7 @@ class _SourceBuildJob:
         try:
             return self._compile_in_work_tree(folder, is_last_try=fallback is None)
         except BuildError as error:
-            if fallback is None or error.problem.is_ours or error.over_limit:
+            if fallback is None or not error.is_worth_another_try:
                 raise
         self.context.watcher.step(f"{self.revision.short} does not build; trying it with the `fallback_flags`")
         empty_folder(folder)
@@ -256,7 +256,7 @@ class _SourceBuildJob:
             try:
                 return self._run_recipe(folder, work_tree, is_last_try=is_last_try and not is_warm)
             except BuildError as error:
-                if not is_warm or error.problem.is_ours or error.over_limit:
+                if not is_warm or not error.is_worth_another_try:
                     raise
             # What another commit left in $BUILD may be the cause.
             empty_folder(work_tree)

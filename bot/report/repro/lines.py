@@ -88,6 +88,12 @@ def is_command(line: str, project: Identity, *, any_program: bool = False) -> bo
     return any_program and _is_unknown_programs_command(program, arguments)
 
 
+def is_own_command(line: str, project: Identity, *, any_program: bool = False) -> bool:
+    """Tell whether a line without a prompt is a command that calls one of the project's programs."""
+    is_own = project.is_program(program_of(line.partition(" ")[0]))
+    return is_own and is_command(line, project, any_program=any_program)
+
+
 def _is_unknown_programs_command(program: str, arguments: str) -> bool:
     is_statement = RULES["keyword"].fullmatch(program) or arguments.endswith((";", "{"))
     if is_statement or not program.islower():

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from bot.report.identity import Identity
 from bot.report.repro.contents import Block, Command
 from bot.report.repro.languages import SOURCES, ending_of
-from bot.report.repro.lines import is_command, is_fed_input, is_shell_statement, program_of
+from bot.report.repro.lines import is_command, is_fed_input, is_own_command, is_shell_statement, program_of
 from bot.report.revision.mentions import clause, worked
 from bot.report.rules import Rules
 
@@ -35,8 +35,7 @@ def commands_in_sentence(line: str, number: int, project: Identity) -> list[Comm
 
 def commands_in_title(title: str, project: Identity) -> list[Command]:
     """Return the calls of the project's programs that stand in a title's code spans."""
-    calls = [span for span in title.split("`")[1:-1:2] if is_command(span, project)]
-    return [Command(call, typed=False) for call in calls if project.is_program(program_of(call.partition(" ")[0]))]
+    return [Command(span, typed=False) for span in title.split("`")[1:-1:2] if is_own_command(span, project)]
 
 
 def _is_a_subcommand(text: str, project: Identity) -> bool:
@@ -65,7 +64,7 @@ def _with_code_spans(line: str, project: Identity) -> str:
 def _calls_the_project(text: str, project: Identity) -> bool:
     """Tell whether text is a call of one of the project's programs, alone or after an everyday utility."""
     *before, last = RULES["between_commands"].split(text)
-    is_own = project.is_program(program_of(last.partition(" ")[0])) and is_command(last, project, any_program=True)
+    is_own = is_own_command(last, project, any_program=True)
     is_plain = all(word.isalpha() for word in last.split())  # as a sentence about the program is
     return is_own and (is_shell_statement(text) if before else not is_plain)
 

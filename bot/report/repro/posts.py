@@ -25,8 +25,8 @@ from bot.report.repro.lines import (
     is_command,
     is_fed_input,
     is_output,
+    is_own_command,
     is_shell_statement,
-    program_of,
     without_numbers,
 )
 from bot.report.repro.mentioned_commands import commands_in_code, commands_in_log, commands_in_sentence
@@ -247,13 +247,10 @@ class _PostReader:
                 while end and RULES["ruler"].fullmatch(lines[end - 1]):
                     end -= 1
                 return end
-            if end and not lines[end - 1] and not part.tag and self._is_own_command(line):
+            if end and not lines[end - 1] and not part.tag and is_own_command(line, self.project):
                 return end
             in_a_string ^= toggles_long_string(line)
         return len(lines)
-
-    def _is_own_command(self, line: str) -> bool:
-        return self.project.is_program(program_of(line.partition(" ")[0])) and is_command(line, self.project)
 
     def _is_output(self, line: str, number: int) -> bool:
         return number in self.crash_lines or is_output(line) or line.startswith(("$ ", "\u276f "))

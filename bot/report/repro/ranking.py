@@ -128,7 +128,7 @@ def _without_a_known_source(inputs: Sequence[Block], project: Identity) -> Selec
     No words call that text the repro, so a pass of it proves nothing.
     """
     named = tuple(block for block in inputs if block.name)
-    has_own_language = project.only_ending and "$PREFIX/" not in project.config.run[project.only_ending]
+    has_own_language = project.only_ending in project.config.input_endings
     if named or not has_own_language:
         return Selection(0, named)
     for block in inputs:

@@ -6,7 +6,15 @@ from itertools import groupby
 
 from bot.report.identity import Identity
 from bot.report.repro.languages import starts_code
-from bot.report.repro.lines import MAX_LOOKED_AT, after_prompt, is_command, is_fed_input, is_output, is_prose
+from bot.report.repro.lines import (
+    MAX_LOOKED_AT,
+    after_prompt,
+    is_command,
+    is_fed_input,
+    is_output,
+    is_own_command,
+    is_prose,
+)
 from bot.report.repro.sessions import has_own_prompt, starts_session
 from bot.report.repro.source_code import open_brackets
 from bot.report.rules import Rules
@@ -42,16 +50,12 @@ def _without_quotation(lines: Sequence[str], project: Identity) -> Iterator[str]
         bare = [line.removeprefix(">").removeprefix(" ") for line in run]
         if is_quoted and any(line.startswith("$ ") for line in bare):
             yield from bare
-        elif is_quoted and len(bare) == 1 and _is_own_command(bare[0], project):
+        elif is_quoted and len(bare) == 1 and is_own_command(bare[0], project, any_program=True):
             yield f"$ {bare[0]}"
         elif is_quoted and RULES["short_python_prompt"].match(run[0]):
             yield from (f">>> {line.lstrip('>').removeprefix(' ')}" for line in run)
         else:
             yield from run
-
-
-def _is_own_command(line: str, project: Identity) -> bool:
-    return project.is_program(line.partition(" ")[0]) and is_command(line, project, any_program=True)
 
 
 class _UnfencedText:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from bot.comment.labels import all_labels, labels_for
+from bot.comment.labels import Label, all_labels, labels_for
 from bot.model.findings import Findings
 from bot.service.store import DAY
 from bot.service.thread.conversation import Conversation
@@ -23,7 +23,7 @@ def set_labels(conversation: Conversation, findings: Findings | None) -> None:
     """Add the labels that the findings earn, and remove those of ours that they don't."""
     context, issue = conversation.context, conversation.issue
     wanted = labels_for(findings, context.config) if findings else []
-    missing = [label for label in wanted if not issue.has_label(label.name)]
+    missing = missing_labels(conversation, findings) if findings else []
     # Those that we once created count too, since the config may have renamed them or switched them off.
     created = context.storage.bucket("labels", CREATED_SECONDS)
     ours = {label.name.lower() for label in all_labels(context.config)} | set(created)
@@ -45,10 +45,10 @@ def set_labels(conversation: Conversation, findings: Findings | None) -> None:
             context.writer.remove_label(issue.number, name)
 
 
-def missing_labels(conversation: Conversation, findings: Findings) -> list[str]:
+def missing_labels(conversation: Conversation, findings: Findings) -> list[Label]:
     """List the labels that the findings earn and the issue lacks. Somebody may have taken them off on purpose."""
-    earned = [label.name for label in labels_for(findings, conversation.context.config)]
-    return [name for name in earned if not conversation.issue.has_label(name)]
+    earned = labels_for(findings, conversation.context.config)
+    return [label for label in earned if not conversation.issue.has_label(label.name)]
 
 
 def last_labelled_by_us(conversation: Conversation) -> float | None:
