@@ -45,7 +45,7 @@ class BuildError(UnavailableError):
 
     @property
     def is_worth_another_try(self) -> bool:
-        """Tell whether other flags or a clean folder may help. They don't against a limit or a fault of our own."""
+        """Tell whether building in another way may help. It does not against a limit or a fault of our own."""
         return not (self.problem.is_ours or self.over_limit)
 
 

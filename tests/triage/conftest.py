@@ -1,6 +1,7 @@
 import functools
 import http.server
 import threading
+import uuid
 from datetime import date
 
 import pytest
@@ -37,10 +38,12 @@ class _Quiet(http.server.SimpleHTTPRequestHandler):
 @pytest.fixture
 def site(tmp_path):
     """A loopback web server for the files in `.folder`."""
-    folder = tmp_path / "site"
-    folder.mkdir()
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(_Quiet, directory=folder)) as server:
-        server.folder, server.url, server.requests = folder, f"http://127.0.0.1:{server.server_port}", []
+    # The tests share a cache whose keys hold the URL, and a later test may be given the same port.
+    folder = tmp_path / "site" / uuid.uuid4().hex
+    folder.mkdir(parents=True)
+    handler = functools.partial(_Quiet, directory=folder.parent)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.folder, server.url, server.requests = folder, f"http://127.0.0.1:{server.server_port}/{folder.name}", []
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
         server.shutdown()

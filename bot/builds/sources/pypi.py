@@ -105,7 +105,7 @@ class Pypi(Builder):
                 f"{self._command(revision)} || {self._command(revision, dated=False)}", context, tools, failure
             )
         except BuildError as error:
-            if error.problem.is_ours or error.over_limit:
+            if not error.is_worth_another_try:
                 raise
             if _REFUSED_METADATA in str(error):
                 _run_install(self._command_for_old_pip(revision), context, tools, failure)
