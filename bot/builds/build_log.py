@@ -33,6 +33,8 @@ _ERRORS = (
     r"^ *\N{MULTIPLICATION SIGN} ",  # uv
 )
 _ERROR = re.compile("|".join(_ERRORS))
+# uv says this first, and then gives the whole output of the build.
+_ANNOUNCEMENT = re.compile(r"^ *(?:error:|\N{MULTIPLICATION SIGN}) Failed to build `")
 
 
 class BuildError(UnavailableError):
@@ -97,7 +99,7 @@ def first_error(log: Path) -> list[str]:
     kept: deque[str] = deque(maxlen=QUOTED_LINES)
     lines = log_lines(log)
     for line in lines:
-        if _ERROR.search(line):
+        if _ERROR.search(line) and not _ANNOUNCEMENT.match(line):
             before = list(kept)[-_LINES_BEFORE_AN_ERROR:]
             after = [later for _, later in zip(range(QUOTED_LINES - len(before) - 1), lines, strict=False)]
             return [*before, line, *after]

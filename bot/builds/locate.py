@@ -35,7 +35,8 @@ class Located:
     revision: Revision
     note: str | None = None  # why this one, unless it is plainly the reporter's
     is_rival: bool = False  # it may as well be the reporter's, so it is tried even if an earlier one ran
-    is_later: bool = False  # it came after the report and may hold the fix, so a clean run on it says little
+    follows_a_pass: bool = False  # it is compiled, so beside one that ran it is tried only if the repro passed there
+    is_later: bool = False  # it came after the reporter's and may hold the fix, so a clean run on it says little
 
 
 def locate(catalog: Catalog) -> list[Located]:
@@ -55,7 +56,8 @@ def locate(catalog: Catalog) -> list[Located]:
         key = (located.revision.id, located.revision.build)
         if key not in found or (located.is_rival and not found[key].revision.exact):
             found[key] = located
-    for located in successors:
+    development_builds = [located for builder in builders for located in locator.development_build(builder, own)]
+    for located in (*successors, *(development_builds if found else ())):
         found.setdefault((located.revision.id, located.revision.build), located)
     if not found:
         raise locator.why_none()
@@ -126,7 +128,8 @@ class _Locator:
                     release, f"{self._why_a_stand_in()}. {version}, which the report names too, is a stand-in."
                 )
             else:
-                yield Located(replace(release, exact=True))
+                # A published build may lack the assertion that fired.
+                yield Located(replace(release, exact=True), follows_a_pass=builder.compiles)
             return
 
     def rivals(self, builder: Builder) -> Iterator[Located]:
@@ -153,6 +156,19 @@ class _Locator:
         for revision in choices:
             what = "commit" if revision.is_commit else "release"
             yield Located(revision, f"{reason}. {revision.short}, the last {what} before {point}, is a stand-in.")
+
+    def development_build(self, builder: Builder, own: list[Located]) -> Iterator[Located]:
+        """Yield the last commit before the report, since a build from main often carries the last release's number."""
+        if not (builder.compiles and self.repository and self.catalog.case.reported_at):
+            return
+        if self.commit and self.repository.time_of(self.commit) <= self.moment:
+            return
+        # A revision that was not out yet comes from a reply, which may well name the fix.
+        is_from_a_reply = bool(own) and not any(self._was_out(located.revision) for located in own)
+        for revision in islice(self._commits_before_the_report(builder), 1):
+            reason = "The revision that the thread names did not show the crash"
+            note = f"{reason}. {revision.short}, the last commit before {self._day_in_words()}, is a stand-in."
+            yield Located(revision, note, is_rival=is_from_a_reply, follows_a_pass=True, is_later=True)
 
     def successor(self, builder: Builder) -> Iterator[Located]:
         """Yield the first release after the report.

@@ -11,6 +11,7 @@ from bot.investigate.repairs import sql
 from bot.investigate.repairs.editing import as_gamble, files_ending_in
 from bot.investigate.repairs.installation import Installation
 from bot.investigate.repairs.python_syntax import parse
+from bot.model.outcome import Outcome
 from bot.model.repro import Repair, Repro, ReproFile
 from bot.report.repro.data_files import files_made, reads_its_argument
 from bot.report.repro.python_files import echo_runner
@@ -22,6 +23,8 @@ _PROGRAMS_TRIED = 3
 _OTHER_ENDINGS_TRIED = 3
 # gcc-12 -I../include repro.c
 _BUILD_TOOL = re.compile(r"(?<![^\s;&(])((?:g?cc|[gc]\+\+|clang(?:\+\+)?|cl|cmake|make|cargo|rustc|go)(?:-[\d.]+)?)\s")
+# repro.c:3:5: error: expected ';'
+_COMPILE_ERROR = re.compile(r":\d{1,9}:\d{1,9}: (?:fatal )?error: |undefined reference to |\berror\[E\d{4}\]")
 
 
 class UsedRunEntry(Repair):
@@ -79,6 +82,11 @@ def calls_a_compiler(command: str, config: RepoConfig) -> bool:
     tools = set(_BUILD_TOOL.findall(command))
     own_tools = {tool for name in own_names for tool in fnmatch.filter(tools, name)}
     return tools != own_tools
+
+
+def failed_to_compile(repro: Repro, outcome: Outcome, config: RepoConfig) -> bool:
+    """Tell whether a repro that is compiled against the project never got as far as to run."""
+    return calls_a_compiler(repro.command or "", config) and bool(_COMPILE_ERROR.search(outcome.detail))
 
 
 def _by_project(candidate: Repro, installation: Installation) -> Iterator[Repro]:

@@ -11,6 +11,7 @@ from bot.model.problems import Problem, ProblemKind
 from bot.model.repro import Repro
 from bot.report.crash.wording import PROSE
 from bot.report.output import is_a_programs_accident, read_output
+from bot.report.text.cleaning import without_colours
 from bot.report.traces.signals import fault_of_status
 from bot.signature.matching import Match, compare
 from config.schema import RepoConfig
@@ -69,7 +70,7 @@ class Judge:
         self, repro: Repro, status: int, output: str, limit: str | None, *, may_be_signal: bool = True
     ) -> Outcome:
         """Judge one run. Pass `may_be_signal=False` if the program is known to have returned its status itself."""
-        output = _SHELL_NOTICE.sub("", output)
+        output = _SHELL_NOTICE.sub("", without_colours(output))
         own_files = [file.name for file in repro.files]
         printed = read_output(output, self.config, own_files)
         if printed and self._is_only_called_a_crash and is_a_programs_accident(output, own_files):

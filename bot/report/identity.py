@@ -55,9 +55,10 @@ class Identity:
     def only_ending(self) -> str | None:
         """Return the ending that unknown text is taken to have: that of the config's only `run` entry.
 
-        Entries that compile a repro against the project don't count beside one that gives a file to its program.
+        Beside one that gives a file to its program, those don't count that compile a repro or that run any text.
         """
-        endings = self.config.input_endings or list(self.config.run)
+        inputs = self.config.input_endings
+        endings = [ending for ending in inputs if ending != ".txt"] or inputs or list(self.config.run)
         if len(endings) == 1:
             return endings[0]
         return None

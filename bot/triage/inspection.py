@@ -42,6 +42,11 @@ _QUOTES = re.compile(r"[\"\\']")
 _MAX_PIECE_LENGTH = 120
 _MAX_HEADERS = 2000
 _LIST_HEADERS = f"cd $PREFIX/include && find . -name '*.h' -o -name '*.hpp' | cut -c3- | sort | head -{_MAX_HEADERS}"
+_MAX_OUTLINE_LINES = 5000
+_OUTLINE_HEADERS = (
+    f"cd $PREFIX/include && grep -rE '^(\\s*# *include|namespace )' * | cut -c-300 | head -{_MAX_OUTLINE_LINES}"
+)
+_MAX_PROJECT_FILE_BYTES = 1024 * 1024
 # The project's own packages come first, so that they win over the standard library's of the same name.
 _LIST_GO_PACKAGES = (
     "cd $PREFIX/module && go list -f '. {{.ImportPath}}' . ; go list -e -f '{{.Name}} {{.ImportPath}}' ./... std"
@@ -104,9 +109,16 @@ class Inspector:
         """Describe what a revision installs. Raise UnavailableError where there is no working build."""
         listing = self._probe.remembered("installation", revision, Repro(), partial(self._list_parts, revision))
         programs, modules, headers = map(tuple, json.loads(listing))
-        requirement_for = partial(self._requirement_for, revision)
-        go_packages = partial(self._go_packages, revision)
-        return Installation(self._catalog.project.config, programs, modules, headers, requirement_for, go_packages)
+        return Installation(
+            self._catalog.project.config,
+            programs,
+            modules,
+            headers,
+            requirement_for=partial(self._requirement_for, revision),
+            go_packages=partial(self._go_packages, revision),
+            header_outline=partial(self._output_of, "header-outline", _OUTLINE_HEADERS, revision),
+            project_file=partial(self._project_file, revision),
+        )
 
     def build_checks(self, revision: Revision, repro: Repro, crash: Crash) -> BuildChecks:
         """Search a build for assertions, for sanitizers, and for the check that failed in `crash`."""
@@ -149,12 +161,23 @@ class Inspector:
             headers = self._probe.run(revision, Repro(), f"{{ {_LIST_HEADERS}; }} 2> /dev/null").output.splitlines()
         return json.dumps([programs, modules, headers])
 
-    def _go_packages(self, revision: Revision) -> dict[str, str]:
+    def _output_of(self, question: str, script: str, revision: Revision) -> str:
         def look_up() -> str:
-            return self._probe.run(revision, Repro(), _LIST_GO_PACKAGES).output
+            return self._probe.run(revision, Repro(), script).output
 
+        return self._probe.remembered(question, revision, Repro(), look_up)
+
+    def _project_file(self, revision: Revision, path: str) -> str | None:
+        repository, commit = self._catalog.repository, self._catalog.commit_of(revision)
+        if repository is None or commit is None:
+            return None
+        found = repository.find_path(commit, path)
+        data = found and repository.file(commit, found, _MAX_PROJECT_FILE_BYTES)
+        return data.decode("utf-8", "surrogateescape") if data else None
+
+    def _go_packages(self, revision: Revision) -> dict[str, str]:
         packages: dict[str, str] = {}
-        listed = _GO_PACKAGE.findall(self._probe.remembered("go-packages", revision, Repro(), look_up))
+        listed = _GO_PACKAGE.findall(self._output_of("go-packages", _LIST_GO_PACKAGES, revision))
         for name, path in listed:
             if "internal" not in path.split("/") and not path.startswith("vendor/"):
                 packages.setdefault(name, path)

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from bot.builds.locate import Located, locate
-from bot.investigate.commands import commands_for
+from bot.investigate.commands import commands_for, failed_to_compile
 from bot.investigate.gates import MEMORY_KINDS, names_only_its_kind
 from bot.investigate.repairs import repairs_for
 from bot.investigate.repairs.allocator import under_debug_allocator
 from bot.investigate.reproduce import measure
 from bot.investigate.search import Budget, Search, Trial, most_telling
+from bot.model.outcome import Result
 from bot.model.problems import ProblemKind, UnavailableError
 from bot.model.repro import Repro
 from bot.model.revision import Revision
@@ -57,7 +58,7 @@ class Reproduction:
             if not may_build and self._would_compile(build):
                 continue
             so_far = self.trials[start:]
-            ran_cleanly = [trial.repro for trial in most_telling(so_far) if trial.outcome.result.is_clean]
+            ran_cleanly = [trial.repro for trial in most_telling(so_far) if self._ran_cleanly(trial)]
             if any(trial.outcome.runs for trial in so_far) and not ran_cleanly:
                 return  # another variant would not get the repro any further
             self._search_build(build, ran_cleanly[:1], candidates)
@@ -75,10 +76,15 @@ class Reproduction:
             if not self.found:
                 self.search(revision, partial(iter, proposals), may_build=may_build)
 
+    def _ran_cleanly(self, trial: Trial) -> bool:
+        config = self.investigation.case.project.config
+        return trial.outcome.result.is_clean and not failed_to_compile(trial.repro, trial.outcome, config)
+
     def _search_the_thread(self, places: list[Located]) -> None:
         report = self.investigation.case.report
         for located in places:
-            if located.is_rival or self._is_still_needed(located.revision):
+            has_passed = any(trial.outcome.result is Result.PASSES for trial in self.trials)
+            if located.is_rival or (located.follows_a_pass and has_passed) or self._is_still_needed(located.revision):
                 self.search(self._with_python(located.revision), lambda: report.candidates)
             if self.found or self._met_a_fault():
                 return

@@ -209,8 +209,8 @@ def test_each_example_is_reproduced_with_the_config_that_init_proves(crashbot, t
 @pytest.mark.parametrize("rule", known_mends()["rules"], ids=lambda rule: rule["pattern"][:20])
 def test_each_rule_mends_its_own_sample(rule):
     mended = mend(Draft("Make", ("make",), tools=("cmake",)), [rule["sample"]], [rule["sample"]], []).draft
-    words = {*mended.tools, *mended.compiler_flags}
-    assert words >= {*rule.get("add_tools", ()), *rule.get("add_flags", ())}
+    words = {*mended.tools, *mended.compiler_flags, mended.build[0]}
+    assert words >= {*rule.get("add_tools", ()), *rule.get("add_flags", ()), *rule.get("first_lines", ())}
     assert words.isdisjoint([*rule.get("remove_tools", ()), *rule.get("remove_flags", ())])
 
 
@@ -315,3 +315,41 @@ def test_a_repro_links_at_a_commit_whose_library_had_another_name_and_gets_the_r
     (tmp_path / "issue.md").write_text(whole.replace("int main(void) { ring_grow(2000000000); }", with_input))
     found = crashbot("triage", tmp_path / "issue.md", "--git", repo.path, "--json", "--stop-after", "reported").json
     assert found["verdict"] == "reproduced", found["comment"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"ring.h": "static inline int ring_slot(int *slots) { return *slots; }\n"},
+        {
+            "ring.h": "int ring_slot(int *);\n",
+            "ring.c": "int ring_slot(int *slots) { return *slots; }\n",
+            "check.c": "int main(void) {}\n",
+            "Makefile": "ring.o: ring.c\n",
+        },
+    ],
+    ids=["only a header", "only objects"],
+)
+def test_a_library_that_its_users_compile_themselves_is_linked(crashbot, tmp_path, files):
+    repo = Repo(tmp_path / "ring")
+    commit = repo.commit("Start", files)
+    (tmp_path / "issue.md").write_text(f"Segfault\n\nAt commit {commit}:\n\n```c\nring_slot(NULL);\n```\n")
+    assert crashbot("init", repo.path, "--build", "--write", stdin=subprocess.DEVNULL).returncode == 0
+    found = crashbot("triage", tmp_path / "issue.md", "--git", repo.path, "--json", "--stop-after", "reported").json
+    assert found["verdict"] == "reproduced", found["comment"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "call"),
+    [("all: tohtml check\ncheck:\n\tfalse\n", "make -j$(nproc) tohtml "), ("all: tohtml\n\tfalse\n", "make -i ")],
+)
+def test_a_test_that_make_runs_by_default_does_not_stop_the_build(crashbot, tmp_path, rule, call):
+    Repo(tmp_path).commit("Start", {"Makefile": rule + "tohtml: tohtml.c\n", "tohtml.c": CONVERTER})
+    done = crashbot("init", tmp_path, "--build", stdin=subprocess.DEVNULL)
+    assert done.returncode == 0 and load_config(done.stdout).builds[0].source.startswith(call)
+
+
+def test_the_first_error_of_a_python_package_is_not_uvs_announcement_of_it(tmp_path):
+    lines = ["error: Failed to build `ring @ file:///src`", *["  Downloaded a crate"] * 40, "  error[E0554]: unstable"]
+    (tmp_path / "log").write_text("\n".join(lines))
+    assert first_error(tmp_path / "log")[-1] == lines[-1]

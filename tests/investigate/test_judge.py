@@ -111,3 +111,8 @@ TOOLS_TRACEBACK = INDEX_ERROR.replace("/work/repro.py", "/opt/env/bin/shelf")
 )
 def test_the_bare_word_crash_may_mean_a_tools_traceback(reported, output, result):
     assert Judge(reported, RepoConfig()).outcome(REPRO, 1, output, None).result == result
+
+
+def test_a_quoted_error_has_no_colour_codes():
+    outcome = Judge(SEGFAULT, RepoConfig()).outcome(REPRO, 1, "\x1b[1m\x1b[91merror: no rows\x1b[0m\n", None)
+    assert outcome.detail == "error: no rows"

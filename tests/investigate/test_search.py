@@ -132,6 +132,7 @@ def lacking(kind, subject):
         (script("use serde::de;\nfn main() {}", "a.rs", RUSTC), failing("error[E0432]: unresolved import `serde`"), TOOL, "compiled it with `--extern serde`"),
         (script("ring.Grow(3)\n", "a.go", "go run a.go"), failing("expected 'package'"), TOOL, "made a whole program of `a.go`"),
         (script("package main\nfunc TestA(t *T) {}\n", "a.go", "go run a.go"), failing("main is undeclared"), TOOL, "ran it with `go test`"),
+        (script('use "lib/z80.q"', "a.q", "quill a.q"), failing("can't open lib/z80.q"), replace(TOOL, project_file={"lib/z80.q": "x"}.get), "took `lib/z80.q` from the repository"),
         (script("let x = 1;", "a.rs", "rustc a.rs"), failing("error: expected item"), TOOL, "added a `main` to `a.rs`"),
     ],
 )  # fmt: skip
@@ -268,3 +269,18 @@ def test_a_reporters_name_for_one_build_of_the_program_is_no_guess(name, is_a_gu
     outcome = lacking(ProblemKind.COMMAND_NOT_STARTED, name)
     repaired = next(repairs_for(script("", "a.q", f"{name} a.q"), outcome, replace(TOOL, programs=("q2",))))
     assert (repaired.command, repaired.guessed) == ("q2 a.q", is_a_guess)
+
+
+def test_a_file_from_the_repository_cannot_prove_a_pass_or_lie_outside_the_folder():
+    tool = replace(TOOL, project_file=lambda path: "x")
+    (supplied,) = repairs_for(script("", "a.q", "quill a.q b.q"), failing("b.q: No such file"), tool)
+    assert supplied.partial
+    for path in ("../b.q", "/etc/b.q", "lib/../../b.q", "a.q/b.q"):
+        assert not list(repairs_for(script("", "a.q", f"quill {path}"), failing(f"{path}: No such file"), tool))
+
+
+def test_statements_of_go_below_its_functions_go_into_main():
+    fragment = "type Row struct{}\nfunc row() *shop.Row {\n\treturn nil\n}\n...\nGrow(row())\n"
+    repaired = next(repairs_for(script(fragment, "a.go", "go run a.go"), failing("undefined: shop"), TOOL))
+    whole = "package main type Row struct{} func row() *Row { return nil } func main() { Grow(row()) }"
+    assert repaired.files[0].content.split() == whole.split()

@@ -436,3 +436,23 @@ def test_a_block_under_which_the_crash_does_not_happen_comes_second():
         False,
         True,
     ]
+
+
+@pytest.mark.parametrize(
+    "session",
+    [
+        "$ fern\nFern 2.0\n| ?- grow(3).\nyes\n| ?- cut(3).\nSegmentation fault",
+        "$ rlwrap -n ./fern\nFern 2.0\n\n  grow(3).\n  cut(3).\nSegmentation fault",
+        "$ fern -q\ngrow(3).\ncut(3).\nSegmentation fault",
+    ],
+)
+def test_the_lines_between_a_programs_start_and_its_crash_may_have_been_typed(session):
+    guess = next(each for each in report(fenced(session), ONE_ENDING).candidates if each.files)
+    assert (files(guess), guess.guessed) == ({"repro.fern": "grow(3).\ncut(3).\n"}, True)
+    assert guess.command in ("fern < repro.fern", "fern -q < repro.fern")
+
+
+def test_any_text_above_a_crash_may_be_in_the_projects_own_language():
+    config = "run: {.fern: 'fern {file}', .txt: 'fern {file}'}"
+    (guess,) = report(fenced("2 2 grow cut 4\n\nSegmentation fault"), config).candidates
+    assert (files(guess), guess.guessed) == ({"repro.fern": "2 2 grow cut 4\n"}, True)

@@ -311,3 +311,14 @@ def test_an_unreachable_in_rusts_older_format_is_the_panic_of_the_newer_one():
     reported = read(f"# Panic\n\n```\nthread 'main' panicked at '{message}', src/rows.rs:10:5\n```").crash
     assert (reported.kind, reported.message) == ("panic", message)
     assert compare(reported, seen(panic(message))) is Match.SAME
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("byte index 9 is out of bounds of `abc`", "end byte index 9 is out of bounds for string of length 3"),
+        ("index 5 out of range for slice of length 3", "range end index 5 out of range for slice of length 3"),
+    ],
+)
+def test_a_panic_that_rust_has_reworded_is_the_same(old, new):
+    assert compare(seen(panic(old)), seen(panic(new, "src/rows.rs:14:5"))) is Match.SAME

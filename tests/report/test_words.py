@@ -178,6 +178,9 @@ def test_the_internal_error_of_the_compiler_that_builds_the_project_is_not():
         ("Fuzz crash on an empty list", CODE, "signal"),
         ("runtime error: index out of range [3] with length 3", CODE, "panic"),
         ("Assert in blur", CODE, "assertion"),
+        ("panic: what comes after a comma?", CODE, "panic"),
+        ("blur crashes", "The length is wrong, so it reads past the end." + CODE, "signal"),
+        ("Blur and empty lists", CODE + "```\nFatal error: Segmentation violation (bad address: 8)\n```", "segfault"),
         ("Blur and empty lists", CODE + "segmentation fault:11", "segfault"),
     ],
 )

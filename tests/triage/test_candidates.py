@@ -153,3 +153,26 @@ def test_no_text_goes_to_the_model_if_the_thread_reproduces_or_the_config_refuse
     refused = case_for(f"At commit {unfixed.reported}:\n{TRACE}", unfixed.repo.path, config=CONFIG + "use_model: false")
     assert triage(refused, bisect="all").verdict == "needs-info"
     assert model.prompts == []
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"], ids=["the last release", "a later one, which refuses the input"])
+def test_the_commit_of_the_reports_day_is_tried_where_the_named_version_may_not_be_the_reporters(
+    case_for, tmp_path, version
+):
+    repo = Repo(tmp_path / "tally")
+    repo.commit("Add tally", {"tally.c": projects.SOUND}, day="2024-01-01", tag="v1.0")
+    later = repo.commit("Tidy the colon check", {"tally.c": projects.CRASHING}, day="2024-05-01")
+    repo.commit("Refuse a bare word", {"tally.c": projects.REFUSING}, day="2024-09-01", tag="v2.0")
+    case = case_for(f"With tally {version}:\n\n" + projects.issue_body(), repo.path, config=CONFIG + "names: [tally]")
+    findings = triage(case, last_step="reported")
+    assert (findings.verdict, findings.reported.revision.id) == ("reproduced", later)
+    assert "did not show the crash" in render(findings, case.project)
+
+
+def test_no_variant_is_built_for_a_repro_that_does_not_compile(case_for, unfixed):
+    config = "builds: [{source: mkdir -p $PREFIX/lib}]\nrun: {.c: 'cc {file} -L$PREFIX/lib && ./a.out'}\n"
+    config += "variants: {asan: {CFLAGS: -fsanitize=address}}"
+    body = f"At commit {unfixed.reported} this segfaults:\n```c\nint main(void) {{ 1 1; }}\n```"
+    findings = triage(case_for(body, unfixed.repo.path, config=config), last_step="reported")
+    assert findings.verdict == "could-not-run"
+    assert {attempt.revision.variant for attempt in findings.attempts} == {None}

@@ -16,6 +16,7 @@ from config.errors import InputError
 MAKE = "make -j$(nproc)"
 _MAX_SUBFOLDERS = 3
 _OTHER_FOLDER = re.compile(r"(?i)test|example|sample|doc|bench|fuzz|third|3rd|vendor|extern|deps|contrib|binding|\A\.")
+_HEADER_GLOBS = ("*.h", "*.hpp", "src/*.h", "src/*.hpp", "include/*")
 _MAX_GUESSED_PROGRAMS = 10
 _GO_RUN_SECONDS = 180  # a repro may need parts of the standard library that are not compiled yet
 # Options for parts that no repro needs, such as FOO_BUILD_TESTS and --enable-docs.
@@ -53,6 +54,9 @@ def drafts_for(folder: Path) -> list[Draft]:
         for draft in _drafts_in(folder / name):
             build, install = _inside(name, draft.build), _inside(name, draft.install)
             drafts.append(replace(draft, build=build, install=install, subfolder=name))
+    if not drafts and any(chain.from_iterable(map(folder.glob, _HEADER_GLOBS))):
+        # Its install lines copy the headers, and compile any sources beside them.
+        return [Draft("no build system", ("true",), makes_its_build_file=True)]
     if not drafts:
         raise InputError(
             f"{folder}: found no project in any of {', '.join(_READERS)}; give the top folder of a checkout"
@@ -193,7 +197,8 @@ def _go(folder: Path, text: str) -> Iterator[Draft]:
             "export CGO_ENABLED=0 GOCACHE=$PREFIX/go-cache",
             *before_modules,
             "go mod vendor",
-            "go build fmt testing && GOBIN=$PREFIX/bin go install ./...",
+            "GOCACHE=$DOWNLOADS/go-std go build fmt testing && cp -r $DOWNLOADS/go-std/. $GOCACHE",
+            "GOBIN=$PREFIX/bin go install ./...",
         ),
         install=("mkdir -p $PREFIX/module && cp -r ./* $PREFIX/module",),
         makes_its_build_file=True,
@@ -264,11 +269,23 @@ def _make(folder: Path, text: str) -> Iterator[Draft]:
     if re.search(r"(?m)^prefix\s*[:?]?=", text):
         where = "prefix=$PREFIX"
     draft = Draft("Make", (f"{MAKE} {where}",), (f"make install {where}",))
+    if targets := _main_targets(text):
+        yield replace(draft, build=(f"{MAKE} {' '.join(targets)} {where}",))
     yield draft
     # The first target may only print help.
     for target in ("all", "linux", "build"):
         if re.search(rf"(?m)^(?:[\w$() -]+ )?{target}\b[\w ]*:", text):
             yield replace(draft, build=(f"{MAKE} {target} {where}",))
+
+
+def _main_targets(makefile: str) -> list[str]:
+    """List the targets of `all` that are no tests, docs or examples. The list is empty if it has none of those."""
+    rule = re.search(r"(?m)^all ?:([\w ./-]+)$", makefile)
+    targets = rule[1].split() if rule else []
+    main = [target for target in targets if not (_SIDE_PART.search(target) or target in ("check", "man"))]
+    if main == targets:
+        return []
+    return [target for target in main if not target.startswith("-")]
 
 
 def _rake(folder: Path, text: str) -> Iterator[Draft]:

@@ -20,6 +20,9 @@ _MISSING = re.compile(
     re.IGNORECASE,
 )
 _MISSING_MODULE = re.compile(r"No module named '(\w+)|invalid command '(\w+)'")
+# ring.c:3:9: error: unknown type name 'slot'
+_ERROR_IN_A_SOURCE = re.compile(r":\d{1,9}: (?:fatal )?error: |undefined reference")
+_CALL_OF_MAKE = re.compile(r"(?<![\w-])make\b(?! -i)")
 # The program that speaks, and the file that it speaks of, are not what is missing.
 _SPEAKER = re.compile(r"\A\W{0,20}(?:CMake Error.*|\S{1,200}: (?=.*: )|autoreconf: |\S{1,200}:\d+: )")
 
@@ -64,9 +67,18 @@ def _mends(draft: Draft, error: Sequence[str], log: Sequence[str], submodules: S
         if line.endswith(": command not found"):
             yield from _by_missing_name(draft, line, [])
     yield from _by_rules(draft, log, last_resort=True)
-    if any(line.startswith("make") and "***" in line for line in error):
+    if any(line.startswith("make") and "***" in line for line in log):
         serial = tuple(line.replace(MAKE, "make") for line in draft.build)
         yield Mend(replace(draft, build=serial), "one job at a time")
+        if not any(map(_ERROR_IN_A_SOURCE.search, error)):
+            yield Mend(_ignoring_errors(draft), "`make -i`, since the step that fails may be a test or a manual")
+
+
+def _ignoring_errors(draft: Draft) -> Draft:
+    def changed(lines: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(_CALL_OF_MAKE.sub("make -i", line) for line in lines)
+
+    return replace(draft, build=changed(draft.build), install=changed(draft.install))
 
 
 def _with_submodules(draft: Draft, paths: list[str]) -> Mend:
@@ -81,8 +93,10 @@ def _by_rules(draft: Draft, log: Sequence[str], *, last_resort: bool) -> Iterato
             continue
         tools = _changed(draft.tools, rule.get("remove_tools", []), rule.get("add_tools", []))
         flags = _changed(draft.compiler_flags, rule.get("remove_flags", []), rule.get("add_flags", []))
-        added = " ".join([*rule.get("add_tools", []), *rule.get("add_flags", [])])
-        yield Mend(replace(draft, tools=tools, compiler_flags=flags), added or f"no {rule['remove_flags'][0]}")
+        lines = [line for line in rule.get("first_lines", []) if line not in draft.build]
+        added = " ".join([*rule.get("add_tools", []), *rule.get("add_flags", []), *rule.get("first_lines", [])])
+        mended = replace(draft, tools=tools, compiler_flags=flags, build=(*lines, *draft.build))
+        yield Mend(mended, added or f"no {rule['remove_flags'][0]}")
 
 
 def _changed(words: tuple[str, ...], removed: list[str], added: list[str]) -> tuple[str, ...]:

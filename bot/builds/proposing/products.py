@@ -12,6 +12,7 @@ _INSTALLED_MARK = ".installed"
 _MAX_SURVEY_BYTES = 1 << 20
 _MAX_PROGRAMS = 12
 _HEADER_ENDINGS = (".h", ".hh", ".hpp", ".hxx")
+_SOURCE_ENDINGS = (".c", ".cc", ".cpp", ".cxx")
 _HEADER_FOLDERS = (".", "src", "lib")
 _LIBRARY = re.compile(r"\Alib[\w+.-]+\.(?:a|so(?:\.\d+)*)")
 _SIDE_PATH = re.compile(
@@ -56,10 +57,12 @@ def with_install_lines(draft: Draft, root: Path, tracked: list[str], name: str) 
         lines.append(f"ln -s a.out $PREFIX/bin/{shlex.quote(name)}")
     if not own_install_works or not any(root.glob("lib*/lib*")):
         lines += _copy_lines(made.libraries(), "lib")
-    if not own_install_works or not any(root.glob("include/*")):
-        is_library = made.libraries() or not (programs or installed_programs)
-        if is_library:
-            lines += _header_lines(tracked, draft.subfolder, made)
+    has_programs = bool(programs or installed_programs)
+    lacks_headers = not own_install_works or not any(root.glob("include/*"))
+    if lacks_headers and (made.libraries() or not has_programs):
+        lines += _header_lines(tracked, draft.subfolder, made)
+    if not has_programs and not made.libraries():
+        lines += _library_lines(tracked, name)
     return replace(draft, install=tuple(lines))
 
 
@@ -148,3 +151,16 @@ def _header_lines(tracked: list[str], subfolder: str, made: _Products) -> list[s
     if not sources:
         return []
     return [f"mkdir -p $PREFIX/include; cp -r {' '.join(dict.fromkeys(sources))} $PREFIX/include || true"]
+
+
+def _library_lines(tracked: list[str], name: str) -> list[str]:
+    """Return a line that makes a library of sources which the project expects its users to compile themselves."""
+    sources = [PurePosixPath(path) for path in tracked if path.endswith(_SOURCE_ENDINGS)]
+    own = [path for path in sources if str(path.parent) in _HEADER_FOLDERS and not _SIDE_PATH.search(path.name)]
+    if not own:
+        return []
+    globs = " ".join(dict.fromkeys(f"{path.parent}/*{path.suffix}" for path in own))
+    without_main = rf"$(grep -LE '\bmain ?\(|_MAIN\b' {globs} | grep -vi test)"
+    archive = f"$PREFIX/lib/{shlex.quote(f'lib{name}.a')}"
+    add = f"cc -c -I. -I$PREFIX/include $file -o $file.o && ar q {archive} $file.o || true"
+    return [f"mkdir -p $PREFIX/lib; for file in {without_main}; do {add}; done"]

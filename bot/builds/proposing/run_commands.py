@@ -16,6 +16,7 @@ _MAX_ENDINGS_KEPT = 3
 _MAX_SAMPLES = 8
 _MAX_SAMPLE_BYTES = 64 * 1024
 _SECONDS_FOR_A_SAMPLE = 3
+_TIMED_OUT = 124
 _NOT_STARTED = (126, 127)
 _SAMPLE_FOLDER = re.compile(
     r"(?:^|/)(?:t|\w{0,40}tests?\w{0,40}|spec|examples?|samples?|demos?|bench\w{0,20}|fixtures|corpus|regress\w{0,20}|scripts)/",
@@ -172,18 +173,19 @@ class InputFinder:
         name = f"input{ending}"
         script = _on_a_sample(command, name)
 
-        def passes(content: bytes) -> bool:
-            return self.session.run(script, {name: content}).status == 0
+        def status(content: bytes) -> int:
+            return self.session.run(script, {name: content}).status
 
         def output(content: bytes) -> str:
             return self.session.run(script, {name: content}).output
 
         contents = [sample.read_bytes() for sample in samples]
         reads_standard_input = command.endswith(_FROM_STANDARD_INPUT)
-        if not passes(_NONSENSE):
+        if status(_NONSENSE) != 0:
             if is_likely and not reads_standard_input:
                 contents.append(b"\n")
-            return any(map(passes, contents))
+            # A prompt that doesn't see the end of its input would run into the time limit with every sample.
+            return next((each for each in map(status, contents) if each in (0, _TIMED_OUT)), None) == 0
         if not is_likely:
             return False
         # It accepts anything, as a formatter may. Then it must at least look at the file.

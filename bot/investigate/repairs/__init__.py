@@ -2,7 +2,17 @@
 
 from collections.abc import Iterator
 
-from bot.investigate.repairs import c_family, command_line, go, prompt, python_imports, rust, sql, uncalled
+from bot.investigate.repairs import (
+    c_family,
+    command_line,
+    go,
+    project_files,
+    prompt,
+    python_imports,
+    rust,
+    sql,
+    uncalled,
+)
 from bot.investigate.repairs.installation import Installation
 from bot.model.outcome import Outcome
 from bot.model.repro import Repro
@@ -12,6 +22,7 @@ _REPAIRERS = (
     sql.repairs,
     command_line.repairs,
     c_family.repairs,
+    project_files.repairs,
     rust.repairs,
     go.repairs,
     uncalled.repairs,

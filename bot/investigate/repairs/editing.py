@@ -1,9 +1,14 @@
 """Small edits that repairs share."""
 
+import re
 from dataclasses import replace
 
 from bot.model.repro import Repair, Repro, ReproFile
 from bot.report.repro.python_files import echo_runner
+from bot.report.repro.source_code import open_brackets
+
+# ...
+_ELISION = re.compile(r"^[ \t]{0,80}(?:\.\.\.+|\N{HORIZONTAL ELLIPSIS});?[ \t]{0,80}$", re.MULTILINE)
 
 
 class WrappedInMain(Repair):
@@ -38,3 +43,25 @@ def with_command(repro: Repro, command: str, repair: Repair) -> Repro:
 def as_gamble(repro: Repro) -> Repro:
     """Mark a repair that may have changed what the repro does. A crash after it still counts, but a pass does not."""
     return replace(repro, partial=True)
+
+
+def without_elisions(source: str) -> str:
+    """Empty the lines on which only dots stand for code that was left out. The reader has marked such a repro."""
+    return _ELISION.sub("", source)
+
+
+def split_after_functions(source: str, function_start: re.Pattern[str]) -> tuple[str, str]:
+    """Split code with braces after its last top-level function. What follows is meant to stand in `main`."""
+    lines = source.splitlines(keepends=True)
+    depth = end = 0
+    is_in_function = False
+    for number, line in enumerate(lines, 1):
+        if depth == 0 and function_start.match(line):
+            is_in_function = True
+        depth += open_brackets(line)
+        code = line.partition("//")[0].rstrip()
+        if depth == 0 and code.endswith(("}", ";")):
+            if is_in_function and code.endswith("}"):
+                end = number
+            is_in_function = False
+    return "".join(lines[:end]), "".join(lines[end:])

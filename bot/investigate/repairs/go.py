@@ -3,7 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from bot.investigate.repairs.editing import files_ending_in, with_command, with_content
+from bot.investigate.repairs.editing import (
+    files_ending_in,
+    split_after_functions,
+    with_command,
+    with_content,
+    without_elisions,
+)
 from bot.investigate.repairs.installation import Installation
 from bot.model.outcome import Outcome, Result
 from bot.model.repro import Repair, Repro
@@ -17,12 +23,19 @@ _IMPORTED_NAME = re.compile(r'(?:^|[ \t(])(?!import )(\w{1,80}) "|\b(\w{1,80})(?
 # func main() {
 _FUNCTION = re.compile(r"^func ", re.MULTILINE)
 _MAIN = re.compile(r"^func main\(", re.MULTILINE)
+# func grow() {
+_PLAIN_FUNCTION = re.compile(r"^func (?!init\()(\w{1,80})\(\) ", re.MULTILINE)
+# type Ring struct {
+_DEFINED_NAME = re.compile(r"^(?:type|func) ([A-Z]\w{0,80})", re.MULTILINE)
+_MAX_DEFINED_NAMES = 50
 # func TestGrow(t *testing.T) {
 _TEST = re.compile(r"^func Test\w*\(", re.MULTILINE)
 # fmt.Println(
 _QUALIFIER = re.compile(r"(?<![\w.\"/])([a-z]\w{0,40})\.[A-Z]")
 # repro/main.go:5:2: undefined: Grow
 _UNDEFINED_EXPORT = re.compile(r"undefined: [A-Z]")
+# repro/main.go:5:2: undefined: models
+_UNDEFINED_PACKAGE = re.compile(r"undefined: ([a-z]\w{0,80})")
 # repro/main.go:5:2: declared and not used: size
 _UNUSED = re.compile(r"declared and not used: (\w+)")
 _THE_PROJECT = "."  # the name under which `Installation.go_packages` lists the module's top package
@@ -59,9 +72,14 @@ def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Itera
 
 def _whole_program(source: str, error: str, packages: Mapping[str, str]) -> str:
     imports = _IMPORT.findall(source)
-    code = _IMPORT.sub("", _PACKAGE.sub("", source))
-    if not _FUNCTION.search(code):
-        code = f"func main() {{\n{code}}}\n"
+    code = without_elisions(_IMPORT.sub("", _PACKAGE.sub("", source)))
+    if not _MAIN.search(code) and not _TEST.search(code):
+        functions, statements = split_after_functions(code, _FUNCTION)
+        calls = [f"{name}()\n" for name in _PLAIN_FUNCTION.findall(functions) if code.count(f"{name}(") == 1]
+        code = f"{functions}\nfunc main() {{\n{statements}\n{''.join(calls)}}}\n"
+    for package in _UNDEFINED_PACKAGE.findall(error):
+        # The reporter has copied the definitions out of a package of their own.
+        code = _without_qualifier(package, code)
     if unused := _UNUSED.findall(error):
         # The compiler refuses a variable that is only assigned, and a fragment's last line often leaves one.
         body, brace, rest = code.rpartition("}")
@@ -73,6 +91,12 @@ def _whole_program(source: str, error: str, packages: Mapping[str, str]) -> str:
     if _UNDEFINED_EXPORT.search(error) and _THE_PROJECT in packages:  # it was written inside the project's package
         imports.append(f'import . "{packages[_THE_PROJECT]}"\n')
     return "".join(["package main\n", *dict.fromkeys(imports), code])
+
+
+def _without_qualifier(package: str, code: str) -> str:
+    for name in _DEFINED_NAME.findall(code)[:_MAX_DEFINED_NAMES]:
+        code = code.replace(f"{package}.{name}", name)
+    return code
 
 
 def _is_a_variable(name: str, code: str) -> bool:

@@ -17,3 +17,6 @@ class Installation:
     requirement_for: Callable[[str], str | None] = lambda _: None  # the allowed package that provides a module
     # Maps the name of each Go package that a repro can import to its path, and "." to that of the module's top one.
     go_packages: Callable[[], dict[str, str]] = dict
+    header_outline: Callable[[], str] = str  # the lines that include or open a namespace, each after its header's path
+    # Gives the repository's one file that a path can mean, as it was at the build's commit.
+    project_file: Callable[[str], str | None] = lambda _: None

@@ -31,8 +31,8 @@ class ThreadText:
     has_code: bool  # the first post holds code or a command
 
     def title_has(self, rule: str) -> bool:
-        """Tell whether a rule is found in the title."""
-        return _has(rule, self.title)
+        """Tell whether a rule is found in the title. A message that it quotes is not the reporter's own wording."""
+        return _has(rule, RULES["quoted_message"].sub(r"\1", self.title))
 
     @property
     def shows_code(self) -> bool:
@@ -59,7 +59,9 @@ def reported_crash(text: ThreadText, found: Occurrence | None, project: Identity
         return found.crash
     if text.is_a_wish or text.title_has("question") or text.title_has("build_failure"):
         return None
-    if _has("wrong_result", f"{text.title}\n{text.prose[:MAX_PROSE]}"):
+    # Below a title that names a crash, a wrong value is more likely its cause.
+    tells_of_a_wrong_result = _has("wrong_result", text.prose[:MAX_PROSE]) and not names_a_crash(text.title)
+    if text.title_has("wrong_result") or tells_of_a_wrong_result:
         return None
     return _from_words(text, found)
 

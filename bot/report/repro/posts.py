@@ -209,6 +209,7 @@ class _PostReader:
     def _read_shell(self, lines: Sequence[str], start: int) -> None:
         transcript = read_transcript(lines, start, self.crash_lines, self.project)
         self.found.blocks += transcript.blocks
+        self.found.scraps += transcript.scraps[: max(MAX_SCRAPS - len(self.found.scraps), 0)]
         self.found.commands += [replace(command, lead=command.lead or self.lead) for command in transcript.commands]
         self.found.shell_blocks |= transcript.shell_blocks
         self.found.source_lines |= transcript.source_lines
@@ -269,7 +270,10 @@ class _PostReader:
             return
         is_above_a_command = bool(below) and not is_output(below[0]) and self._is_a_command(below[0])
         is_introduced = not below and RULES["introduces_lines"].search(self.lead)
-        may_be_code = is_above_a_command or is_introduced or RULES["code_like"].match(block.content.partition("\n")[0])
+        # Any text may be a program in the project's own language.
+        is_above_output = bool(below and self.project.config.input_endings)
+        looks_like_code = RULES["code_like"].match(block.content.partition("\n")[0])
+        may_be_code = is_above_a_command or is_introduced or is_above_output or looks_like_code
         if may_be_code and len(self.found.scraps) < MAX_SCRAPS:
             self.found.scraps.append(replace(block, lead=self.lead, heading=self.heading))
 

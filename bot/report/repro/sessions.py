@@ -12,6 +12,7 @@ from bot.report.rules import Rules
 RULES = Rules("repro/sessions")
 
 MAX_BANNER = 30  # lines of commands and greetings before an unknown prompt
+MAX_ANSWER = 3  # lines that a program prints between the last prompt and its crash
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,16 @@ def find_session(lines: Sequence[str], project: Identity, *, is_tagged: bool) ->
             typed = _typed(lines[start:], prompt, RULES["any_continuation"])
             return Session(start, typed, looks_like(typed))
     return None
+
+
+def typed_at_any_prompt(lines: Sequence[str]) -> list[str]:
+    """Guess what was typed: the lines that begin as the last one does, and then all, since a prompt survives errors."""
+    filled = [line for line in lines if line.strip()]
+    prompts = filter(None, map(RULES["odd_prompt"].match, reversed(filled[-MAX_ANSWER:])))
+    prompt = next((found[0] for found in prompts), "")
+    prompted = [line for line in filled if line.startswith(prompt)]
+    guesses = ("".join(f"{line.removeprefix(prompt)}\n" for line in each) for each in (prompted, filled))
+    return list(filter(None, dict.fromkeys(guesses)))
 
 
 def _language_at(line: str) -> str | None:

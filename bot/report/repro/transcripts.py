@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from bot.report.identity import Identity
+from bot.report.repro import repairs
 from bot.report.repro.contents import Block, Command, PostContents
 from bot.report.repro.encoded import decoded
 from bot.report.repro.languages import ending_of, looks_like
@@ -14,8 +15,10 @@ from bot.report.repro.lines import (
     is_command,
     is_output,
     is_shell_statement,
+    program_of,
     without_numbers,
 )
+from bot.report.repro.sessions import typed_at_any_prompt
 from bot.report.repro.shell import MAX_SHELL, is_complete
 from bot.report.rules import Rules
 
@@ -54,6 +57,7 @@ class _TranscriptReader:
             if text:
                 self._add_command(self._take_files(self._continued(text)), first)
             elif self._shows_a_crash(first):
+                self._keep_what_may_be_typed(first)
                 self._mark_crashed()
         if self.found.commands and not self.has_prompts:
             self.found.shell_blocks[self.start] = "\n".join(self.lines).strip("\n") + "\n"
@@ -85,6 +89,17 @@ class _TranscriptReader:
                 lead = remark[1]
             command = Command(text, self.start + first, self.start, lead, after_unread=self.has_unread)
             self.found.commands.append(command)
+
+    def _keep_what_may_be_typed(self, crash: int) -> None:
+        """Keep the lines between the crash and a program that was given no input, since it may have a prompt."""
+        if not self.found.commands or self.found.commands[-1].crashed:
+            return
+        command = self.found.commands[-1]
+        *launcher, program = [word for word in command.text.split() if not word.startswith("-")] or [""]
+        if len(launcher) <= 1 and self.project.is_program(program_of(program)):
+            for typed in typed_at_any_prompt(self.lines[command.line - self.start + 1 : crash]):
+                made = (repairs.TookTypedLines(),)
+                self.found.scraps.append(Block(typed, None, line=command.line, is_session=True, repairs=made))
 
     def _mark_crashed(self) -> None:
         if self.found.commands and not self.found.commands[-1].crashed:

@@ -19,13 +19,19 @@ def clean(text: str) -> str:
     if text.count("\n") > MAX_LINES:
         lines = text.split("\n")
         text = "\n".join([*lines[: MAX_LINES // 2], "[...]", *lines[-MAX_LINES // 2 :]])
+    text = without_colours(text)
+    if text.isascii():
+        return text
+    return _with_plain_characters(text)
+
+
+def without_colours(text: str) -> str:
+    """Return the text without a terminal's colour codes."""
     if any(start in text for start in RULES.table["colour_starts"]):
         text = RULES["colour"].sub("", text)
     if "[0m" in text:  # the escape character itself was lost in the paste
         text = RULES["bare_colour"].sub("", text)
-    if text.isascii():
-        return text
-    return _with_plain_characters(text)
+    return text
 
 
 def _with_plain_characters(text: str) -> str:
