@@ -15,7 +15,7 @@ from bot.model.outcome import Result
 from bot.model.problems import ProblemKind, UnavailableError
 from bot.model.repro import Repro
 from bot.model.revision import Revision
-from bot.triage import language_model, repository_tests
+from bot.triage import input_readers, language_model, repository_tests
 from bot.triage.inspection import has_only_ubsan, variant_like_the_reporters
 from bot.triage.investigation import Investigation
 
@@ -81,13 +81,16 @@ class Reproduction:
         return trial.outcome.result.is_clean and not failed_to_compile(trial.repro, trial.outcome, config)
 
     def _search_the_thread(self, places: list[Located]) -> None:
-        report = self.investigation.case.report
         for located in places:
             has_passed = any(trial.outcome.result is Result.PASSES for trial in self.trials)
             if located.is_rival or (located.follows_a_pass and has_passed) or self._is_still_needed(located.revision):
-                self.search(self._with_python(located.revision), lambda: report.candidates)
+                self.search(self._with_python(located.revision), partial(self._threads_candidates, located.revision))
             if self.found or self._met_a_fault():
                 return
+
+    def _threads_candidates(self, revision: Revision) -> Iterator[Repro]:
+        yield from self.investigation.case.report.candidates
+        yield from input_readers.candidates(self.investigation, revision)
 
     def _is_still_needed(self, revision: Revision) -> bool:
         """A further revision is tried if none has run, or if it is another package, which may have the program."""

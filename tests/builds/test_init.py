@@ -176,6 +176,8 @@ FRAGMENTS = {
     "rust-crate": [
         'let size = "0".parse::<u32>()?;\nslot(3, size)',
         "let sizes: HashSet<u32> = HashSet::new();\nring::slot(3, sizes.len() as u32);",
+        "#![no_main]\nuse libfuzzer_sys::fuzz_target;\nfuzz_target!(|text: &str| {\n"
+        "    ring::slot(3, text.trim().parse().unwrap_or(1));\n});\n```\n\nThe input file:\n\n```\n0",
         "use super::*;\n\n#[test]\nfn empty() {\n    slot(3, 0);\n}",
     ],
 }

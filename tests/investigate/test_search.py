@@ -123,6 +123,7 @@ def lacking(kind, subject):
         (script("", "a.q", "quill-3.1 a.q"), lacking(ProblemKind.COMMAND_NOT_STARTED, "quill-3.1"), TOOL, "changed `quill-3.1` to `quill`"),
         (script("", "a.q", "quill --optimise a.q"), failing("unknown option '--optimise'. Did you mean '--optimize'?"), TOOL, "changed `--optimise` to `--optimize`"),
         (script("", "a.q", "quill --gpu a.q"), failing("error: unrecognized argument: --gpu"), TOOL, "dropped `--gpu`, which this build does not know"),
+        (script("", "a.q", "quill -g a.q"), failing("error: option '-g' is unknown."), TOOL, "dropped `-g`, which this build does not know"),
         (script("SELECT 1;", "a.sql", "shelf < a.sql"), lacking(ProblemKind.COMMAND_NOT_STARTED, "shelf"), LIBRARY, "ran the SQL through the `shelf` module"),
         (script("auto f(auto x);", "a.cpp", "c++ -c a.cpp"), failing("a.cpp:1:8: error: 'auto' not allowed"), TOOL, "compiled it with `-std=c++20`"),
         (script("std::string s;", "a.cpp", "c++ -c a.cpp"), failing("error: 'string' does not name a type"), TOOL, "added the missing includes to `a.cpp`"),

@@ -178,6 +178,7 @@ def test_the_internal_error_of_the_compiler_that_builds_the_project_is_not():
         ("Fuzz crash on an empty list", CODE, "signal"),
         ("runtime error: index out of range [3] with length 3", CODE, "panic"),
         ("Assert in blur", CODE, "assertion"),
+        ("Results of fuzzing blur", "It found some panics. The minimized case:\n```\nxn--\n```", "panic"),
         ("panic: what comes after a comma?", CODE, "panic"),
         ("blur crashes", "The length is wrong, so it reads past the end." + CODE, "signal"),
         ("Blur and empty lists", CODE + "```\nFatal error: Segmentation violation (bad address: 8)\n```", "segfault"),

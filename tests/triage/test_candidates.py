@@ -176,3 +176,21 @@ def test_no_variant_is_built_for_a_repro_that_does_not_compile(case_for, unfixed
     findings = triage(case_for(body, unfixed.repo.path, config=config), last_step="reported")
     assert findings.verdict == "could-not-run"
     assert {attempt.revision.variant for attempt in findings.attempts} == {None}
+
+
+def test_an_input_for_a_library_goes_to_the_harness_that_calls_the_traces_function(case_for, tmp_path):
+    def harness(call):
+        return f'#include "../cell.h"\nint LLVMFuzzerTestOneInput(const char *data, long size) {{ return {call}; }}\n'
+
+    repo = Repo(tmp_path / "cell")
+    header = "static int cell_parse(const char *text) {\n    return text[0] == '[' ? *(volatile int *)0 : 0;\n}\n"
+    others = {f"fuzz/a{number}.c": harness("0") for number in range(4)}
+    commit = repo.commit("Add", {"cell.h": header, "fuzz/parse.c": harness("cell_parse(data)"), **others})
+    config = "builds: [{source: mkdir $PREFIX/include && cp cell.h $PREFIX/include}]\n"
+    config += "run: {.c: 'cc -g {file} -I$PREFIX/include -o repro && ./repro'}"
+    trace = "Program received signal SIGSEGV, Segmentation fault.\n#0  0x0000555555555149 in cell_parse () at cell.h:2"
+    body = f"At commit {commit}, with this input:\n```json\n[1,\n```\n\n```\n{trace}\n```"
+    case = case_for(body, repo.path, config=config)
+    findings = triage(case, last_step="reported")
+    assert findings.verdict == "reproduced"
+    assert "gave the input to the project's `fuzz/parse.c`" in render(findings, case.project)

@@ -66,6 +66,7 @@ def library_commands(root: Path, dependencies: list[str], *, is_cpp: bool) -> di
     words = ["-g $COMPILER_FLAGS {file} -I$PREFIX/include"]
     # Reporters write both <ring.h> and <ring/ring.h>. These folders come last, so that they hide no system header.
     words += [f"-idirafter $PREFIX/include/{shlex.quote(path.name)}" for path in sorted(root.glob("include/*/"))]
+    words.append("-idirafter .")  # for a header that is not installed, and is taken from the repository
     words += _link_words(root, dependencies)
     link = " ".join([*words, "-o repro && ./repro"])
     if is_cpp:

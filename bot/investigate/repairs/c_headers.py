@@ -29,12 +29,22 @@ def preambles(source: str, installation: Installation, *, is_cpp: bool) -> list[
     if is_cpp:
         standard += _CPP_HEADERS.split()
         namespaces = _namespaces(installation)
+    included = [header for header in installation.headers if _includes(source, header)]
+    choices = _choices(installation, is_cpp=is_cpp)
+    if included:
+        # The source may define a macro before its own include, which must then stay the first.
+        choices = [[], [header for header in choices[0] if header not in included]]
     found = []
-    for own in _choices(installation, is_cpp=is_cpp):
+    for own in choices:
         lines = [f"#include <{header}>\n" for header in (*standard, *own)]
         lines += [f"namespace {name} {{}} using namespace {name};\n" for name in namespaces]
         found.append("".join(line for line in lines if line not in source))
     return list(dict.fromkeys(found))
+
+
+def _includes(source: str, header: str) -> bool:
+    name = PurePosixPath(header).name
+    return f'{name}"' in source or f"{name}>" in source
 
 
 def _namespaces(installation: Installation) -> list[str]:

@@ -19,9 +19,11 @@ _BUILD_SUFFIX = re.compile(
     r"|debug|dbg|dev|release|trunk|master|main|nightly|latest|new|old)){0,3}"
 )
 # error: unexpected argument '--fixes' found
+# error: option '--fixes' is unknown
 _REFUSAL = re.compile(
     r"(?:unknown|unrecogni[sz]ed|unexpected|invalid|unsupported|no such|illegal) "
-    r"(?:command.line )?(?:argument|option|flag|subcommand|command)s?\b(.{0,200})",
+    r"(?:command.line )?(?:argument|option|flag|subcommand|command)s?\b(.{0,200})"
+    r"|(?:argument|option|flag) (\S{1,80}) (?:is |was )?(?:unknown|unrecogni[sz]ed|not recogni[sz]ed|not supported)",
     re.IGNORECASE,
 )
 # Did you mean '--fix'?
@@ -82,7 +84,7 @@ def _with_known_flag(repro: Repro, error: str) -> Iterator[Repro]:
     if refusal is None:
         return
     words = (repro.command or "").split()
-    terms = {term.partition("=")[0].lstrip("-") for term in _TERM.findall(refusal[1])[:2]}
+    terms = {term.partition("=")[0].lstrip("-") for term in _TERM.findall(refusal[1] or refusal[2] or "")[:2]}
     refused = next((word for word in words[1:] if word.partition("=")[0].lstrip("-") in terms), None)
     if refused is None:
         return

@@ -1,9 +1,8 @@
-"""Supplies a file that the repro names and the thread doesn't show, because it is in the project's repository."""
+"""Supplies a file that the repro needs and the thread doesn't show, because it is in the project's repository."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import PurePosixPath
 
 from bot.investigate.repairs.editing import as_gamble
@@ -18,8 +17,10 @@ _ABSENCE = re.compile(
     r"|(?:can(?:not|'t)|could ?n[o']t|unable to|failed to) (?:open|read|find|load)",
     re.IGNORECASE,
 )
-# examples/ring.txt
-_RELATIVE_PATH = re.compile(r"(?<![\w./+-])(?:\./)?((?:\w[\w.+-]{0,80}/){0,8}\w[\w.+-]{0,80}\.[A-Za-z]\w{0,9})\b")
+# examples/ring.txt, but not the place of the error, as in ring.c:3
+_RELATIVE_PATH = re.compile(
+    r"(?<![\w./+-])(?:\./)?((?:\w[\w.+-]{0,80}/){0,8}\w[\w.+-]{0,80}\.[A-Za-z]\w{0,9})\b(?!:\d)"
+)
 
 
 class TookProjectFile(Repair):
@@ -30,11 +31,10 @@ class TookProjectFile(Repair):
 
 def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Iterator[Repro]:
     """Yield the repro with a file whose absence its error tells of. The reporter's own file may be a namesake."""
-    if outcome.result is not Result.FAILS or not _ABSENCE.search(outcome.detail):
+    if outcome.result is not Result.FAILS:
         return
-    text = "\n".join([repro.command or "", *(file.content for file in repro.files)])
-    named = (path for path in dict.fromkeys(_RELATIVE_PATH.findall(outcome.detail)) if path in text)
-    for path in islice(named, _PATHS_TRIED):
+    complaints = "\n".join(filter(_ABSENCE.search, outcome.detail.splitlines()))
+    for path in list(dict.fromkeys(_RELATIVE_PATH.findall(complaints)))[:_PATHS_TRIED]:
         is_taken = any(str(name) in repro.contents for name in (path, *PurePosixPath(path).parents))
         if not is_taken and (content := installation.project_file(path)):
             supplied = replace(repro, files=(*repro.files, ReproFile(path, content)))

@@ -42,6 +42,27 @@ fn main() {
     std::process::exit(run().is_err() as i32);
 }
 """
+# use libfuzzer_sys::fuzz_target;
+_LIBFUZZER = re.compile(
+    r"#!\[.{0,200}\]|(?:#\[macro_use\]\s{1,9})?(?:extern crate|use) libfuzzer_sys.{0,200};|libfuzzer_sys::"
+)
+_FUZZ_TARGET = """\
+macro_rules! fuzz_target {
+    (|$text:ident: &str| $($body:tt)*) => {
+        fuzz_target!(|data| { let $text: &str = &String::from_utf8_lossy(data); $($body)* });
+    };
+    (|$text:ident: String| $($body:tt)*) => {
+        fuzz_target!(|data| { let $text = String::from_utf8_lossy(data).into_owned(); $($body)* });
+    };
+    (|$data:ident $(: &[u8])?| $($body:tt)*) => {
+        fn main() {
+            let Some(Ok(input)) = std::env::args().nth(1).map(std::fs::read) else { std::process::exit(2) };
+            let $data: &[u8] = &input;
+            $($body)*;
+        }
+    };
+}
+"""
 
 
 class AddedImports(Repair):
@@ -80,6 +101,8 @@ def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Itera
 
 
 def _with_main(source: str) -> str:
+    if "fuzz_target!" in source:
+        return _FUZZ_TARGET + _LIBFUZZER.sub("", source)
     if tests := _TEST.findall(source):
         calls = "".join(f"    {name}();\n" for name in tests)
         return f"{source.replace('#[test]', '')}\nfn main() {{\n{calls}}}\n"
