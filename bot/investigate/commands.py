@@ -14,6 +14,7 @@ from bot.investigate.repairs.python_syntax import parse
 from bot.model.outcome import Outcome
 from bot.model.repro import Repair, Repro, ReproFile
 from bot.report.repro.data_files import files_made, reads_its_argument
+from bot.report.repro.languages import are_kin, looks_like
 from bot.report.repro.python_files import echo_runner
 from bot.report.repro.repairs import PassedFile
 from bot.report.repro.source_code import imported_modules
@@ -50,7 +51,7 @@ def commands_for(candidate: Repro, installation: Installation) -> Iterator[Repro
         yield from _with_the_file_passed_otherwise(candidate)
     elif _run_entry(candidate, installation.config):
         yield configured
-        if not candidate.guessed:
+        if not candidate.guessed and not _is_linked_to_the_project(candidate, installation.config):
             # The config says how such a file is run. Any other way may hide an error, as a prompt does.
             yield from map(as_gamble, _by_project(candidate, installation))
     elif _imports_the_project(candidate, installation):
@@ -164,6 +165,12 @@ def _under_other_endings(candidate: Repro, config: RepoConfig) -> Iterator[Repro
 def _imports_the_project(repro: Repro, installation: Installation) -> bool:
     source = "\n".join(file.content for file in files_ending_in(repro, ".py"))
     return not set(imported_modules(source)).isdisjoint(installation.modules)
+
+
+def _is_linked_to_the_project(repro: Repro, config: RepoConfig) -> bool:
+    """Tell whether the main file is code of the kind that the config compiles, and so no input for a program."""
+    language = looks_like(repro.files[0].content)
+    return any(are_kin(language, ending) for ending in config.run if ending not in config.input_endings)
 
 
 def _main_program(installation: Installation) -> str | None:

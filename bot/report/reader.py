@@ -91,7 +91,7 @@ def read_report(
     attachments = _sort_attachments([file for files in fetched.values() for file in files], project)
 
     found = _best_occurrence(title, [*posts, *attachments.logs], project)
-    crash = reported_crash(_thread_text(title, posts), found, project)
+    crash = reported_crash(_thread_text(title, posts, config), found, project)
     if crash is None and assume_crash:
         crash = found.crash if found else Crash("signal", format=PROSE)
 
@@ -204,7 +204,7 @@ def _occurrences_in(lines: Sequence[str], project: Identity) -> list[Occurrence]
     return find_occurrences(log, find_clues(log), project)
 
 
-def _thread_text(title: str, posts: Sequence[_Post]) -> ThreadText:
+def _thread_text(title: str, posts: Sequence[_Post], config: RepoConfig) -> ThreadText:
     first, *replies = posts
     return ThreadText(
         title=title,
@@ -213,6 +213,7 @@ def _thread_text(title: str, posts: Sequence[_Post]) -> ThreadText:
         replies="\n".join(reply.prose for reply in replies),
         replies_with_code="\n".join(reply.prose for reply in replies if reply.has_code),
         has_code=first.has_code,
+        is_about_a_library=bool(config.run) and not config.input_endings,
     )
 
 

@@ -193,6 +193,7 @@ def test_each_example_is_reproduced_with_the_config_that_init_proves(crashbot, t
     files = {str(path.relative_to(folder)): path.read_text() for path in folder.rglob("*") if path.is_file()}
     if "go.mod" in files:
         repo.commit("Start before modules", {"ring.go": files["ring.go"]}, day="2024-06-01")
+        files["test/data/data.go"] = "package main\n"  # it has no `main`, so it can't be installed
     repo.commit("Add the ring", files, day="2026-01-05")
     done = crashbot("init", repo.path, "--build", "--write", stdin=subprocess.DEVNULL)
     assert done.returncode == 0, done.stderr
@@ -355,3 +356,8 @@ def test_the_first_error_of_a_python_package_is_not_uvs_announcement_of_it(tmp_p
     lines = ["error: Failed to build `ring @ file:///src`", *["  Downloaded a crate"] * 40, "  error[E0554]: unstable"]
     (tmp_path / "log").write_text("\n".join(lines))
     assert first_error(tmp_path / "log")[-1] == lines[-1]
+
+
+def test_an_option_that_depends_on_another_is_switched_off_too(tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text('cmake_dependent_option(RING_EXAMPLES "Examples" ON "IS_TOP" OFF)\n')
+    assert "-DRING_EXAMPLES=OFF" in propose(tmp_path)["builds"][0]["source"]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from bot.investigate.commands import commands_for
 from bot.investigate.repairs import repairs_for
 from bot.investigate.repairs.installation import Installation
 from bot.model.outcome import Outcome, Result
@@ -48,3 +49,19 @@ def test_each_outer_header_is_also_tried_alone():
         each.files[0].content for each in repairs_for(Repro((ReproFile("a.c", "f();"),), "cc a.c"), FAILS, library)
     ]
     assert ["<broken.h>" in source for source in sources if "<wheel.h>" in source] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "error", ["a.c:1:16: error: expected ';' before 'int'", "a.c:3:1: error: expected ',' or ';' before 'int'"]
+)
+def test_a_lost_semicolon_is_put_back(error):
+    posted = Repro((ReproFile("a.c", "typedef int i32\n\nint main() {}\n"),), "cc a.c")
+    repaired = next(repairs_for(posted, Outcome(Result.FAILS, 1, detail=error), LIBRARY))
+    assert repaired.files[0].content == "typedef int i32;\n\nint main() {}\n"
+
+
+def test_code_that_is_linked_to_a_library_is_not_given_to_its_programs():
+    config = load_config("run: {.c: 'cc {file} -L$PREFIX/lib'}")
+    posted = Repro((ReproFile("a.c", "#include <wheel.h>\n"),))
+    runs = commands_for(posted, Installation(config, ("wheel-info",)))
+    assert [run.command for run in runs] == ["cc a.c -L$PREFIX/lib"]

@@ -456,3 +456,9 @@ def test_any_text_above_a_crash_may_be_in_the_projects_own_language():
     config = "run: {.fern: 'fern {file}', .txt: 'fern {file}'}"
     (guess,) = report(fenced("2 2 grow cut 4\n\nSegmentation fault"), config).candidates
     assert (files(guess), guess.guessed) == ({"repro.fern": "2 2 grow cut 4\n"}, True)
+
+
+def test_a_block_that_is_tagged_as_c_is_also_compiled_as_cpp():
+    config = "run: {.c: 'cc {file} -L$PREFIX/lib', .cpp: 'c++ {file} -L$PREFIX/lib'}"
+    candidates = report(fenced("int main() { fern::grow(); }", "c"), config).candidates
+    assert [each.files[0].name for each in candidates] == ["repro.c", "repro.cpp"]

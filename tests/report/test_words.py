@@ -2,6 +2,9 @@
 
 import pytest
 
+from bot.report.reader import read_report
+from bot.report.text.saved_thread import split_thread
+from config.loading import load_config
 from tests.report.fixtures import read
 
 CODE = "\n```python\nimport numkit\nnumkit.blur([])\n```\n"
@@ -178,6 +181,7 @@ def test_the_internal_error_of_the_compiler_that_builds_the_project_is_not():
         ("Fuzz crash on an empty list", CODE, "signal"),
         ("runtime error: index out of range [3] with length 3", CODE, "panic"),
         ("Assert in blur", CODE, "assertion"),
+        ("Infinite recursion in blur", CODE, "stack-overflow"),
         ("Results of fuzzing blur", "It found some panics. The minimized case:\n```\nxn--\n```", "panic"),
         ("panic: what comes after a comma?", CODE, "panic"),
         ("blur crashes", "The length is wrong, so it reads past the end." + CODE, "signal"),
@@ -187,3 +191,10 @@ def test_the_internal_error_of_the_compiler_that_builds_the_project_is_not():
 )
 def test_terse_words_for_a_crash(title, body, kind):
     assert kind_of(title, body) == kind
+
+
+@pytest.mark.parametrize(("run", "is_crash"), [("rustc {file} -L$PREFIX/lib", True), ("lint {file}", False)])
+def test_a_panic_in_words_is_the_projects_only_if_the_code_calls_it(run, is_crash):
+    text = "# A large scale\n\nWith this scale, printing will panic.\n```rust\nlet x = Dec::new(1, MIN);\n```\n"
+    config = load_config(f"run: {{.rs: '{run}'}}")
+    assert read_report(split_thread(text), config, "acme/dec").is_crash == is_crash

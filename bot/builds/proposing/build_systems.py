@@ -26,7 +26,7 @@ _SIDE_PART = re.compile(
 )
 _NEGATION = re.compile(r"(?:^|[_-])(?:no|disable|skip|without)[_-]", re.IGNORECASE)
 _ASSERTIONS = re.compile(r"(?:^|[_-])assert(?:s|ions?)?$", re.IGNORECASE)
-_CMAKE_OPTION = re.compile(r"\boption\s*\(\s*(\w+)", re.IGNORECASE)
+_CMAKE_OPTION = re.compile(r"(?:\b|_)option\s*\(\s*(\w+)", re.IGNORECASE)
 _MESON_OPTION = re.compile(r"\boption\s*\(\s*'([\w-]+)'\s*,\s*type\s*:\s*'(boolean|feature)'")
 _AUTOCONF_OPTION = re.compile(r"AC_ARG_ENABLE\(\s*\[?([\w-]+)")
 # For each back end of Python packages: how to ask for a debug build in a folder that lasts.
@@ -198,7 +198,7 @@ def _go(folder: Path, text: str) -> Iterator[Draft]:
             *before_modules,
             "go mod vendor",
             "GOCACHE=$DOWNLOADS/go-std go build fmt testing && cp -r $DOWNLOADS/go-std/. $GOCACHE",
-            "GOBIN=$PREFIX/bin go install ./...",
+            "GOBIN=$PREFIX/bin go install $(go list -e ./... | grep -vE '/(tests?|examples?|benchmarks?)(/|$)')",
         ),
         install=("mkdir -p $PREFIX/module && cp -r ./* $PREFIX/module",),
         makes_its_build_file=True,

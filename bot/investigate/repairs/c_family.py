@@ -35,6 +35,8 @@ _UNDECLARED = re.compile(
     r"undeclared|unknown type name|not declared|does not name a type|implicit declaration|is not a member of"
     r"|has not been declared|incomplete type|no (?:member|template|type) named"
 )
+# repro.c:6:20: error: expected ';' before 'int'
+_NO_SEMICOLON = re.compile(r"([^\s:]{1,200}):(\d{1,6}):(\d{1,6}): error: expected (?:.,. or )?.;. (?:before|after)")
 # undefined reference to `sqrt'
 _UNDEFINED_FUNCTION = re.compile(r"undefined reference to .(?!main\b)")
 
@@ -43,6 +45,12 @@ class AddedIncludes(Repair):
     """The fragment uses names whose headers it does not include."""
 
     wording = "added the missing includes to `{0}`"
+
+
+class AddedSemicolon(Repair):
+    """A statement lost its end when it was pasted."""
+
+    wording = "added a missing semicolon to `{0}`"
 
 
 class MovedInclude(Repair):
@@ -68,6 +76,8 @@ def _source_repairs(repro: Repro, file: ReproFile, error: str, installation: Ins
                     repro, file, file.content.replace(missing[1], header), MovedInclude(missing[1], header)
                 )
         return
+    if installation.headers and _MAIN.search(file.content):
+        yield from _with_semicolon(repro, file, error)
     # A project with headers is a library, so its repro has to run. A compiler's own input needs no `main`.
     lacks_main = not any(_MAIN.search(each.content) for each in repro.files)
     is_completed = any(isinstance(repair, WrappedInMain | AddedIncludes) for repair in repro.repairs)
@@ -81,6 +91,20 @@ def _source_repairs(repro: Repro, file: ReproFile, error: str, installation: Ins
         return
     for preamble in preambles(source, installation, is_cpp=_is_cpp(file)):
         yield with_content(repro, file, preamble + source, repair)
+
+
+def _with_semicolon(repro: Repro, file: ReproFile, error: str) -> Iterator[Repro]:
+    """The compiler points either just past the statement that lacks its end, or at the start of the next one."""
+    place = _NO_SEMICOLON.match(error)
+    if not place or place[1] != file.name:
+        return
+    lines = file.content.split("\n")
+    number, column = int(place[2]) - 1, int(place[3]) - 1
+    if number < len(lines) and column < len(lines[number].rstrip()):
+        number = max((above for above in range(number) if lines[above].strip()), default=0)
+    if number < len(lines) and not lines[number].rstrip().endswith(";"):
+        lines[number] = lines[number].rstrip() + ";"
+        yield with_content(repro, file, "\n".join(lines), AddedSemicolon(file.name))
 
 
 def _flag_repairs(repro: Repro, file: ReproFile, error: str, installation: Installation) -> Iterator[Repro]:

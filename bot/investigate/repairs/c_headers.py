@@ -37,7 +37,7 @@ def preambles(source: str, installation: Installation, *, is_cpp: bool) -> list[
     found = []
     for own in choices:
         lines = [f"#include <{header}>\n" for header in (*standard, *own)]
-        lines += [f"namespace {name} {{}} using namespace {name};\n" for name in namespaces]
+        lines += [f"namespace {name} {{}} using namespace ::{name};\n" for name in namespaces]
         found.append("".join(line for line in lines if line not in source))
     return list(dict.fromkeys(found))
 
@@ -51,8 +51,9 @@ def _namespaces(installation: Installation) -> list[str]:
     """Name the standard library's namespace, and those that most of a library's headers open."""
     if not installation.headers:
         return []
-    opened = dict.fromkeys(_NAMESPACE.findall(installation.header_outline()))
-    headers = Counter(name for _, name in opened if name not in _INNER_NAMESPACES)
+    # A header's later namespaces may lie inside its first.
+    first_of_each = dict(reversed(_NAMESPACE.findall(installation.header_outline())))
+    headers = Counter(name for name in first_of_each.values() if name not in _INNER_NAMESPACES)
     return ["std", *(name for name, _ in headers.most_common(_MAX_NAMESPACES))]
 
 

@@ -29,6 +29,7 @@ class ThreadText:
     replies: str  # the comments' prose
     replies_with_code: str  # of those that hold code
     has_code: bool  # the first post holds code or a command
+    is_about_a_library: bool = False  # so a failed check in a run of that code is the project's own
 
     def title_has(self, rule: str) -> bool:
         """Tell whether a rule is found in the title. A message that it quotes is not the reporter's own wording."""
@@ -184,6 +185,8 @@ def _spoken(text: ThreadText, *, has_a_stack: bool) -> Crash | None:
     kinds = set(ALL_KINDS) - {"assertion"} if is_about_the_input else set(ALL_KINDS)
     told = wording.testimony(text.prose, any_line=has_a_stack)
     spoken = spoken_crash(text.title, kinds) or spoken_crash(told, UNMISTAKABLE)
+    if text.is_about_a_library and text.has_code and not (spoken or shows_an_error):
+        spoken = spoken_crash(told, _LOOSELY_NAMED)
     if text.shows_code and not (spoken or shows_an_error):
         has_a_traceback = "Traceback (most recent call last)" in text.body
         spoken = wording.spoken_slip(f"{text.title}\n{told}", beside_a_traceback=has_a_traceback)

@@ -139,11 +139,12 @@ def _other_ways_to_run(material: Material, selection: Selection, plans: Sequence
 
 
 def _under_known_endings(material: Material, selection: Selection, main: Block) -> Iterator[Repro]:
-    """Yield the main file under each ending that the config can run, unless the thread is clear about its language."""
+    """Yield the main file under each ending that the config can run, unless the thread names it with one."""
     endings = list(material.project.config.run)
     if main.ending in endings:
-        if main.is_tagged or main.name:
+        if main.name:
             return
+        # People tag C++ as C.
         endings = [ending for ending in endings if are_kin(ending, main.ending)]
     for ending in endings:
         renamed = replace(main, ending=ending, name=None)
