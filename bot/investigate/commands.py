@@ -14,7 +14,7 @@ from bot.investigate.repairs.python_syntax import parse
 from bot.model.outcome import Outcome
 from bot.model.repro import Repair, Repro, ReproFile
 from bot.report.repro.data_files import files_made, reads_its_argument
-from bot.report.repro.languages import are_kin, looks_like
+from bot.report.repro.languages import are_kin, ending_of, looks_like
 from bot.report.repro.python_files import echo_runner
 from bot.report.repro.repairs import PassedFile
 from bot.report.repro.source_code import imported_modules
@@ -22,6 +22,9 @@ from config.schema import RepoConfig
 
 _PROGRAMS_TRIED = 3
 _OTHER_ENDINGS_TRIED = 3
+_C_ENDINGS = (".c", ".cc", ".cpp", ".cxx")
+# -DRING_HEADER_ONLY
+_PORTABLE_FLAG = re.compile(r"-D\w{1,80}(?:=\w{1,80})?|-std=[\w+]{1,12}|-O[0-3s]|-fno-(?:exceptions|rtti)")
 # gcc-12 -I../include repro.c
 _BUILD_TOOL = re.compile(r"(?<![^\s;&(])((?:g?cc|[gc]\+\+|clang(?:\+\+)?|cl|cmake|make|cargo|rustc|go)(?:-[\d.]+)?)\s")
 # repro.c:3:5: error: expected ';'
@@ -68,13 +71,23 @@ def runnable(repro: Repro, config: RepoConfig) -> Repro:
     if entry is None or (repro.command and not _builds_by_hand(repro, config)):
         return repro
     file, template = entry
+    arguments = [file.name]
     if repro.command and not repro.inferred:
+        if ending_of(file.name) in _C_ENDINGS:
+            arguments = _own_arguments(repro, file)
         repro = repro.with_repair(UsedRunEntry())
-    command = template.replace("{file}", shlex.quote(file.name))
+    command = template.replace("{file}", shlex.join(arguments))
     others = [other for other in repro.files if other != file]
     if template.endswith("./repro") and len(others) == 1 and reads_its_argument(file.content):
         command = f'input="$PWD"/{shlex.quote(others[0].name)}; {command} "$input"'  # it may change its folder
     return replace(repro, command=command, inferred=True)
+
+
+def _own_arguments(repro: Repro, main: ReproFile) -> list[str]:
+    """List what counts here too of the reporter's call of a C or C++ compiler: its flags and its source files."""
+    words = (repro.command or "").split()
+    sources = [word for word in words if word in repro.contents and ending_of(word) in _C_ENDINGS]
+    return list(dict.fromkeys([*filter(_PORTABLE_FLAG.fullmatch, words), main.name, *sources]))
 
 
 def calls_a_compiler(command: str, config: RepoConfig) -> bool:
@@ -193,6 +206,9 @@ def _run_entry(repro: Repro, config: RepoConfig) -> tuple[ReproFile, str] | None
         for file in repro.files:
             if file.name.endswith(ending):
                 return file, template
+    in_cpp = files_ending_in(repro, ".cc", ".cxx")
+    if in_cpp and ".cpp" in config.run:
+        return in_cpp[0], config.run[".cpp"]
     return None
 
 

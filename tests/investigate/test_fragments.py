@@ -65,3 +65,13 @@ def test_code_that_is_linked_to_a_library_is_not_given_to_its_programs():
     posted = Repro((ReproFile("a.c", "#include <wheel.h>\n"),))
     runs = commands_for(posted, Installation(config, ("wheel-info",)))
     assert [run.command for run in runs] == ["cc a.c -L$PREFIX/lib"]
+
+
+def test_the_configs_command_gets_the_reporters_flags_and_sources():
+    config = load_config("run: {.cpp: 'c++ {file} -L$PREFIX/lib'}")
+    files = (ReproFile("a.cc", ""), ReproFile("b.cc", ""), ReproFile("unused.cc", ""))
+    posted = Repro(files, "g++ -std=c++17 -DWHEEL_SMALL=1 -I../include a.cc b.cc && ./a.out")
+    assert (
+        next(commands_for(posted, Installation(config))).command
+        == "c++ -std=c++17 -DWHEEL_SMALL=1 a.cc b.cc -L$PREFIX/lib"
+    )

@@ -21,7 +21,8 @@ _MAX_GUESSED_PROGRAMS = 10
 _GO_RUN_SECONDS = 180  # a repro may need parts of the standard library that are not compiled yet
 # Options for parts that no repro needs, such as FOO_BUILD_TESTS and --enable-docs.
 _SIDE_PART = re.compile(
-    r"(?:^|[_-])(?:(?:unit_?)?test(?:s|ing)?|docs?|documentation|manpages?|examples?|samples?|bench(?:marks?)?)$",
+    r"(?:^|[_-])(?:(?:unit_?)?test(?:s|ing)?|docs?|documentation|manpages?|examples?|samples?"
+    r"|bench(?:marks?)?|fuzz(?:ing|ers?)?|developer_mode)$",
     re.IGNORECASE,
 )
 _NEGATION = re.compile(r"(?:^|[_-])(?:no|disable|skip|without)[_-]", re.IGNORECASE)

@@ -22,6 +22,7 @@ from bot.model.repro import Repair, Repro, ReproFile
 _CPP_ENDINGS = (".cc", ".cpp", ".cxx", ".C")
 _NEWER_C = ("-std=gnu2x",)
 _NEWER_CPP = ("-std=c++20", "-std=c++2b", "-std=c++2c")
+_NEWER_CPP_FOR_A_LIBRARY = ("-std=c++2b",)  # only a compiler's own crash is likely to depend on the very standard
 
 # c++ -g repro.cpp
 _COMPILER = re.compile(r"(?<![\w./+-])(?:g?cc|[cg]\+\+|clang(?:\+\+)?)(?:-\d+)?(?=\s)")
@@ -116,8 +117,9 @@ def _flag_repairs(repro: Repro, file: ReproFile, error: str, installation: Insta
         yield with_command(repro, command.replace(" -o ", f" {libraries} -o ", 1), AddedFlag(libraries))
     elif "error" in error:
         standards = _NEWER_CPP if _is_cpp(file) else _NEWER_C
-        # Only a compiler's own input is likely to need a standard that is still a draft.
-        for standard in standards[:1] if installation.headers else standards:
+        if installation.headers and _is_cpp(file):
+            standards = _NEWER_CPP_FOR_A_LIBRARY
+        for standard in standards:
             newer = _COMPILER.sub(rf"\g<0> {standard}", _STANDARD_FLAG.sub("", command))
             yield as_gamble(with_command(repro, newer, AddedFlag(standard)))
 
