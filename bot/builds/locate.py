@@ -56,12 +56,13 @@ def locate(catalog: Catalog) -> list[Located]:
         key = (located.revision.id, located.revision.build)
         if key not in found or (located.is_rival and not found[key].revision.exact):
             found[key] = located
-    development_builds = [located for builder in builders for located in locator.development_build(builder, own)]
-    for located in (*successors, *(development_builds if found else ())):
+    for located in successors:
         found.setdefault((located.revision.id, located.revision.build), located)
     if not found:
         raise locator.why_none()
-    return list(found.values())
+    others = [*locator.development_builds(builders, own), *locator.last_releases(builders)]
+    first, *rest = found.values()
+    return [first, *rest, *(located for located in others if located.revision.id != first.revision.id)]
 
 
 def named(catalog: Catalog, name: str, like: Revision | None = None) -> Revision | None:
@@ -157,18 +158,33 @@ class _Locator:
             what = "commit" if revision.is_commit else "release"
             yield Located(revision, f"{reason}. {revision.short}, the last {what} before {point}, is a stand-in.")
 
-    def development_build(self, builder: Builder, own: list[Located]) -> Iterator[Located]:
+    def development_builds(self, builders: list[Builder], own: list[Located]) -> Iterator[Located]:
         """Yield the last commit before the report, since a build from main often carries the last release's number."""
-        if not (builder.compiles and self.repository and self.catalog.case.reported_at):
-            return
-        if self.commit and self.repository.time_of(self.commit) <= self.moment:
+        if self.commit and self.repository and self.repository.time_of(self.commit) <= self.moment:
             return
         # A revision that was not out yet comes from a reply, which may well name the fix.
         is_from_a_reply = bool(own) and not any(self._was_out(located.revision) for located in own)
-        for revision in islice(self._commits_before_the_report(builder), 1):
-            reason = "The revision that the thread names did not show the crash"
-            note = f"{reason}. {revision.short}, the last commit before {self._day_in_words()}, is a stand-in."
-            yield Located(revision, note, is_rival=is_from_a_reply, follows_a_pass=True, is_later=True)
+        for builder in self._compiling_for_the_day(builders):
+            for revision in islice(self._commits_before_the_report(builder), 1):
+                reason = "The revision that the thread names did not show the crash"
+                note = f"{reason}. {revision.short}, the last commit before {self._day_in_words()}, is a stand-in."
+                yield Located(revision, note, is_rival=is_from_a_reply, follows_a_pass=True, is_later=True)
+
+    def last_releases(self, builders: list[Builder]) -> Iterator[Located]:
+        """Yield the newest tag at the time of a report that names no revision, since most people run a release."""
+        if self.named_commit or self.versions:
+            return
+        for builder in self._compiling_for_the_day(builders):
+            releases = self._numbered_releases(builder)
+            if finals := [version for version in releases if not version.is_prerelease]:
+                note = f"The report names no version. {max(finals)}, the last release before it, is a stand-in."
+                yield Located(releases[max(finals)], note, follows_a_pass=True)
+
+    def _compiling_for_the_day(self, builders: list[Builder]) -> list[Builder]:
+        """List the first builder that compiles, if the report's day is known. It also serves other recipes' commits."""
+        if not self.catalog.case.reported_at:
+            return []
+        return [builder for builder in builders if builder.compiles][:1]
 
     def successor(self, builder: Builder) -> Iterator[Located]:
         """Yield the first release after the report.

@@ -323,7 +323,10 @@ def test_a_repro_links_at_a_commit_whose_library_had_another_name_and_gets_the_r
 @pytest.mark.parametrize(
     "files",
     [
-        {"ring.h": "static inline int ring_slot(int *slots) { return *slots; }\n"},
+        {
+            "src/ring.h": '#include "parts/slot.h"\n',
+            "src/parts/slot.h": "static inline int ring_slot(int *slots) { return *slots; }\n",
+        },
         {
             "ring.h": "int ring_slot(int *);\n",
             "ring.c": "int ring_slot(int *slots) { return *slots; }\n",
@@ -331,7 +334,7 @@ def test_a_repro_links_at_a_commit_whose_library_had_another_name_and_gets_the_r
             "Makefile": "ring.o: ring.c\n",
         },
     ],
-    ids=["only a header", "only objects"],
+    ids=["only headers", "only objects"],
 )
 def test_a_library_that_its_users_compile_themselves_is_linked(crashbot, tmp_path, files):
     repo = Repo(tmp_path / "ring")
@@ -340,6 +343,7 @@ def test_a_library_that_its_users_compile_themselves_is_linked(crashbot, tmp_pat
     assert crashbot("init", repo.path, "--build", "--write", stdin=subprocess.DEVNULL).returncode == 0
     found = crashbot("triage", tmp_path / "issue.md", "--git", repo.path, "--json", "--stop-after", "reported").json
     assert found["verdict"] == "reproduced", found["comment"]
+    assert "from the repository" not in found["comment"]
 
 
 @pytest.mark.parametrize(
@@ -361,3 +365,20 @@ def test_the_first_error_of_a_python_package_is_not_uvs_announcement_of_it(tmp_p
 def test_an_option_that_depends_on_another_is_switched_off_too(tmp_path):
     (tmp_path / "CMakeLists.txt").write_text('cmake_dependent_option(RING_EXAMPLES "Examples" ON "IS_TOP" OFF)\n')
     assert "-DRING_EXAMPLES=OFF" in propose(tmp_path)["builds"][0]["source"]
+
+
+SUBCOMMANDS = """\
+#include <stdio.h>
+#include <string.h>
+int main(int count, char **words) {
+    FILE *input = count == 3 && !strcmp(words[1], "x") ? fopen(words[2], "r") : NULL;
+    if (!input) puts("usage: qsh <command>\\n  v          show the version\\n  x [file]   compile and execute it");
+    return !input || fgetc(input) != 's';
+}
+"""
+
+
+def test_the_subcommand_that_runs_a_file_is_read_from_the_usage(crashbot, tmp_path):
+    Repo(tmp_path).commit("Start", {"Makefile": "qsh: qsh.c\n", "qsh.c": SUBCOMMANDS, "tests/a.quill": "say 1"})
+    done = crashbot("init", tmp_path, "--build", stdin=subprocess.DEVNULL)
+    assert load_config(done.stdout).run == {".quill": "qsh x {file}"}

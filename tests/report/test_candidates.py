@@ -50,6 +50,7 @@ def run(repro, folder):
         ("Node is fine with this:\n" + fenced("[].at(-1)", "js"), "", "repro.js", "node repro.js"),
         (fenced("fern -q <<END\ngrow 3\nEND"), "", "repro.txt", "fern -q < repro.txt"),
         (fenced("$ fern --repl\nFern 2.0\nfern[1]> grow 3\nok"), "", "repro.txt", "fern --repl < repro.txt"),
+        (fenced("→ grow 3\nok"), ONE_ENDING, "repro.fern", "fern repro.fern"),
         (fenced("$ fern\n> grow 3\nok"), ONE_ENDING, "repro.fern", "fern < repro.fern"),
         (fenced("$ fern new.db\nsqlite> CREATE TABLE t(a);"), "", "repro.sql", "fern new.db < repro.sql"),
         (fenced("grow(3)", "lua") + fenced("ana on main ❯ fern -O2 a.lua"), "", "a.lua", "fern -O2 a.lua"),
@@ -462,3 +463,16 @@ def test_a_block_that_is_tagged_as_c_is_also_compiled_as_cpp():
     config = "run: {.c: 'cc {file} -L$PREFIX/lib', .cpp: 'c++ {file} -L$PREFIX/lib'}"
     candidates = report(fenced("int main() { fern::grow(); }", "c"), config).candidates
     assert [each.files[0].name for each in candidates] == ["repro.c", "repro.cpp"]
+
+
+def test_a_redirection_that_gdb_shows_stays_one():
+    body = "`in.txt`:\n" + fenced("grow 3") + fenced("Starting program: /opt/bin/fern < in.txt")
+    assert report(body).repro.command == "fern < in.txt"
+
+
+@pytest.mark.parametrize(
+    "gap", ["// ... 10000 lines", "# 500 more lines like this", "/* repeated 300 times */", "-- ..."]
+)
+def test_a_comment_that_stands_for_lines_that_are_left_out_makes_a_pass_prove_nothing(gap):
+    assert report(fenced(f"grow 1\n{gap}\ngrow 1", "fern"), ONE_ENDING).repro.partial
+    assert not report(fenced("grow 1\n// 2 lines follow\ngrow 1", "fern"), ONE_ENDING).repro.partial

@@ -169,6 +169,26 @@ def test_the_commit_of_the_reports_day_is_tried_where_the_named_version_may_not_
     assert "did not show the crash" in render(findings, case.project)
 
 
+def test_the_last_release_is_tried_where_a_report_names_nothing_and_the_commit_of_its_day_passes(case_for, tmp_path):
+    repo = Repo(tmp_path / "tally")
+    released = repo.commit("Add tally", {"tally.c": projects.CRASHING}, day="2024-01-01", tag="v1.0")
+    repo.commit("Check for the colon", {"tally.c": projects.SOUND}, day="2024-05-01")
+    findings = triage(case_for(projects.issue_body(), repo.path, config=CONFIG))
+    assert (findings.reported.revision.id, findings.fixed) == (released, True)
+
+
+def test_a_program_that_wants_a_terminal_gets_one(case_for, tmp_path):
+    source = projects.CRASHING.replace('fopen(argv[argc - 1], "r");', "stdin;").replace(
+        "    read_header(argv[argc - 1]);", '    if (!isatty(0)) { puts("error: not a terminal"); return 1; }'
+    )
+    repo = Repo(tmp_path / "tally")
+    commit = repo.commit("Add tally", {"tally.c": source.replace("stdlib.h", "unistd.h")})
+    body = f"At commit {commit}:\n```\n$ tally\n> weight\nSegmentation fault\n```\n{TRACE}"
+    findings = triage(case_for(body, repo.path, config=CONFIG), last_step="reported")
+    assert (findings.verdict, findings.repro.command.split()[0]) == ("reproduced", "script")
+    assert findings.observed.top_frame.function == "parse_weight"
+
+
 def test_no_variant_is_built_for_a_repro_that_does_not_compile(case_for, unfixed):
     config = "builds: [{source: mkdir -p $PREFIX/lib}]\nrun: {.c: 'cc {file} -L$PREFIX/lib && ./a.out'}\n"
     config += "variants: {asan: {CFLAGS: -fsanitize=address}}"

@@ -146,6 +146,10 @@ def _header_lines(tracked: list[str], subfolder: str, made: _Products) -> list[s
     if not sources:
         beside_sources = [header for header in headers if str(header.parent) in (subfolder, *_HEADER_FOLDERS)]
         sources = [f"{_quote(header.parent)}/*{header.suffix}" for header in beside_sources]
+        # Those include the headers in the folders below `src`. Below the top lie tests and other projects.
+        homes = {header.parent for header in beside_sources if header.parent.name}
+        with_subfolders = homes & {header.parent.parent for header in headers}
+        sources += [f"{_quote(home)}/*/" for home in sorted(with_subfolders)]
     for folder in made.header_folders():
         sources.append(f"{_quote(folder)}/*" if folder.name == "include" else f"{_quote(folder)}/*.h")
     if not sources:

@@ -31,6 +31,11 @@ _NONSENSE = b"\x01) ] } nonsense ( [ { \" '\n"
 _PLAIN_WORD = "marigold"
 _FROM_STANDARD_INPUT = "< {file}"
 _OTHER_USAGES = ("-f {file}", "run {file}", _FROM_STANDARD_INPUT)
+_MAX_SUBCOMMANDS = 2
+# x [script]    compile a script and execute it
+_SUBCOMMAND_THAT_RUNS = re.compile(
+    r"^ {0,8}([a-z]{1,12})(?: [\[<]|  ).{0,120}\b(?:[Rr]un|[Ee]xecute|[Ee]valuate)", re.MULTILINE
+)
 _SYSTEM_LIBRARIES = ("-lm", "-ldl", "-pthread")
 # Libraries are added, split and renamed over the years, and static ones may need each other in any order.
 _ALL_LIBRARIES = "-Wl,--start-group $(find $PREFIX/lib -maxdepth 1 -name '*.so' -o -name '*.a') -Wl,--end-group"
@@ -168,6 +173,9 @@ class InputFinder:
         shown = [arguments for its_ending, arguments in self._readme_usages(program) if its_ending == ending]
         for arguments in dict.fromkeys(["{file}", *sorted(shown, key=len), *_OTHER_USAGES]):
             yield f"{shlex.quote(program)} {arguments}"
+        usage = self.session.run(f"timeout {_SECONDS_FOR_A_SAMPLE} {shlex.quote(program)} --help").output
+        for subcommand in _SUBCOMMAND_THAT_RUNS.findall(usage)[:_MAX_SUBCOMMANDS]:
+            yield f"{shlex.quote(program)} {subcommand} {{file}}"
 
     def _reads(self, command: str, ending: str, samples: list[Path], *, is_likely: bool) -> bool:
         """Tell whether a command succeeds on such a file, and not merely because it ignores it."""

@@ -11,6 +11,7 @@ from bot.investigate.repairs import (
     python_imports,
     rust,
     sql,
+    terminal,
     uncalled,
 )
 from bot.investigate.repairs.installation import Installation
@@ -26,6 +27,7 @@ _REPAIRERS = (
     rust.repairs,
     go.repairs,
     uncalled.repairs,
+    terminal.repairs,
     prompt.repairs,
 )
 
