@@ -198,3 +198,7 @@ def test_a_panic_in_words_is_the_projects_only_if_the_code_calls_it(run, is_cras
     text = "# A large scale\n\nWith this scale, printing will panic.\n```rust\nlet x = Dec::new(1, MIN);\n```\n"
     config = load_config(f"run: {{.rs: '{run}'}}")
     assert read_report(split_thread(text), config, "acme/dec").is_crash == is_crash
+
+
+def test_a_generated_assertion_that_is_wrong_is_no_crash():
+    assert kind_of("The generated assertion fails too early", "The code that it writes is wrong." + CODE) is None

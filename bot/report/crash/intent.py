@@ -60,8 +60,9 @@ def reported_crash(text: ThreadText, found: Occurrence | None, project: Identity
         return found.crash
     if text.is_a_wish or text.title_has("question") or text.title_has("build_failure"):
         return None
-    # Below a title that names a crash, a wrong value is more likely its cause.
-    tells_of_a_wrong_result = _has("wrong_result", text.prose[:MAX_PROSE]) and not names_a_crash(text.title)
+    # Below a title that plainly names a crash, a wrong value is more likely its cause.
+    is_titled_a_crash = says_crash(text.title) or spoken_crash(text.title, UNMISTAKABLE)
+    tells_of_a_wrong_result = _has("wrong_result", text.prose[:MAX_PROSE]) and not is_titled_a_crash
     if text.title_has("wrong_result") or tells_of_a_wrong_result:
         return None
     return _from_words(text, found)
