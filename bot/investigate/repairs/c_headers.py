@@ -15,6 +15,8 @@ _MAX_PROJECT_HEADERS = 8
 _TRIED_ALONE = 2
 _MAX_NAMESPACES = 2
 
+# #include <ring/ring.h>
+_OWN_INCLUDE = re.compile(r'include ?[<"]([\w./+-]{1,200})')
 # ring/ring.h:#include "detail/slot.h"
 _INCLUDE = re.compile(r'^([\w./+-]{1,200}):[ \t]{0,20}# {0,20}include ?[<"]([\w./+-]{1,200})', re.MULTILINE)
 # ring/ring.hpp:namespace ring {
@@ -29,7 +31,8 @@ def preambles(source: str, installation: Installation, *, is_cpp: bool) -> list[
     if is_cpp:
         standard += _CPP_HEADERS.split()
         namespaces = _namespaces(installation)
-    included = [header for header in installation.headers if _includes(source, header)]
+    names = {PurePosixPath(path).name for path in _OWN_INCLUDE.findall(source)}
+    included = [header for header in installation.headers if PurePosixPath(header).name in names]
     choices = _choices(installation, is_cpp=is_cpp)
     if included:
         # The source may define a macro before its own include, which must then stay the first.
@@ -40,11 +43,6 @@ def preambles(source: str, installation: Installation, *, is_cpp: bool) -> list[
         lines += [f"namespace {name} {{}} using namespace ::{name};\n" for name in namespaces]
         found.append("".join(line for line in lines if line not in source))
     return list(dict.fromkeys(found))
-
-
-def _includes(source: str, header: str) -> bool:
-    name = PurePosixPath(header).name
-    return f'{name}"' in source or f"{name}>" in source
 
 
 def _namespaces(installation: Installation) -> list[str]:

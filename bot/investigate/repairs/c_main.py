@@ -4,7 +4,7 @@ import re
 import textwrap
 from itertools import count
 
-from bot.investigate.repairs.editing import split_after_functions
+from bot.investigate.repairs.editing import split_after_functions, unused_functions
 
 # static int parse(const char *text) {
 _FUNCTION = re.compile(
@@ -43,8 +43,7 @@ def with_main(source: str) -> str:
     if _HARNESS in definitions and _HARNESS not in statements:
         statements += _HARNESS_DRIVER
     elif ";" not in statements:
-        uncalled = [name for name in _PLAIN_FUNCTION.findall(definitions) if definitions.count(f"{name}(") == 1]
-        statements += "".join(f"\n{name}();" for name in uncalled)
+        statements += "".join(f"\n{name}();" for name in unused_functions(definitions, _PLAIN_FUNCTION))
     body = textwrap.indent(f"{statements.strip()}\nreturn 0;", "    ")
     return "".join([definitions, *directives, "\nint main(int argc, char **argv) {\n", body, "\n}\n"])
 

@@ -1,6 +1,7 @@
 """Small edits that repairs share."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 from bot.model.repro import Repair, Repro, ReproFile
@@ -9,6 +10,7 @@ from bot.report.repro.source_code import open_brackets
 
 # ...
 _ELISION = re.compile(r"^[ \t]{0,80}(?:\.\.\.+|\N{HORIZONTAL ELLIPSIS});?[ \t]{0,80}$", re.MULTILINE)
+_WORD = re.compile(r"\w+")
 
 
 class WrappedInMain(Repair):
@@ -65,3 +67,9 @@ def split_after_functions(source: str, function_start: re.Pattern[str]) -> tuple
                 end = number
             is_in_function = False
     return "".join(lines[:end]), "".join(lines[end:])
+
+
+def unused_functions(source: str, definition: re.Pattern[str]) -> list[str]:
+    """List the functions that a pattern finds by their name, and that the source names nowhere else."""
+    mentions = Counter(_WORD.findall(source))
+    return [name for name in definition.findall(source) if mentions[name] == 1]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from bot.investigate.repairs.editing import (
     files_ending_in,
     split_after_functions,
+    unused_functions,
     with_command,
     with_content,
     without_elisions,
@@ -75,7 +76,7 @@ def _whole_program(source: str, error: str, packages: Mapping[str, str]) -> str:
     code = without_elisions(_IMPORT.sub("", _PACKAGE.sub("", source)))
     if not _MAIN.search(code) and not _TEST.search(code):
         functions, statements = split_after_functions(code, _FUNCTION)
-        calls = [f"{name}()\n" for name in _PLAIN_FUNCTION.findall(functions) if code.count(f"{name}(") == 1]
+        calls = [f"{name}()\n" for name in unused_functions(code, _PLAIN_FUNCTION)]
         code = f"{functions}\nfunc main() {{\n{statements}\n{''.join(calls)}}}\n"
     for package in _UNDEFINED_PACKAGE.findall(error):
         # The reporter has copied the definitions out of a package of their own.

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from bot.investigate.repairs.editing import files_ending_in, with_command, with_content
+from bot.investigate.repairs.editing import files_ending_in, unused_functions, with_command, with_content
 from bot.investigate.repairs.installation import Installation
 from bot.investigate.repairs.python_syntax import is_run_by_python, parse
 from bot.model.outcome import Outcome, Result
@@ -70,8 +70,7 @@ def _uncalled_in_script(file: ReproFile) -> list[str]:
     pattern = _FUNCTION_STARTS.get(PurePosixPath(file.name).suffix)
     if pattern is None:
         return []
-    uses = Counter(_WORD.findall(file.content))
-    return [name for name in pattern.findall(file.content) if uses[name] == 1]
+    return unused_functions(file.content, pattern)
 
 
 def _uncalled_in_python(repro: Repro, file: ReproFile) -> list[_Definition]:
