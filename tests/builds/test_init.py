@@ -382,3 +382,17 @@ def test_the_subcommand_that_runs_a_file_is_read_from_the_usage(crashbot, tmp_pa
     Repo(tmp_path).commit("Start", {"Makefile": "qsh: qsh.c\n", "qsh.c": SUBCOMMANDS, "tests/a.quill": "say 1"})
     done = crashbot("init", tmp_path, "--build", stdin=subprocess.DEVNULL)
     assert load_config(done.stdout).run == {".quill": "qsh x {file}"}
+
+
+@pytest.mark.parametrize(
+    ("build", "error", "mended"),
+    [
+        ("meson setup $BUILD", "ERROR: you can turn it off with -Dx11=false.", "meson setup -Dx11=false $BUILD"),
+        ("./configure -q", "configure: error: no ring; use --without-ring", "./configure --without-ring -q"),
+        ("./configure -q", "error: in-tree builds are not supported", "mkdir -p .out && cd .out && ../configure -q"),
+    ],
+)
+def test_the_advice_of_a_configure_step_is_taken_once(build, error, mended):
+    draft = mend(Draft("any", (build, "make")), [error], [error], []).draft
+    assert draft.build == (mended, "make")
+    assert mend(draft, [error], [error], []) is None

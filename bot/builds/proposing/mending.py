@@ -21,7 +21,13 @@ _MISSING = re.compile(
 )
 _MISSING_MODULE = re.compile(r"No module named '(\w+)|invalid command '(\w+)'")
 # ring.c:3:9: error: unknown type name 'slot'
-_ERROR_IN_A_SOURCE = re.compile(r":\d{1,9}: (?:fatal )?error: |undefined reference")
+_ERROR_IN_A_SOURCE = re.compile(r":\d{1,9}: (?:fatal )?error: |undefined reference|error\[E\d{4}\]")
+# configure: error: in-tree builds are not supported
+_WANTS_A_BUILD_FOLDER = re.compile(r"(?i)in-(?:tree|source) build|separate (?:build )?directory")
+# You can disable X11 support with -Denable-x11=false.
+_ADVISED_SWITCH = re.compile(r"(?<![\w-])(-D[\w-]{1,60}=(?:false|disabled|OFF)|--(?:disable|without)-[\w-]{1,60})\b")
+_CMAKE_OR_MESON = re.compile(r"cmake -B \$BUILD|meson setup")
+_CONFIGURE = re.compile(r"\./configure")
 _CALL_OF_MAKE = re.compile(r"(?<![\w-])make\b(?! -i)")
 # The program that speaks, and the file that it speaks of, are not what is missing.
 _SPEAKER = re.compile(r"\A\W{0,20}(?:CMake Error.*|\S{1,200}: (?=.*: )|autoreconf: |\S{1,200}:\d+: )")
@@ -56,6 +62,7 @@ def _mends(draft: Draft, error: Sequence[str], log: Sequence[str], submodules: S
         if path in "\n".join(error):
             yield _with_submodules(draft, [path])
     yield from _by_rules(draft, log, last_resort=False)
+    yield from _by_advice(draft, "\n".join(error))
     yield from _by_missing_module(draft, log)
     for line in error:
         if _MISSING.search(line):
@@ -101,6 +108,19 @@ def _by_rules(draft: Draft, log: Sequence[str], *, last_resort: bool) -> Iterato
 
 def _changed(words: tuple[str, ...], removed: list[str], added: list[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(word for word in (*words, *added) if word not in removed))
+
+
+def _by_advice(draft: Draft, error: str) -> Iterator[Mend]:
+    """Do as a configure step says when it refuses to go on."""
+    if _WANTS_A_BUILD_FOLDER.search(error):
+        outside = "mkdir -p .out && cd .out && ../configure"
+        build = tuple(re.sub(r"\A\./configure", outside, line) for line in draft.build)
+        yield Mend(replace(draft, build=build), "a build folder of its own")
+    for switch in _ADVISED_SWITCH.findall(error):
+        step = _CMAKE_OR_MESON if switch.startswith("-D") else _CONFIGURE
+        if not any(switch in line for line in draft.build):
+            build = tuple(step.sub(rf"\g<0> {switch}", line, count=1) for line in draft.build)
+            yield Mend(replace(draft, build=build), switch)
 
 
 def _by_missing_module(draft: Draft, log: Sequence[str]) -> Iterator[Mend]:

@@ -56,7 +56,10 @@ def starts(session: SandboxSession, program: str) -> bool:
 def compiles_a_repro(session: SandboxSession, ending: str, command: str) -> bool:
     """Tell whether a `run` command builds and runs an empty program."""
     name = f"main{ending}"
-    return session.run(command.replace("{file}", name), {name: _EMPTY_PROGRAMS[ending].encode()}).status == 0
+    program = _EMPTY_PROGRAMS[ending]
+    if crate := re.search(r"--extern (\w+)=", command):
+        program += f"\nextern crate {crate[1]};"  # rustc does not look for a crate that nothing uses
+    return session.run(command.replace("{file}", name), {name: program.encode()}).status == 0
 
 
 def library_commands(root: Path, dependencies: list[str], *, is_cpp: bool) -> dict[str, str]:
