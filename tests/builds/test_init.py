@@ -396,3 +396,9 @@ def test_the_advice_of_a_configure_step_is_taken_once(build, error, mended):
     draft = mend(Draft("any", (build, "make")), [error], [error], []).draft
     assert draft.build == (mended, "make")
     assert mend(draft, [error], [error], []) is None
+
+
+def test_a_c_file_that_cython_would_make_is_made_first():
+    error = ["cc1: fatal error: ring/_core.c: No such file or directory"]
+    mended = mend(Draft("Python", ("uv pip install .",), requirements=("Cython",)), error, error, [])
+    assert mended.draft.build == ("cython ring/_core.pyx", "uv pip install .")

@@ -28,6 +28,8 @@ _WANTS_A_BUILD_FOLDER = re.compile(r"(?i)in-(?:tree|source) build|separate (?:bu
 _ADVISED_SWITCH = re.compile(r"(?<![\w-])(-D[\w-]{1,60}=(?:false|disabled|OFF)|--(?:disable|without)-[\w-]{1,60})\b")
 _CMAKE_OR_MESON = re.compile(r"cmake -B \$BUILD|meson setup")
 _CONFIGURE = re.compile(r"\./configure")
+# cc1: fatal error: ring/_core.c: No such file or directory
+_MISSING_SOURCE = re.compile(r"error: (\w[\w/-]{0,200})\.(c|cpp): No such file")
 _CALL_OF_MAKE = re.compile(r"(?<![\w-])make\b(?! -i)")
 # The program that speaks, and the file that it speaks of, are not what is missing.
 _SPEAKER = re.compile(r"\A\W{0,20}(?:CMake Error.*|\S{1,200}: (?=.*: )|autoreconf: |\S{1,200}:\d+: )")
@@ -64,6 +66,7 @@ def _mends(draft: Draft, error: Sequence[str], log: Sequence[str], submodules: S
     yield from _by_rules(draft, log, last_resort=False)
     yield from _by_advice(draft, "\n".join(error))
     yield from _by_missing_module(draft, log)
+    yield from _by_missing_cython_output(draft, "\n".join(error))
     for line in error:
         if _MISSING.search(line):
             yield from _by_missing_name(draft, line, absent)
@@ -128,6 +131,14 @@ def _by_missing_module(draft: Draft, log: Sequence[str]) -> Iterator[Mend]:
         for package in _packages_called("requirements", {(module or command).lower()}):
             if package not in map(name_of, draft.requirements):
                 yield Mend(replace(draft, requirements=(*draft.requirements, package)), f"the wheel {package}")
+
+
+def _by_missing_cython_output(draft: Draft, error: str) -> Iterator[Mend]:
+    """Some setup scripts expect the C files that only an sdist has."""
+    for stem, ending in _MISSING_SOURCE.findall(error):
+        line = f"cython --cplus {stem}.pyx" if ending == "cpp" else f"cython {stem}.pyx"
+        if "cython" in map(name_of, draft.requirements) and line not in draft.build:
+            yield Mend(replace(draft, build=(line, *draft.build)), f"`{line}`")
 
 
 def _by_missing_name(draft: Draft, line: str, absent_submodules: list[str]) -> Iterator[Mend]:
