@@ -350,3 +350,8 @@ class RepoConfig(Section):
     def input_endings(self) -> list[str]:
         """List the endings whose `run` entry gives a file to a program, and does not compile it against the project."""
         return [ending for ending, command in self.run.items() if "$PREFIX/" not in command]
+
+    @property
+    def compiled_endings(self) -> list[str]:
+        """List the endings whose `run` entry compiles a file against the project."""
+        return [ending for ending in self.run if ending not in self.input_endings]

@@ -183,7 +183,7 @@ def _imports_the_project(repro: Repro, installation: Installation) -> bool:
 def _is_linked_to_the_project(repro: Repro, config: RepoConfig) -> bool:
     """Tell whether the main file is code of the kind that the config compiles, and so no input for a program."""
     language = looks_like(repro.files[0].content)
-    return any(are_kin(language, ending) for ending in config.run if ending not in config.input_endings)
+    return any(are_kin(language, ending) for ending in config.compiled_endings)
 
 
 def _main_program(installation: Installation) -> str | None:

@@ -33,7 +33,7 @@ class UsedProjectsReader(Repair):
 def candidates(investigation: Investigation, revision: Revision) -> Iterator[Repro]:
     """Yield each likely input beside each program that may read it: the thread's own, or else the repository's."""
     config, report = investigation.case.project.config, investigation.case.report
-    compiled_endings = [ending for ending in config.run if ending not in config.input_endings]
+    compiled_endings = config.compiled_endings
     inputs = _inputs(report, compiled_endings)[:INPUTS_TRIED]
     is_for_a_program = config.input_endings and "fuzz" not in report.text.lower()
     if is_for_a_program or not (inputs and compiled_endings):

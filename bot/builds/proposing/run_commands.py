@@ -4,11 +4,11 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from bot.builds.proposing.build_systems import rust_run_command
-from bot.sandbox.interface import SandboxSession
+from bot.sandbox.interface import Run, SandboxSession
 
 _MAX_PROGRAMS = 3
 _MAX_ENDINGS_TRIED = 6
@@ -49,8 +49,11 @@ _EMPTY_PROGRAMS = {
 
 def starts(session: SandboxSession, program: str) -> bool:
     """Tell whether a program gets past its loader."""
-    run = session.run(f"timeout {_SECONDS_FOR_A_SAMPLE} {shlex.quote(program)} --help")
-    return run.status not in _NOT_STARTED
+    return _ask_for_help(session, program).status not in _NOT_STARTED
+
+
+def _ask_for_help(session: SandboxSession, program: str) -> Run:
+    return session.run(f"timeout {_SECONDS_FOR_A_SAMPLE} {shlex.quote(program)} --help")
 
 
 def compiles_a_repro(session: SandboxSession, ending: str, command: str) -> bool:
@@ -109,6 +112,7 @@ class InputFinder:
     folder: Path
     tracked: list[str]
     readme: str
+    _help_texts: dict[str, str] = field(default_factory=dict, init=False)  # by program
 
     def commands(self, programs: list[str]) -> dict[str, str]:
         """Return a command for each kind of file that the first program to read any was seen to read."""
@@ -176,8 +180,9 @@ class InputFinder:
         shown = [arguments for its_ending, arguments in self._readme_usages(program) if its_ending == ending]
         for arguments in dict.fromkeys(["{file}", *sorted(shown, key=len), *_OTHER_USAGES]):
             yield f"{shlex.quote(program)} {arguments}"
-        usage = self.session.run(f"timeout {_SECONDS_FOR_A_SAMPLE} {shlex.quote(program)} --help").output
-        for subcommand in _SUBCOMMAND_THAT_RUNS.findall(usage)[:_MAX_SUBCOMMANDS]:
+        if program not in self._help_texts:
+            self._help_texts[program] = _ask_for_help(self.session, program).output
+        for subcommand in _SUBCOMMAND_THAT_RUNS.findall(self._help_texts[program])[:_MAX_SUBCOMMANDS]:
             yield f"{shlex.quote(program)} {subcommand} {{file}}"
 
     def _reads(self, command: str, ending: str, samples: list[Path], *, is_likely: bool) -> bool:
