@@ -13,17 +13,20 @@ def verification_line(verification: Verification, project: Project) -> str:
     if verification.pull_request:
         subject = f"#{verification.pull_request} at {subject}"
     crash = f"the crash of #{verification.issue}" if verification.issue else "the crash"
-    base, checks = commit_link(verification.base, project), verification.results
+    base, checks = commit_link(verification.base, project), verification.judged
     crashed_before = [check for check in checks if check.base.result is Result.SAME_CRASH]
 
     if not crashed_before:
-        outcome = outcome_phrase(checks[0].base) if checks else "not run"
+        outcome = outcome_phrase(verification.results[0].base) if verification.results else "not run"
         return (
             f"**Not verified:** the merge base {base} does not show {crash} ({outcome}), so {subject} can't be judged."
         )
     if verification.fixes:
         line = f"**Verified:** {subject} stops {crash}, which its merge base {base} shows"
-        line += f", in all {len(checks)} variants." if len(checks) > 1 else "."
+        if unbuilt := [plain(check.variant) for check in verification.results if check.builds_on_neither_side]:
+            line += f". Neither builds under {listed(unbuilt)}, so nothing was checked there."
+        else:
+            line += f", in all {len(checks)} variants." if len(checks) > 1 else "."
         if any(check.head.result is Result.FAILS for check in crashed_before):
             line += " It now ends with an ordinary error."
         return line

@@ -68,6 +68,11 @@ class VariantCheck:
     base: Outcome
     head: Outcome
 
+    @property
+    def builds_on_neither_side(self) -> bool:
+        """Tell whether the variant was broken before the change too, so that it says nothing of the change."""
+        return all(outcome.result is Result.UNAVAILABLE and not outcome.runs for outcome in (self.base, self.head))
+
 
 @dataclass(frozen=True)
 class Verification:
@@ -80,10 +85,15 @@ class Verification:
     issue: int | None = None  # whose repro was run, if not this thread's
 
     @property
+    def judged(self) -> list[VariantCheck]:
+        """List the checks in the variants that build on at least one side."""
+        return [check for check in self.results if not check.builds_on_neither_side]
+
+    @property
     def fixes(self) -> bool:
-        """Claim a fix if the base shows the crash, and the head is shown to be free of it in every variant."""
+        """Claim a fix if the base shows the crash, and the head is shown to be free of it in each judged variant."""
         base_crashes = any(check.base.result is Result.SAME_CRASH for check in self.results)
-        return base_crashes and all(check.head.shows_no_crash for check in self.results)
+        return base_crashes and all(check.head.shows_no_crash for check in self.judged)
 
 
 @dataclass(frozen=True)

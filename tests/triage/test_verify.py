@@ -34,6 +34,15 @@ def test_a_fix_that_leaks_is_told_from_a_sound_one(crashbot, tmp_path):
     assert verified(2, projects.SOUND)["fixes"]
 
 
+def test_a_variant_that_the_base_does_not_build_either_is_named_and_not_held_against_a_fix(case_for, tmp_path):
+    config = CONFIG + "variants: {rotten: {CFLAGS: --no-such-flag}}\n"
+    tally = tally_project(tmp_path / "tally", fixed=False, config=config)
+    case = case_for(issue_body(tally.reported), tally.repo.path, config=config)
+    verification = verify_head(case, tally.repo.pull_request(1, {"tally.c": projects.SOUND}))
+    assert verification.fixes
+    assert "Neither builds under rotten" in verification_line(verification, case.project)
+
+
 @pytest.mark.parametrize(
     ("fixed", "program", "said"),
     [
