@@ -476,3 +476,21 @@ def test_a_redirection_that_gdb_shows_stays_one():
 def test_a_comment_that_stands_for_lines_that_are_left_out_makes_a_pass_prove_nothing(gap):
     assert report(fenced(f"grow 1\n{gap}\ngrow 1", "fern"), ONE_ENDING).repro.partial
     assert not report(fenced("grow 1\n// 2 lines follow\ngrow 1", "fern"), ONE_ENDING).repro.partial
+
+
+def test_an_untagged_block_that_is_called_a_file_is_the_one_that_the_code_opens():
+    code = 'package main\nfunc main() { fern.Load(os.Open("rows.csv")) }'
+    found = report("Given this csv file:\n" + fenced("a,1,2") + "and this code:\n" + fenced(code, "go"))
+    assert (files(found.repro)["rows.csv"], found.missing) == ("a,1,2\n", ())
+
+
+def test_text_in_no_known_language_is_not_compiled_where_a_program_reads_it():
+    candidates = report(fenced("grow 3 leaves", "scheme"), WITH_LIBRARY.replace("{.f", "{.seed: 'fern {file}', .f"))
+    assert {each.files[0].name for each in candidates.candidates} == {"repro.scheme", "repro.seed", "repro.fern"}
+
+
+@pytest.mark.parametrize(
+    "posted", ["It takes these raw bytes:[0x67, 0xff]", fenced("Output of `std::fmt::Debug`:\n\n\t[103, 255]")]
+)
+def test_a_list_of_bytes_may_be_the_input(posted):
+    assert b"g\xff" in [file.data for each in report(posted).candidates for file in each.files]

@@ -23,6 +23,7 @@ def report(body, repo="acme/numkit"):
         "With numkit 1.4.2 we got a segfault.",
         "Built release 1.4.2 and ran it.",
         "> numkit 1.4.2",
+        "The version of the numkit crate I used was v1.4.2, which is old.",
         "| Python | numkit | OS |\n|---|---|---|\n| 3.12.1 | 1.4.2 | Debian 12.1 |",
         "Package | Source | Version\n--- | --- | ---\nnumpy | pip | 2.1.0\nnumkit | conda | 1.4.2",
         "numkit-1 is old, and so is numkit 1.4.2.",

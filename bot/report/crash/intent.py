@@ -62,10 +62,17 @@ def reported_crash(text: ThreadText, found: Occurrence | None, project: Identity
         return None
     # Below a title that plainly names a crash, a wrong value is more likely its cause.
     is_titled_a_crash = says_crash(text.title) or spoken_crash(text.title, UNMISTAKABLE)
-    tells_of_a_wrong_result = _has("wrong_result", text.prose[:MAX_PROSE]) and not is_titled_a_crash
-    if text.title_has("wrong_result") or tells_of_a_wrong_result:
+    if _has("wrong_result", text.prose[:MAX_PROSE]) and not is_titled_a_crash:
+        return None
+    if text.title_has("wrong_result") and not _names_a_crash_as_well(text.title):
         return None
     return _from_words(text, found)
+
+
+def _names_a_crash_as_well(title: str) -> bool:
+    """Tell whether a title lists a crash beside a wrong result. In "false null dereference" the two are one."""
+    symptoms = RULES["between_symptoms"].split(title)
+    return any(spoken_crash(symptom, UNMISTAKABLE) and not _has("wrong_result", symptom) for symptom in symptoms)
 
 
 def _is_declared_something_else(text: ThreadText, found: Occurrence | None, project: Identity) -> bool:

@@ -140,12 +140,12 @@ def _other_ways_to_run(material: Material, selection: Selection, plans: Sequence
 
 def _under_known_endings(material: Material, selection: Selection, main: Block) -> Iterator[Repro]:
     """Yield the main file under each ending that the config can run, unless the thread names it with one."""
-    endings = list(material.project.config.run)
-    if main.ending in endings:
-        if main.name:
-            return
-        # People tag C++ as C.
-        endings = [ending for ending in endings if are_kin(ending, main.ending)]
+    config = material.project.config
+    if main.ending in config.run and main.name:
+        return
+    endings = [ending for ending in config.run if are_kin(ending, main.ending)]  # people tag C++ as C
+    if main.ending not in config.run:
+        endings += config.input_endings or config.compiled_endings
     for ending in endings:
         renamed = replace(main, ending=ending, name=None)
         if ending != main.ending:
@@ -153,7 +153,7 @@ def _under_known_endings(material: Material, selection: Selection, main: Block) 
             if main.name:
                 repro = repro.with_repair(repairs.RenamedFile(safe_name(main.name), repro.files[0].name))
             # A tool that is given the wrong language may well pass.
-            yield replace(repro, partial=repro.partial or len(material.project.config.run) > 1)
+            yield replace(repro, partial=repro.partial or len(config.run) > 1)
 
 
 def _with_variations(material: Material, first: Assembled, guesses: Iterator[Repro]) -> Iterator[Repro]:

@@ -1,4 +1,4 @@
-"""Binary inputs, which people paste as Base64 or as a hex dump."""
+"""Binary inputs, which people paste as Base64, as a hex dump or as a list of numbers."""
 
 import base64
 from dataclasses import replace
@@ -27,6 +27,19 @@ def decoded(text: str, introduction: str, line: int) -> Block | None:
     if data:
         return replace(block, content=data.decode("utf-8", "surrogateescape"))
     return None
+
+
+def listed_bytes(text: str) -> list[Block]:
+    """Return the input that a post spells out as in "the bytes [0x80, 3]", if it does."""
+    listed = RULES["byte_list"].search(text)
+    if not listed:
+        return []
+    try:
+        data = bytes(int(number, 0) for number in listed[1].replace(",", " ").split())
+    except ValueError:
+        return []
+    content = data.decode("utf-8", "surrogateescape")
+    return [Block(content, None, is_file=True, repairs=(repairs.DecodedInput("a list of bytes"),))]
 
 
 def _digits_of_a_hex_dump(text: str) -> str:

@@ -42,6 +42,7 @@ def data_blocks(files: dict[str, Block], others: Sequence[Block]) -> dict[str, B
         taken = [block.content for block in (*files.values(), *found.values())]
         free = [block for block in others if not block.name and block.content not in taken]
         fitting = [block for block in free if block.is_tagged and block.ending == ending_of(wanted)]
+        fitting += [block for block in free if _may_be(block, wanted)]
         if fitting and not is_held(wanted, [*files, *found]):
             found[safe_name(wanted)] = fitting[0]
     return found

@@ -7,7 +7,7 @@ from textwrap import dedent
 from bot.report.identity import Identity
 from bot.report.repro import diffs, repairs, scraps
 from bot.report.repro.contents import Block, PostContents
-from bot.report.repro.encoded import decoded
+from bot.report.repro.encoded import decoded, listed_bytes
 from bot.report.repro.file_names import is_only_a_name, name_in_lead, name_in_tail, names_in_comments, safe_name
 from bot.report.repro.languages import (
     PLAIN_TAGS,
@@ -60,6 +60,7 @@ def read_post(text: str, log_lines: Sequence[str], crash_lines: set[int], projec
             else:
                 reader.read_prose(piece)
     reader.found.commands += commands_in_log(log_lines)
+    reader.found.scraps[:0] = listed_bytes(text)
     return reader.found
 
 
