@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from bot.builds.build_log import first_error
-from bot.builds.proposing.build_systems import propose
+from bot.builds.proposing.build_systems import drafts_for, propose
 from bot.builds.proposing.draft import Draft
 from bot.builds.proposing.mending import known_mends, mend
 from config.errors import InputError
@@ -178,6 +178,7 @@ FRAGMENTS = {
         "let sizes: HashSet<u32> = HashSet::new();\nring::slot(3, sizes.len() as u32);",
         "#![no_main]\nuse libfuzzer_sys::fuzz_target;\nfuzz_target!(|text: &str| {\n"
         "    ring::slot(3, text.trim().parse().unwrap_or(1));\n});\n```\n\nThe input file:\n\n```\n0",
+        "fn empty() {\n    slot(3, 0);\n}",
         "use super::*;\n\n#[test]\nfn empty() {\n    slot(3, 0);\n}",
     ],
 }
@@ -402,3 +403,64 @@ def test_a_c_file_that_cython_would_make_is_made_first():
     error = ["cc1: fatal error: ring/_core.c: No such file or directory"]
     mended = mend(Draft("Python", ("uv pip install .",), requirements=("Cython",)), error, error, [])
     assert mended.draft.build == ("cython ring/_core.pyx", "uv pip install .")
+
+
+def test_a_program_without_a_build_file_is_compiled_from_its_folder(crashbot, tmp_path):
+    repo = Repo(tmp_path / "tohtml")
+    repo.commit("Start", {"src/main.c": CONVERTER, "src/tags.h": "\n"})
+    done = crashbot("init", repo.path, "--build", stdin=subprocess.DEVNULL)
+    assert load_config(done.stdout).run == {".txt": "tohtml {file}"}
+
+
+OPTIONAL_PARSER = {
+    "Cargo.toml": '[package]\nname = "ring"\nversion = "0.1.0"\nedition = "2021"\n[features]\nsizes = []\n',
+    "src/lib.rs": 'pub struct Ring(u32);\nimpl Ring {\n    #[cfg(feature = "sizes")]\n'
+    "    pub fn parse(text: &str) -> Ring {\n        Ring(8 % text.trim().parse::<u32>().unwrap_or(1))\n    }\n}\n",
+}
+GO_PARSER = {
+    "go.mod": "module example.org/ring\n",
+    "ring.go": "package ring\n\nfunc Parse(text string) int {\n\treturn 8 % int(text[0]-'0')\n}\n",
+}
+RUST_PANIC = "thread 'main' panicked at src/lib.rs:5:14:\nattempt to calculate the remainder with a divisor of zero"
+GO_PANIC = "panic: runtime error: integer divide by zero\n\ngoroutine 1 [running]:\nexample.org/ring.Parse(...)\n\t/r/ring.go:4"
+GO_THAT_OPENS_A_FILE = 'Then:\n```go\ndata, _ := os.ReadFile("size.txt")\nring.Parse(string(data))\n```\n'
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("files", "code", "panic"),
+    [(OPTIONAL_PARSER, "", RUST_PANIC), (GO_PARSER, "", GO_PANIC), (GO_PARSER, GO_THAT_OPENS_A_FILE, GO_PANIC)],
+    ids=["a driver for a crate's optional feature", "a driver for a Go package", "a Go program that opens a file"],
+)
+def test_an_input_reaches_a_librarys_parser(crashbot, tmp_path, files, code, panic):
+    repo = Repo(tmp_path / "ring")
+    commit = repo.commit("Start", files)
+    body = f"Panic\n\nAt commit {commit}, with this input file:\n```\n0\n```\n{code}\n```\n{panic}\n```\n"
+    (tmp_path / "issue.md").write_text(body)
+    assert crashbot("init", repo.path, "--build", "--write", stdin=subprocess.DEVNULL).returncode == 0
+    found = crashbot("triage", tmp_path / "issue.md", "--git", repo.path, "--json", "--stop-after", "reported").json
+    assert found["verdict"] == "reproduced", found["comment"]
+    assert ("wrote a program" in found["comment"]) == (not code)
+
+
+@pytest.mark.parametrize(
+    ("files", "place", "line"),
+    [
+        ({"ring.go": "", "README.md": "go get github.com/acme/ring"}, 0, "go mod init github.com/acme/ring "),
+        ({"configure.ac": "", "autoconf.sh": ""}, 1, "NOCONFIGURE=1 sh autoconf.sh"),
+        ({"Makefile": "default: ring\nall: ring extras tests\n"}, 0, "make -j$(nproc) PREFIX="),
+    ],
+)
+def test_a_draft_follows_the_projects_own_habit(tmp_path, files, place, line):
+    folder = tmp_path / "ring"
+    folder.mkdir()
+    for name, content in files.items():
+        (folder / name).write_text(content)
+    assert line in drafts_for(folder)[place].source_entry()["source"]
+
+
+def test_a_build_program_in_c_is_compiled_and_run(crashbot, tmp_path):
+    build = '#include <stdlib.h>\nint main(void) { return system("cc tohtml.c -o tohtml"); }\n'
+    Repo(tmp_path).commit("Start", {"build.c": build, "tohtml.c": CONVERTER})
+    done = crashbot("init", tmp_path, "--build", stdin=subprocess.DEVNULL)
+    assert load_config(done.stdout).run == {".txt": "tohtml {file}"}

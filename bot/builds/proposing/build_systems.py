@@ -5,7 +5,8 @@ import shlex
 import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain
+from functools import partial
+from itertools import chain, product
 from pathlib import Path
 
 from bot.builds.installed import parse_requirements
@@ -17,6 +18,9 @@ MAKE = "make -j$(nproc)"
 _MAX_SUBFOLDERS = 3
 _OTHER_FOLDER = re.compile(r"(?i)test|example|sample|doc|bench|fuzz|third|3rd|vendor|extern|deps|contrib|binding|\A\.")
 _HEADER_GLOBS = ("*.h", "*.hpp", "src/*.h", "src/*.hpp", "include/*")
+_SOURCE_FOLDERS = (".", "src", "source")
+_COMPILERS = {".c": "cc", ".cpp": "c++ -std=c++20"}
+_MAIN = re.compile(r"^(?:int |auto )?main ?\(", re.MULTILINE)
 _MAX_GUESSED_PROGRAMS = 10
 _GO_RUN_SECONDS = 180  # a repro may need parts of the standard library that are not compiled yet
 # Options for parts that no repro needs, such as FOO_BUILD_TESTS and --enable-docs.
@@ -25,11 +29,13 @@ _SIDE_PART = re.compile(
     r"|bench(?:marks?)?|fuzz(?:ing|ers?)?|developer_mode)$",
     re.IGNORECASE,
 )
+_SIDE_TARGETS = ("check", "man", "manual", "contrib")
 _NEGATION = re.compile(r"(?:^|[_-])(?:no|disable|skip|without)[_-]", re.IGNORECASE)
 _ASSERTIONS = re.compile(r"(?:^|[_-])assert(?:s|ions?)?$", re.IGNORECASE)
 _CMAKE_OPTION = re.compile(r"(?:\b|_)option\s*\(\s*(\w+)", re.IGNORECASE)
 _MESON_OPTION = re.compile(r"\boption\s*\(\s*'([\w-]+)'\s*,\s*type\s*:\s*'(boolean|feature)'")
 _AUTOCONF_OPTION = re.compile(r"AC_ARG_ENABLE\(\s*\[?([\w-]+)")
+_BOOTSTRAP_SCRIPT = re.compile(r"\A(?:auto(?:gen|conf)|bootstrap|buildconf|reconf)(?:\.sh)?")
 # For each back end of Python packages: how to ask for a debug build in a folder that lasts.
 _PYTHON_BACK_ENDS = {
     "scikit_build_core": "-Cbuild-dir=$BUILD -Ccmake.build-type=Debug -Cinstall.strip=false",
@@ -38,6 +44,7 @@ _PYTHON_BACK_ENDS = {
 }
 # An old commit that denies warnings would not build with a newer compiler's.
 _CARGO_SETTINGS = "RUSTFLAGS=--cap-lints=warn CARGO_PROFILE_DEV_DEBUG=line-tables-only CARGO_PROFILE_DEV_OPT_LEVEL=0"
+_CARGO_VARIANTS = {"all-features": {"CARGO_FLAGS": "--all-features"}}
 _PYTHON_TOOLS = {"Cargo.toml": ("rust",), "CMakeLists.txt": ("cmake", "ninja"), "meson.build": ("ninja",)}
 
 
@@ -55,9 +62,8 @@ def drafts_for(folder: Path) -> list[Draft]:
         for draft in _drafts_in(folder / name):
             build, install = _inside(name, draft.build), _inside(name, draft.install)
             drafts.append(replace(draft, build=build, install=install, subfolder=name))
-    if not drafts and any(chain.from_iterable(map(folder.glob, _HEADER_GLOBS))):
-        # Its install lines copy the headers, and compile any sources beside them.
-        return [Draft("no build system", ("true",), makes_its_build_file=True)]
+    if not drafts:
+        drafts += _without_a_build_file(folder)
     if not drafts:
         raise InputError(
             f"{folder}: found no project in any of {', '.join(_READERS)}; give the top folder of a checkout"
@@ -69,6 +75,29 @@ def rust_run_command(crates: list[str]) -> str:
     """Return the command that compiles and runs a repro against the project's crates."""
     externs = " ".join(f"--extern {crate}=$PREFIX/lib/lib{crate}.rlib" for crate in crates)
     return f"rustc -g --edition 2021 {{file}} {externs} -L $PREFIX/lib/deps -o repro && ./repro"
+
+
+def _without_a_build_file(folder: Path) -> Iterator[Draft]:
+    """Draft a Go package from before modules, a program whose sources lie in one folder, and then a library."""
+    if any(folder.glob("*.go")):
+        yield from _go(folder, f"module {_import_path(folder)}")
+    for home, (ending, compiler) in product(_SOURCE_FOLDERS, _COMPILERS.items()):
+        programs = [path for path in folder.glob(f"{home}/*{ending}") if _MAIN.search(read_text(path))]
+        if len(programs) == 1 and not _OTHER_FOLDER.search(programs[0].name):
+            name = folder.resolve().name if programs[0].stem == "main" else programs[0].stem
+            line = f"{compiler} {home}/*{ending} -Iinclude -lm -o $BUILD/{shlex.quote(name)}"
+            yield Draft("no build system", (line,), makes_its_build_file=True)
+    if any(chain.from_iterable(map(folder.glob, _HEADER_GLOBS))):
+        # Its install lines copy the headers, and compile any sources beside them.
+        yield Draft("no build system", ("true",), makes_its_build_file=True)
+
+
+def _import_path(folder: Path) -> str:
+    """Find the path by which a Go package without a go.mod is imported: its own files name it, or its clone does."""
+    name = folder.resolve().name
+    files = [*sorted(folder.glob("*.md")), *sorted(folder.glob("*/*.go")), *folder.glob(".git/config")]
+    path = re.search(rf"\bgithub\.com/[\w.-]{{1,80}}/{re.escape(name)}\b", "\n".join(map(read_text, files)))
+    return path[0] if path else name
 
 
 def _subfolders_with_build_files(folder: Path) -> list[str]:
@@ -135,7 +164,7 @@ def _python_package(folder: Path, name: str | None, build_system: Keys) -> Draft
     return Draft(
         "Python",
         build=(" ".join(filter(None, command)),),
-        has_sanitizer=False,  # the interpreter would have to load its runtime first
+        variants={},  # the interpreter would have to load a sanitizer's runtime first
         tools=tuple(dict.fromkeys(tools)),
         requirements=tuple(requirements),
         published_as=name,
@@ -148,13 +177,13 @@ def _cargo(folder: Path, text: str) -> Iterator[Draft]:
     selection = [] if name else [f"-p {shlex.quote(crate)}" for crate in _main_crates(folder, manifest)]
     draft = Draft(
         "Cargo",
-        build=(" ".join([_CARGO_SETTINGS, "cargo build", *selection]),),
+        build=(" ".join([_CARGO_SETTINGS, "cargo build", *selection, "$CARGO_FLAGS"]),),
         install=(
             "mkdir -p $PREFIX/bin",
             "find target/debug/ -maxdepth 1 -type f -executable ! -name '*.so' -exec cp {} $PREFIX/bin ';'",
         ),
         compiler_flags=(),
-        has_sanitizer=False,
+        variants=_CARGO_VARIANTS,
         tools=("rust",),
     )
     if (folder / "src/main.rs").exists():
@@ -187,7 +216,8 @@ def _main_crates(folder: Path, manifest: Keys) -> list[str]:
 def _go(folder: Path, text: str) -> Iterator[Draft]:
     run = (
         "cp -r $PREFIX/module module && mkdir module/repro && cp {file} module/repro/main.go "
-        "&& cp -rs $PREFIX/go-cache /tmp && cd module && CGO_ENABLED=0 GOCACHE=/tmp/go-cache go run ./repro"
+        "&& cp -rs $PREFIX/go-cache /tmp && cd module && CGO_ENABLED=0 GOCACHE=/tmp/go-cache "
+        'go run -exec "env -C $OLDPWD" ./repro'  # the program starts where its data files lie
     )
     module = re.search(r'(?m)^module\s+"?([\w./-]+)', text)
     before_modules = [f"[ -e go.mod ] || {{ go mod init {module[1]} && go mod tidy; }}"] if module else []
@@ -198,13 +228,14 @@ def _go(folder: Path, text: str) -> Iterator[Draft]:
             "export CGO_ENABLED=0 GOCACHE=$PREFIX/go-cache",
             *before_modules,
             "go mod vendor",
-            "GOCACHE=$DOWNLOADS/go-std go build fmt testing && cp -r $DOWNLOADS/go-std/. $GOCACHE",
+            "standard=$(go list -e -deps -f '{{if .Standard}}{{.ImportPath}}{{end}}' ./... encoding/json log testing)",
+            "GOCACHE=$DOWNLOADS/go-std go build $standard && cp -r $DOWNLOADS/go-std/. $GOCACHE",
             "GOBIN=$PREFIX/bin go install $(go list -e ./... | grep -vE '/(tests?|examples?|benchmarks?)(/|$)')",
         ),
         install=("mkdir -p $PREFIX/module && cp -r ./* $PREFIX/module",),
         makes_its_build_file=True,
         compiler_flags=(),
-        has_sanitizer=False,
+        variants={},
         tools=("go",),
         run={".go": run},
         limits={"seconds": _GO_RUN_SECONDS},
@@ -251,9 +282,10 @@ def _autotools(folder: Path, text: str) -> Iterator[Draft]:
         yield draft
     draft = replace(draft, tools=("autoconf", "automake", "libtool", "pkg-config"))
     yield replace(draft, build=("autoreconf --force --install", *steps))
-    for script in ("autogen.sh", "bootstrap", "bootstrap.sh", "buildconf"):
-        if (folder / script).is_file():
-            yield replace(draft, build=(f"NOCONFIGURE=1 {_call(folder, script)}", *steps))
+    for script in sorted(folder.iterdir()):
+        if script.is_file() and _BOOTSTRAP_SCRIPT.fullmatch(script.name):
+            yield replace(draft, build=(f"NOCONFIGURE=1 {_call(folder, script.name)}", *steps))
+    yield replace(draft, build=("autoconf", *steps))  # for a project that writes its config.h.in by hand
 
 
 def _configure(folder: Path, text: str) -> Iterator[Draft]:
@@ -281,9 +313,11 @@ def _make(folder: Path, text: str) -> Iterator[Draft]:
 
 def _main_targets(makefile: str) -> list[str]:
     """List the targets of `all` that are no tests, docs or examples. The list is empty if it has none of those."""
-    rule = re.search(r"(?m)^all ?:([\w ./-]+)$", makefile)
-    targets = rule[1].split() if rule else []
-    main = [target for target in targets if not (_SIDE_PART.search(target) or target in ("check", "man"))]
+    first_rule = re.search(r"(?m)^([\w-]{1,80}) ?:(?!=)(.*)", makefile)
+    if not first_rule or first_rule[1] != "all" or not re.fullmatch(r"[\w ./-]+", first_rule[2]):
+        return []  # a project that makes something else by default has already left its side parts out
+    targets = first_rule[2].split()
+    main = [target for target in targets if not (_SIDE_PART.search(target) or target in _SIDE_TARGETS)]
     if main == targets:
         return []
     return [target for target in main if not target.startswith("-")]
@@ -299,6 +333,11 @@ def _scons(folder: Path, text: str) -> Iterator[Draft]:
 
 def _script(folder: Path, text: str) -> Iterator[Draft]:
     yield Draft("build.sh", (_call(folder, "build.sh"),))
+
+
+def _build_program(name: str, folder: Path, text: str) -> Iterator[Draft]:
+    if _MAIN.search(text):
+        yield Draft(name, (f"cc {name} -o /tmp/build && /tmp/build",))
 
 
 def _wanted_switches(names: list[str]) -> dict[str, bool]:
@@ -349,4 +388,6 @@ _READERS: dict[str, Callable[[Path, str], Iterator[Draft]]] = {
     "Rakefile": _rake,
     "SConstruct": _scons,
     "build.sh": _script,
+    "build.c": partial(_build_program, "build.c"),
+    "nob.c": partial(_build_program, "nob.c"),
 }

@@ -11,9 +11,10 @@ Keys = dict[str, Any]
 DEBUG_FLAGS = ("-g", "-O0", "-UNDEBUG", "-Wno-error")
 # Some commits build only as their project built them: optimised, without assertions, and by an older compiler.
 FALLBACK_FLAGS = ("-g", "-w", "-fcommon")
-_SANITIZER_VARIANTS = {
+_C_VARIANTS = {
     "asan": {"COMPILER_FLAGS": "-fsanitize=address -fno-omit-frame-pointer"},
     "ubsan": {"COMPILER_FLAGS": "-fsanitize=undefined,float-cast-overflow"},
+    "release": {"COMPILER_FLAGS": "-O2 -DNDEBUG"},
 }
 _NO_WRAPPING = 10_000
 _COMMENTS = {
@@ -37,7 +38,7 @@ class Draft:
     makes_its_build_file: bool = False  # for a commit that lacks it
     compiler_flags: tuple[str, ...] = DEBUG_FLAGS
     fallback_flags: tuple[str, ...] = ()
-    has_sanitizer: bool = True
+    variants: dict[str, dict[str, str]] = field(default_factory=_C_VARIANTS.copy)
     tools: tuple[str, ...] = ()
     libraries: tuple[str, ...] = ()
     requirements: tuple[str, ...] = ()
@@ -84,7 +85,7 @@ class Draft:
             names=list(self.names),
             programs=list(self.programs),
             run=self.run,
-            variants=self.has_sanitizer and _SANITIZER_VARIANTS,
+            variants=self.variants,
             tags=list(self.tags),
             limits=self.limits,
         )
