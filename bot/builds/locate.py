@@ -60,9 +60,15 @@ def locate(catalog: Catalog) -> list[Located]:
         found.setdefault((located.revision.id, located.revision.build), located)
     if not found:
         raise locator.why_none()
-    others = [*locator.development_builds(builders, own), *locator.last_releases(builders)]
-    first, *rest = found.values()
-    return [first, *rest, *(located for located in others if located.revision.id != first.revision.id)]
+    return list(found.values())
+
+
+def further_revisions(catalog: Catalog) -> Iterator[Located]:
+    """Yield what the reporter may have run if `locate`'s revisions don't crash. Finding these walks the history."""
+    builders = _usable_builders(catalog)
+    locator = _Locator(catalog)
+    yield from locator.development_builds(builders)
+    yield from locator.last_releases(builders)
 
 
 def named(catalog: Catalog, name: str, like: Revision | None = None) -> Revision | None:
@@ -158,10 +164,11 @@ class _Locator:
             what = "commit" if revision.is_commit else "release"
             yield Located(revision, f"{reason}. {revision.short}, the last {what} before {point}, is a stand-in.")
 
-    def development_builds(self, builders: list[Builder], own: list[Located]) -> Iterator[Located]:
+    def development_builds(self, builders: list[Builder]) -> Iterator[Located]:
         """Yield the last commit before the report, since a build from main often carries the last release's number."""
         if self.commit and self.repository and self.repository.time_of(self.commit) <= self.moment:
             return
+        own = [located for builder in builders for located in self.own(builder)]
         # A revision that was not out yet comes from a reply, which may well name the fix.
         is_from_a_reply = bool(own) and not any(self._was_out(located.revision) for located in own)
         for builder in self._compiling_for_the_day(builders):

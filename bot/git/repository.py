@@ -201,6 +201,13 @@ class Repository:
             return None
         return run_git_for_bytes([f"--git-dir={self.git_dir}", "cat-file", "blob", blob], self.environment)
 
+    def text(self, revision: str, path: str, max_bytes: int) -> str | None:
+        """Return what `file` does, as text that gives the same bytes when it is written for a repro."""
+        data = self.file(revision, path, max_bytes)
+        if data is None:
+            return None
+        return data.decode("utf-8", "surrogateescape")
+
     def find_path(self, revision: str, frame_file: str) -> str | None:
         """Return the one file of a commit that a trace's path can mean."""
         found = matching_paths(frame_file, self.paths(revision))

@@ -169,7 +169,7 @@ def _under_other_endings(candidate: Repro, config: RepoConfig) -> Iterator[Repro
     if _run_entry(candidate, config):
         return
     main, *others = candidate.files
-    for ending in list(config.run)[:_OTHER_ENDINGS_TRIED]:
+    for ending in (config.input_endings or config.compiled_endings)[:_OTHER_ENDINGS_TRIED]:
         renamed = ReproFile(str(PurePosixPath(main.name).with_suffix("")) + ending, main.content)
         run = runnable(replace(candidate, files=(renamed, *others), command=None), config)
         yield run if len(config.run) == 1 else as_gamble(run)

@@ -53,7 +53,7 @@ def under_gdb(command: str, *, interactive: bool = False) -> str:
         f"printf %s {shlex.quote(script)} > /tmp/crashbot.gdb; mkfifo /tmp/crashbot.pipe\n"
         f"printf 'exec < /dev/null\\n%s\\n' {shlex.quote(command)} > /tmp/crashbot.sh\n"
         # LeakSanitizer refuses to work under a debugger, and faulthandler's frames would only be in the way.
-        "export ASAN_OPTIONS=detect_leaks=0; unset PYTHONFAULTHANDLER\n"
+        "export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0; unset PYTHONFAULTHANDLER\n"
         f'gdb -q -nx -x /tmp/crashbot.gdb{waiting} --args "$(command -v bash || command -v sh)" /tmp/crashbot.sh'
     )
 

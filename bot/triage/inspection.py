@@ -46,6 +46,8 @@ _MAX_OUTLINE_LINES = 5000
 _OUTLINE_HEADERS = (
     f"cd $PREFIX/include && grep -rE '^(\\s*# *include|namespace )' * | cut -c-300 | head -{_MAX_OUTLINE_LINES}"
 )
+_MAX_CALLS = 1000
+_MAX_CALL_LENGTH = 200
 _MAX_PROJECT_FILE_BYTES = 1024 * 1024
 # The project's own packages come first, so that they win over the standard library's of the same name.
 _LIST_GO_PACKAGES = (
@@ -116,8 +118,10 @@ class Inspector:
             headers,
             requirement_for=partial(self._requirement_for, revision),
             go_packages=partial(self._go_packages, revision),
+            crates=partial(self._crates, revision),
             header_outline=partial(self._output_of, "header-outline", _OUTLINE_HEADERS, revision),
             project_file=partial(self._project_file, revision),
+            documented_calls=partial(self._documented_calls, revision),
         )
 
     def build_checks(self, revision: Revision, repro: Repro, crash: Crash) -> BuildChecks:
@@ -172,8 +176,24 @@ class Inspector:
         if repository is None or commit is None:
             return None
         found = repository.find_path(commit, path)
-        data = found and repository.file(commit, found, _MAX_PROJECT_FILE_BYTES)
-        return data.decode("utf-8", "surrogateescape") if data else None
+        return found and repository.text(commit, found, _MAX_PROJECT_FILE_BYTES)
+
+    def _documented_calls(self, revision: Revision, program: str) -> list[str]:
+        repository, commit = self._catalog.repository, self._catalog.commit_of(revision)
+        if repository is None or commit is None:
+            return []
+
+        def search() -> str:
+            call = rf"^[[:space:]$>%`]*([^ ]*/)?{program.replace('+', '[+]')} "
+            with suppress(GitError):  # which is also how git says that nothing matches
+                lines = repository.run("grep", "-hIE", call, commit, "--").splitlines()[:_MAX_CALLS]
+                return "\n".join(line.partition(f"{program} ")[2].strip()[:_MAX_CALL_LENGTH] for line in lines)
+            return ""
+
+        return self._probe.remembered(f"calls:{program}", revision, Repro(), search).splitlines()
+
+    def _crates(self, revision: Revision) -> list[str]:
+        return re.findall(r"\blib(\w+)\.rlib", self._output_of("crates", "ls $PREFIX/lib", revision))
 
     def _go_packages(self, revision: Revision) -> dict[str, str]:
         packages: dict[str, str] = {}

@@ -131,7 +131,7 @@ class _TestFinder:
         return any(word in path.lower() for word in ("test", "spec/", "regress", "fixtures", "fuzz", "crashes"))
 
     def _is_test(self, path: str) -> bool:
-        return self.is_among_tests(path) and is_test_input(path, self.config)
+        return self.is_among_tests(path) and not path.startswith(".") and is_test_input(path, self.config)
 
     def _inputs_among(self, paths: list[str]) -> list[str]:
         """Put first what the config can run, and drop its namesakes: they hold its expected output or its options."""
@@ -192,10 +192,10 @@ class _TestFinder:
         return [replace(file, name=name) for name, file in files.items() if file]
 
     def _file(self, commit: str, path: str) -> ReproFile | None:
-        data = self.repository.file(commit, path, MAX_TEST_BYTES)
-        if data is None:
+        text = self.repository.text(commit, path, MAX_TEST_BYTES)
+        if text is None:
             return None
-        return ReproFile(PurePosixPath(path).name, data.decode("utf-8", "surrogateescape"))
+        return ReproFile(PurePosixPath(path).name, text)
 
 
 def _changed_paths(repository: Repository, since: str, commit: str) -> list[str]:

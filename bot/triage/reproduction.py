@@ -1,10 +1,12 @@
 """Searches candidates, revisions and variants for the reported crash."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
+from itertools import chain
 
-from bot.builds.locate import Located, locate
+from bot.builds.locate import Located, further_revisions, locate
 from bot.investigate.commands import commands_for, failed_to_compile
 from bot.investigate.gates import MEMORY_KINDS, names_only_its_kind
 from bot.investigate.repairs import repairs_for
@@ -20,6 +22,9 @@ from bot.triage.inspection import has_only_ubsan, variant_like_the_reporters
 from bot.triage.investigation import Investigation
 
 Candidates = Callable[[], Iterable[Repro]]
+
+# It only crashes in a release build.
+_OPTIMISED = re.compile(r"(?i)\brelease (?:build|mode)|RelWithDebInfo|BUILD_TYPE=Release|NDEBUG|(?<![\w-])-O[23s]\b")
 
 
 @dataclass
@@ -39,10 +44,11 @@ class Reproduction:
     def run(self, *, compile_for_guesses: bool) -> None:
         """Search on the revisions that the report points to. Raise UnavailableError if none is on offer."""
         places = locate(self.investigation.catalog)
-        self.notes = {located.revision.id: located.note for located in reversed(places) if located.note}
-        self.later = {located.revision.id for located in places if located.is_later}
+        self._note(places[0])
         if self.investigation.case.report.candidates:
-            self._search_the_thread(places)
+            further = further_revisions(self.investigation.catalog)
+            others = (located for located in further if located.revision.id != places[0].revision.id)
+            self._search_the_thread(chain(places, others))
         ran = [trial.revision for trial in self.trials if trial.outcome.runs]
         if self.found or (self.trials and not ran):
             return
@@ -58,10 +64,10 @@ class Reproduction:
             if not may_build and self._would_compile(build):
                 continue
             so_far = self.trials[start:]
-            ran_cleanly = [trial.repro for trial in most_telling(so_far) if self._ran_cleanly(trial)]
-            if any(trial.outcome.runs for trial in so_far) and not ran_cleanly:
-                return  # another variant would not get the repro any further
-            self._search_build(build, ran_cleanly[:1], candidates)
+            hopeful = [trial.repro for trial in most_telling(so_far) if self._may_get_further(trial, variant)]
+            if any(trial.outcome.runs for trial in so_far) and not hopeful:
+                continue
+            self._search_build(build, hopeful[:1], candidates)
             if self.found or self._met_a_fault():
                 return
 
@@ -76,21 +82,49 @@ class Reproduction:
             if not self.found:
                 self.search(revision, partial(iter, proposals), may_build=may_build)
 
-    def _ran_cleanly(self, trial: Trial) -> bool:
-        config = self.investigation.case.project.config
-        return trial.outcome.result.is_clean and not failed_to_compile(trial.repro, trial.outcome, config)
+    def _may_get_further(self, trial: Trial, variant: str | None) -> bool:
+        """Tell whether a variant is worth its build, given what a candidate did in another."""
+        config, result = self.investigation.case.project.config, trial.outcome.result
+        settings = " ".join(config.variants.get(variant or "", {}).values())
+        if failed_to_compile(trial.repro, trial.outcome, config):
+            return "features" in settings
+        if "-DNDEBUG" in settings:
+            return self._may_need_a_release_build(trial)
+        return result.is_clean
 
-    def _search_the_thread(self, places: list[Located]) -> None:
+    def _may_need_a_release_build(self, trial: Trial) -> bool:
+        """Tell whether an assertion that the reporter's build lacks came first, or the thread blames the optimiser."""
+        crash, case = trial.outcome.crash, self.investigation.case
+        if crash is None:
+            return trial.outcome.result.is_clean and bool(_OPTIMISED.search(case.report.text))
+        return crash.kind == "assertion" and self.investigation.probe.judge.reported.kind != "assertion"
+
+    def _note(self, located: Located) -> None:
+        """Keep what the findings will have to say of a revision."""
+        if located.note:
+            self.notes.setdefault(located.revision.id, located.note)
+        if located.is_later:
+            self.later.add(located.revision.id)
+
+    def _search_the_thread(self, places: Iterable[Located]) -> None:
         for located in places:
+            self._note(located)
             has_passed = any(trial.outcome.result is Result.PASSES for trial in self.trials)
             if located.is_rival or (located.follows_a_pass and has_passed) or self._is_still_needed(located.revision):
-                self.search(self._with_python(located.revision), partial(self._threads_candidates, located.revision))
+                self.search(self._with_python(located.revision), self._threads_candidates(located.revision))
             if self.found or self._met_a_fault():
                 return
 
-    def _threads_candidates(self, revision: Revision) -> Iterator[Repro]:
-        yield from self.investigation.case.report.candidates
-        yield from input_readers.candidates(self.investigation, revision)
+    def _threads_candidates(self, revision: Revision) -> Candidates:
+        @cache  # each variant asks again
+        def with_readers() -> list[Repro]:
+            return list(input_readers.candidates(self.investigation, revision))
+
+        def candidates() -> Iterator[Repro]:
+            yield from self.investigation.case.report.candidates
+            yield from with_readers()
+
+        return candidates
 
     def _is_still_needed(self, revision: Revision) -> bool:
         """A further revision is tried if none has run, or if it is another package, which may have the program."""

@@ -21,6 +21,12 @@ _TRACE_VARIABLES = {
     "RUST_BACKTRACE": "1",
     "UBSAN_OPTIONS": "print_stacktrace=1",
 }
+# AddressSanitizer stops at these, though they crash no program. Each has its option, and the words of its report.
+_PEDANTIC_CHECKS = {
+    "detect_odr_violation": "odr-violation",
+    "alloc_dealloc_mismatch": "alloc-dealloc-mismatch",
+    "new_delete_type_mismatch": "new-delete-type-mismatch",
+}
 _SHELL_SCRIPT_ENDINGS = (".sh", ".bash")
 
 
@@ -42,7 +48,9 @@ class Sessions:
         self._case = catalog.case
         self._sandbox = sandbox
         # Most programs leak a little, and that would turn each of their passes into another crash.
-        self._variables = _TRACE_VARIABLES | {"ASAN_OPTIONS": f"detect_leaks={int(detect_leaks)}"}
+        options = [f"detect_leaks={int(detect_leaks)}"]
+        options += [f"{check}=0" for check, words in _PEDANTIC_CHECKS.items() if words not in self._case.report.text]
+        self._variables = _TRACE_VARIABLES | {"ASAN_OPTIONS": ":".join(options)}
         self._holds = ExitStack()
         self._needs: Needs | None = None
         self._environment = Environment()

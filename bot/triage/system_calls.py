@@ -36,7 +36,7 @@ def under_strace(command: str, *, only_signals: bool = False) -> str:
     calls = "none" if only_signals else "%file,%desc"
     return (
         f"printf '%s\\n' {shlex.quote(command)} > /tmp/crashbot.sh\n"
-        "export ASAN_OPTIONS=detect_leaks=0\n"  # LeakSanitizer refuses to work in a traced process
+        "export ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0\n"  # LeakSanitizer refuses a traced process
         f'strace -ff -q -y -s 0 -e trace={calls} -o /tmp/calls "$(command -v bash || command -v sh)" /tmp/crashbot.sh'
         f' > /dev/null 2>&1\n[ -n "$(ls /tmp/calls.*)" ] || exit\n{_SUMMARY}'
     )

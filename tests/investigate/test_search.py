@@ -93,7 +93,8 @@ LIBRARY = Installation(
     requirement_for={"cv2": "opencv-python", "pyarrow": "shelf[arrow]"}.get,
 )
 TOOL = Installation(load_config("names: [quill]"), ("quill", "quill-doc"))
-RUSTC = "rustc a.rs --extern ring=libring.rlib"
+CRATE = replace(TOOL, crates=lambda: ["ring"])
+RUSTC = "rustc a.rs --extern ring=libring.rlib --extern added_later=libadded_later.rlib"
 
 
 def script(content, name="repro.py", command="python repro.py"):
@@ -129,8 +130,8 @@ def lacking(kind, subject):
         (script("std::string s;", "a.cpp", "c++ -c a.cpp"), failing("error: 'string' does not name a type"), TOOL, "added the missing includes to `a.cpp`"),
         (script('#include "../q.h"', "a.c", "cc a.c"), failing("a.c:1:10: fatal error: ../q.h: No such file"), replace(TOOL, headers=("q/q.h",)), "included `q/q.h` in place of `../q.h`"),
         (script("zlib.inflate()", "a.js", "quill a.js"), failing("ReferenceError: zlib is not defined"), TOOL, 'added `const zlib = require("zlib");`'),
-        (script("fn main() { Ring::new(); }", "a.rs", RUSTC), failing("use of undeclared type `Ring`"), TOOL, "imported the items of `ring`"),
-        (script("use serde::de;\nfn main() {}", "a.rs", RUSTC), failing("error[E0432]: unresolved import `serde`"), TOOL, "compiled it with `--extern serde`"),
+        (script("fn main() { Ring::new(); }", "a.rs", RUSTC), failing("use of undeclared type `Ring`"), CRATE, "imported the items of `ring`"),
+        (script("use serde::de;\nfn main() {}", "a.rs", RUSTC), failing("error[E0432]: unresolved import `serde`"), CRATE, "compiled it with `--extern serde`"),
         (script("ring.Grow(3)\n", "a.go", "go run a.go"), failing("expected 'package'"), TOOL, "made a whole program of `a.go`"),
         (script("package main\nfunc TestA(t *T) {}\n", "a.go", "go run a.go"), failing("main is undeclared"), TOOL, "ran it with `go test`"),
         (script('use "lib/z80.q"', "a.q", "quill a.q"), failing("can't open lib/z80.q"), replace(TOOL, project_file={"lib/z80.q": "x"}.get), "took `lib/z80.q` from the repository"),

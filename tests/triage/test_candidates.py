@@ -214,3 +214,74 @@ def test_an_input_for_a_library_goes_to_the_harness_that_calls_the_traces_functi
     findings = triage(case, last_step="reported")
     assert findings.verdict == "reproduced"
     assert "gave the input to the project's `fuzz/parse.c`" in render(findings, case.project)
+
+
+CELL = "static int cell_parse(const char *text, size_t size, int flags) {\n    return text[0] == '[' ? *(volatile int *)0 : 0;\n}\n"
+CELL_CONFIG = "builds: [{source: mkdir $PREFIX/include && cp cell.h $PREFIX/include}]\n"
+CELL_CONFIG += "run: {.c: 'cc -g $COMPILER_FLAGS {file} -I$PREFIX/include -o repro && ./repro'}\n"
+
+
+@pytest.mark.parametrize(
+    ("output", "is_reproduced"),
+    [
+        ("Program received signal SIGSEGV, Segmentation fault.\n#0  0x0000555555555149 in cell_parse () at cell.h:2", True),
+        ("Segmentation fault", False),
+    ],
+    ids=["with a trace", "with nothing that tells the crash from a wrong call"],
+)  # fmt: skip
+def test_an_input_for_a_library_without_a_harness_gets_a_driver(case_for, tmp_path, output, is_reproduced):
+    repo = Repo(tmp_path / "cell")
+    commit = repo.commit("Add", {"cell.h": CELL})
+    body = f"At commit {commit}, with this input:\n```json\n[1,\n```\n\n```\n{output}\n```"
+    case = case_for(body, repo.path, config=CELL_CONFIG)
+    findings = triage(case, last_step="reported")
+    assert (findings.verdict == "reproduced") == is_reproduced
+    assert ("wrote a program that gives the input to `cell_parse`" in render(findings, case.project)) == is_reproduced
+
+
+@pytest.mark.parametrize(("words", "variants"), [("in a release build", {None, "release"}), ("always", {None})])
+def test_a_release_variant_is_built_only_if_the_thread_speaks_of_one(case_for, tmp_path, words, variants):
+    repo = Repo(tmp_path / "cell")
+    header = "static void cell_grow(void) {\n#ifdef NDEBUG\n    *(volatile int *)0 = 1;\n#endif\n}\n"
+    commit = repo.commit("Add", {"cell.h": header})
+    body = f"At commit {commit} this segfaults {words}:\n```c\n#include <cell.h>\nint main() {{ cell_grow(); }}\n```"
+    config = CELL_CONFIG + "variants: {release: {COMPILER_FLAGS: -O2 -DNDEBUG}}"
+    findings = triage(case_for(body, repo.path, config=config), last_step="reported")
+    assert {attempt.revision.variant for attempt in findings.attempts} == variants
+    assert (findings.verdict == "reproduced") == ("release" in variants)
+
+
+def test_a_finding_of_addresssanitizer_that_crashes_no_program_is_not_the_reported_segfault(case_for, tmp_path):
+    repo = Repo(tmp_path / "cell")
+    commit = repo.commit("Add", {"cell.h": "static void cell_grow() { delete new int[3]; }\n"})
+    body = f"At commit {commit} this segfaults:\n```cpp\n#include <cell.h>\nint main() {{ cell_grow(); }}\n```"
+    config = CELL_CONFIG.replace(".c: 'cc", ".cpp: 'c++") + "variants: {asan: {COMPILER_FLAGS: -fsanitize=address}}"
+    assert triage(case_for(body, repo.path, config=config), last_step="reported").verdict == "not-reproduced"
+    named = (
+        f"{body}\n```\n==7==ERROR: AddressSanitizer: alloc-dealloc-mismatch (operator new [] vs operator delete)\n```"
+    )
+    assert triage(case_for(named, repo.path, config=config), last_step="reported").verdict == "reproduced"
+
+
+@pytest.mark.parametrize(
+    ("condition", "command"),
+    [('count == 3 && !strcmp(words[1], "-lines")', "tally -lines repro.txt"), ("count == 3", "tally repro.txt other.txt")],
+    ids=["an option that the docs show", "a second file"],
+)  # fmt: skip
+def test_a_program_that_wants_more_than_a_file_gets_it(case_for, tmp_path, condition, command):
+    source = "#include <stdio.h>\n#include <string.h>\nint main(int count, char **words) {\n"
+    source += f'    if ({condition}) return *(volatile int *)0;\n    return puts("usage: tally MORE") > 0;\n}}\n'
+    repo = Repo(tmp_path / "tally")
+    commit = repo.commit("Add", {"tally.c": source, "docs/manual.md": "Count them:\n\n    $ tally -lines rows.txt\n"})
+    body = f"At commit {commit} this input segfaults:\n```\nweight\n```"
+    findings = triage(case_for(body, repo.path, config=RUNS_TEXT), last_step="reported")
+    assert (findings.verdict, findings.repro.command) == ("reproduced", command)
+
+
+def test_a_short_input_is_also_tried_without_the_line_end_that_its_block_adds(case_for, tmp_path):
+    source = '#include <stdio.h>\nint main(int count, char **words) {\n    FILE *input = fopen(words[1], "r");\n'
+    source += "    fseek(input, -1, SEEK_END);\n    return fgetc(input) == '(' ? *(volatile int *)0 : 0;\n}\n"
+    repo = Repo(tmp_path / "tally")
+    body = f"At commit {repo.commit('Add', {'tally.c': source})} this input segfaults:\n```\nweight(\n```"
+    findings = triage(case_for(body, repo.path, config=RUNS_TEXT), last_step="reported")
+    assert (findings.verdict, findings.repro.contents) == ("reproduced", {"repro.txt": b"weight("})

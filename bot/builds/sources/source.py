@@ -40,7 +40,8 @@ _VARIABLES = {
     "BUILD": BUILD,
     "HOME": DOWNLOADS,
     "DOWNLOADS": DOWNLOADS,
-    "ASAN_OPTIONS": "detect_leaks=0",  # or a generator that leaks would end a sanitizer variant's build
+    # A program that the build runs must not end a sanitizer variant's build over a harmless finding.
+    "ASAN_OPTIONS": "detect_leaks=0:detect_odr_violation=0",
     "UV_LINK_MODE": "copy",
     "CCACHE_DIR": _COMPILER_CACHE,
     "CCACHE_TEMPDIR": "/tmp",

@@ -6,6 +6,7 @@ from bot.investigate.repairs import (
     c_family,
     command_line,
     go,
+    last_line_end,
     project_files,
     prompt,
     python_imports,
@@ -13,6 +14,7 @@ from bot.investigate.repairs import (
     sql,
     terminal,
     uncalled,
+    usage,
 )
 from bot.investigate.repairs.installation import Installation
 from bot.model.outcome import Outcome
@@ -29,6 +31,8 @@ _REPAIRERS = (
     uncalled.repairs,
     terminal.repairs,
     prompt.repairs,
+    usage.repairs,
+    last_line_end.repairs,
 )
 
 

@@ -65,6 +65,8 @@ def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Itera
     if outcome.result is not Result.FAILS or not _COMPILER.search(repro.command or ""):
         return
     for file in files_ending_in(repro, ".c", *_CPP_ENDINGS)[:1]:
+        if installation.headers and "(" not in file.content:
+            return  # it calls nothing of the library, so it is rather an input
         yield from _source_repairs(repro, file, outcome.detail, installation)
         yield from _flag_repairs(repro, file, outcome.detail, installation)
 

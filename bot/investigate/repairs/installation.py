@@ -17,6 +17,9 @@ class Installation:
     requirement_for: Callable[[str], str | None] = lambda _: None  # the allowed package that provides a module
     # Maps the name of each Go package that a repro can import to its path, and "." to that of the module's top one.
     go_packages: Callable[[], dict[str, str]] = dict
+    crates: Callable[[], list[str]] = list  # the names of its Rust libraries
     header_outline: Callable[[], str] = str  # the lines that include or open a namespace, each after its header's path
     # Gives the repository's one file that a path can mean, as it was at the build's commit.
     project_file: Callable[[str], str | None] = lambda _: None
+    # Gives what follows a program's name in each line of the repository that starts with a call of it.
+    documented_calls: Callable[[str], list[str]] = lambda _: []

@@ -3,7 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from bot.investigate.repairs.editing import AddedFlag, WrappedInMain, files_ending_in, with_command, with_content
+from bot.investigate.repairs.editing import (
+    AddedFlag,
+    WrappedInMain,
+    files_ending_in,
+    unused_functions,
+    with_command,
+    with_content,
+)
 from bot.investigate.repairs.installation import Installation
 from bot.model.outcome import Outcome, Result
 from bot.model.repro import Repair, Repro
@@ -27,6 +34,8 @@ _UNKNOWN_CRATE = re.compile(
 _PROPAGATES_AN_ERROR = re.compile(r"\)\?\s{0,80}(?:[;.,)]|$)")
 # #[test] fn parses() {
 _TEST = re.compile(r"#\[test\][^{]{0,200}?\bfn (\w+)")
+# fn parses() {
+_PLAIN_FUNCTION = re.compile(r"^(?:pub )?fn (\w{1,80})\(\) ", re.MULTILINE)
 # Not every crate's errors implement `Error`, and an `unwrap` would turn an ordinary one into a panic.
 _MAIN_THAT_REPORTS_AN_ERROR = """
 struct Failed;
@@ -83,7 +92,8 @@ def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Itera
     if outcome.result is not Result.FAILS or not files:
         return
     file, command = files[0], repro.command or ""
-    crates = _LINKED_CRATE.findall(command)
+    # The config's command is that of the newest commit, and an older one may lack some of its crates.
+    crates = [crate for crate in _LINKED_CRATE.findall(command) if crate in installation.crates()]
     unknown = _UNKNOWN_CRATE.search(outcome.detail)
     if not _MAIN.search(file.content):
         yield with_content(repro, file, _with_main(file.content), WrappedInMain(file.name))
@@ -106,6 +116,7 @@ def _with_main(source: str) -> str:
     if tests := _TEST.findall(source):
         calls = "".join(f"    {name}();\n" for name in tests)
         return f"{source.replace('#[test]', '')}\nfn main() {{\n{calls}}}\n"
+    source += "".join(f";\n{name}()" for name in unused_functions(source, _PLAIN_FUNCTION))
     if _PROPAGATES_AN_ERROR.search(source):
         return f"fn run() -> Result<(), Failed> {{\n{source};\nOk(())\n}}\n{_MAIN_THAT_REPORTS_AN_ERROR}"
     return f"fn main() {{\n{source};\n}}\n"
