@@ -14,7 +14,7 @@ from bot.investigate.repairs.python_syntax import parse
 from bot.model.outcome import Outcome
 from bot.model.repro import Repair, Repro, ReproFile
 from bot.report.repro.data_files import files_made, reads_its_argument
-from bot.report.repro.languages import are_kin, ending_of, looks_like
+from bot.report.repro.languages import SOURCES, are_kin, ending_of, looks_like
 from bot.report.repro.python_files import echo_runner
 from bot.report.repro.repairs import PassedFile
 from bot.report.repro.source_code import imported_modules
@@ -24,7 +24,9 @@ _PROGRAMS_TRIED = 3
 _OTHER_ENDINGS_TRIED = 3
 _C_ENDINGS = (".c", ".cc", ".cpp", ".cxx")
 # -DRING_HEADER_ONLY
-_PORTABLE_FLAG = re.compile(r"-D\w{1,80}(?:=\w{1,80})?|-std=[\w+]{1,12}|-O[0-3s]|-fno-(?:exceptions|rtti)")
+_PORTABLE_FLAG = re.compile(
+    r"-D\w{1,80}(?:=\w{1,80})?|-std=[\w+]{1,12}|-O[0-3s]|-fno-(?:exceptions|rtti)|-m(?:avx2?|ss?se[\d.]{1,3})"
+)
 # gcc-12 -I../include repro.c
 _BUILD_TOOL = re.compile(r"(?<![^\s;&(])((?:g?cc|[gc]\+\+|clang(?:\+\+)?|cl|cmake|make|cargo|rustc|go)(?:-[\d.]+)?)\s")
 # repro.c:3:5: error: expected ';'
@@ -169,7 +171,10 @@ def _under_other_endings(candidate: Repro, config: RepoConfig) -> Iterator[Repro
     if _run_entry(candidate, config):
         return
     main, *others = candidate.files
-    for ending in (config.input_endings or config.compiled_endings)[:_OTHER_ENDINGS_TRIED]:
+    endings = config.input_endings
+    if not endings and ending_of(main.name) not in SOURCES:
+        endings = config.compiled_endings
+    for ending in endings[:_OTHER_ENDINGS_TRIED]:
         renamed = ReproFile(str(PurePosixPath(main.name).with_suffix("")) + ending, main.content)
         run = runnable(replace(candidate, files=(renamed, *others), command=None), config)
         yield run if len(config.run) == 1 else as_gamble(run)

@@ -326,6 +326,7 @@ def test_a_repro_links_at_a_commit_whose_library_had_another_name_and_gets_the_r
     [
         {
             "src/ring.h": '#include "parts/slot.h"\n',
+            "main.c": "int main(void) {}\n",
             "src/parts/slot.h": "static inline int ring_slot(int *slots) { return *slots; }\n",
         },
         {
@@ -413,7 +414,8 @@ def test_a_program_without_a_build_file_is_compiled_from_its_folder(crashbot, tm
 
 
 OPTIONAL_PARSER = {
-    "Cargo.toml": '[package]\nname = "ring"\nversion = "0.1.0"\nedition = "2021"\n[features]\nsizes = []\n',
+    "Cargo.toml": '[package]\nname = "ring"\nversion = "0.1.0"\nedition = "2021"\n[features]\nsizes = []\n'
+    '[profile.dev]\npanic = "abort"\n',
     "src/lib.rs": 'pub struct Ring(u32);\nimpl Ring {\n    #[cfg(feature = "sizes")]\n'
     "    pub fn parse(text: &str) -> Ring {\n        Ring(8 % text.trim().parse::<u32>().unwrap_or(1))\n    }\n}\n",
 }
@@ -448,6 +450,9 @@ def test_an_input_reaches_a_librarys_parser(crashbot, tmp_path, files, code, pan
     [
         ({"ring.go": "", "README.md": "go get github.com/acme/ring"}, 0, "go mod init github.com/acme/ring "),
         ({"configure.ac": "", "autoconf.sh": ""}, 1, "NOCONFIGURE=1 sh autoconf.sh"),
+        ({"CMakeLists.txt": 'option(RING_BUILD_PYTHON "" ON)'}, 0, "-DRING_BUILD_PYTHON=OFF"),
+        ({"Makefile": "PLATS= bsd linux\nhelp:\n$(PLATS):\n"}, 1, "make -j$(nproc) linux "),
+        ({"configure.ac": "", "configure": ""}, 0, "AUTOMAKE=true"),
         ({"Makefile": "default: ring\nall: ring extras tests\n"}, 0, "make -j$(nproc) PREFIX="),
     ],
 )
@@ -464,3 +469,18 @@ def test_a_build_program_in_c_is_compiled_and_run(crashbot, tmp_path):
     Repo(tmp_path).commit("Start", {"build.c": build, "tohtml.c": CONVERTER})
     done = crashbot("init", tmp_path, "--build", stdin=subprocess.DEVNULL)
     assert load_config(done.stdout).run == {".txt": "tohtml {file}"}
+
+
+def test_an_application_whose_build_made_nothing_is_not_taken_for_a_library(crashbot, tmp_path):
+    repo = Repo(tmp_path / "tohtml")
+    makefile = "help:\n\t@echo make all\nall:\n\tcc src/*.c -o tohtml\n"
+    repo.commit("Start", {"Makefile": makefile, "src/main.c": CONVERTER, "src/tags.c": "int tags;", "src/tags.h": "\n"})
+    done = crashbot("init", repo.path, "--build", stdin=subprocess.DEVNULL)
+    assert load_config(done.stdout).run == {".txt": "tohtml {file}"}
+
+
+def test_a_module_for_another_program_gets_no_config_that_cannot_load_it(crashbot, tmp_path):
+    repo = Repo(tmp_path / "ring")
+    repo.commit("Start", {"Makefile": "ring.so:\n\tcc -shared ring.c -o $@\n", "ring.c": "int size;", "ring.h": "\n"})
+    done = crashbot("init", repo.path, "--build", stdin=subprocess.DEVNULL)
+    assert done.returncode == 1 and "no library that links" in done.stderr

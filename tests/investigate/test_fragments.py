@@ -70,8 +70,8 @@ def test_code_that_is_linked_to_a_library_is_not_given_to_its_programs():
 def test_the_configs_command_gets_the_reporters_flags_and_sources():
     config = load_config("run: {.cpp: 'c++ {file} -L$PREFIX/lib'}")
     files = (ReproFile("a.cc", ""), ReproFile("b.cc", ""), ReproFile("unused.cc", ""))
-    posted = Repro(files, "g++ -std=c++17 -DWHEEL_SMALL=1 -I../include a.cc b.cc && ./a.out")
+    posted = Repro(files, "g++ -std=c++17 -DWHEEL_SMALL=1 -msse4.2 -I../include a.cc b.cc && ./a.out")
     assert (
         next(commands_for(posted, Installation(config))).command
-        == "c++ -std=c++17 -DWHEEL_SMALL=1 a.cc b.cc -L$PREFIX/lib"
+        == "c++ -std=c++17 -DWHEEL_SMALL=1 -msse4.2 a.cc b.cc -L$PREFIX/lib"
     )

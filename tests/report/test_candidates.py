@@ -494,3 +494,8 @@ def test_text_in_no_known_language_is_not_compiled_where_a_program_reads_it():
 )
 def test_a_list_of_bytes_may_be_the_input(posted):
     assert b"g\xff" in [file.data for each in report(posted).candidates for file in each.files]
+
+
+def test_code_that_is_tagged_as_another_language_is_not_compiled_against_a_library():
+    config = "run: {.c: 'cc {file} -L$PREFIX/lib', .cpp: 'c++ {file} -L$PREFIX/lib'}"
+    assert [each.files[0].name for each in report(fenced("fern.grow(3)", "lua"), config).candidates] == ["repro.lua"]

@@ -26,7 +26,7 @@ _GO_RUN_SECONDS = 180  # a repro may need parts of the standard library that are
 # Options for parts that no repro needs, such as FOO_BUILD_TESTS and --enable-docs.
 _SIDE_PART = re.compile(
     r"(?:^|[_-])(?:(?:unit_?)?test(?:s|ing)?|docs?|documentation|manpages?|examples?|samples?"
-    r"|bench(?:marks?)?|fuzz(?:ing|ers?)?|developer_mode)$",
+    r"|bench(?:marks?)?|fuzz(?:ing|ers?)?|developer_mode|python|bindings?)$",
     re.IGNORECASE,
 )
 _SIDE_TARGETS = ("check", "man", "manual", "contrib")
@@ -42,8 +42,12 @@ _PYTHON_BACK_ENDS = {
     "mesonpy": "-Cbuild-dir=$BUILD -Csetup-args=-Dbuildtype=debug",
     "maturin": "-Cbuild-args=--profile=dev",
 }
-# An old commit that denies warnings would not build with a newer compiler's.
-_CARGO_SETTINGS = "RUSTFLAGS=--cap-lints=warn CARGO_PROFILE_DEV_DEBUG=line-tables-only CARGO_PROFILE_DEV_OPT_LEVEL=0"
+_CARGO_SETTINGS = (
+    "RUSTFLAGS=--cap-lints=warn",  # an old commit that denies warnings would not build with a newer compiler's
+    "CARGO_PROFILE_DEV_DEBUG=line-tables-only",
+    "CARGO_PROFILE_DEV_OPT_LEVEL=0",
+    "CARGO_PROFILE_DEV_PANIC=unwind",  # a repro can't link a crate that was built to abort
+)
 _CARGO_VARIANTS = {"all-features": {"CARGO_FLAGS": "--all-features"}}
 _PYTHON_TOOLS = {"Cargo.toml": ("rust",), "CMakeLists.txt": ("cmake", "ninja"), "meson.build": ("ninja",)}
 
@@ -81,13 +85,16 @@ def _without_a_build_file(folder: Path) -> Iterator[Draft]:
     """Draft a Go package from before modules, a program whose sources lie in one folder, and then a library."""
     if any(folder.glob("*.go")):
         yield from _go(folder, f"module {_import_path(folder)}")
+    headers = list(chain.from_iterable(map(folder.glob, _HEADER_GLOBS)))
+    # Beside a header that is named as the project, a `main` is only a demonstration.
+    is_a_library = any(header.stem.lower() in folder.resolve().name.lower() for header in headers)
     for home, (ending, compiler) in product(_SOURCE_FOLDERS, _COMPILERS.items()):
         programs = [path for path in folder.glob(f"{home}/*{ending}") if _MAIN.search(read_text(path))]
-        if len(programs) == 1 and not _OTHER_FOLDER.search(programs[0].name):
+        if len(programs) == 1 and not is_a_library and not _OTHER_FOLDER.search(programs[0].name):
             name = folder.resolve().name if programs[0].stem == "main" else programs[0].stem
             line = f"{compiler} {home}/*{ending} -Iinclude -lm -o $BUILD/{shlex.quote(name)}"
             yield Draft("no build system", (line,), makes_its_build_file=True)
-    if any(chain.from_iterable(map(folder.glob, _HEADER_GLOBS))):
+    if headers:
         # Its install lines copy the headers, and compile any sources beside them.
         yield Draft("no build system", ("true",), makes_its_build_file=True)
 
@@ -177,7 +184,7 @@ def _cargo(folder: Path, text: str) -> Iterator[Draft]:
     selection = [] if name else [f"-p {shlex.quote(crate)}" for crate in _main_crates(folder, manifest)]
     draft = Draft(
         "Cargo",
-        build=(" ".join([_CARGO_SETTINGS, "cargo build", *selection, "$CARGO_FLAGS"]),),
+        build=(" ".join([*_CARGO_SETTINGS, "cargo build", *selection, "$CARGO_FLAGS"]),),
         install=(
             "mkdir -p $PREFIX/bin",
             "find target/debug/ -maxdepth 1 -type f -executable ! -name '*.so' -exec cp {} $PREFIX/bin ';'",
@@ -279,7 +286,8 @@ def _autotools(folder: Path, text: str) -> Iterator[Draft]:
     steps = (" ".join(["./configure --prefix=$PREFIX", *switches]), MAKE)
     draft = Draft("autotools", steps, ("make install",))
     if (folder / "configure").is_file():
-        yield draft
+        # A checkout's times are in no order, so Make would run the very versions of these that the authors had.
+        yield replace(draft, build=("export ACLOCAL=true AUTOCONF=true AUTOHEADER=true AUTOMAKE=true", *steps))
     draft = replace(draft, tools=("autoconf", "automake", "libtool", "pkg-config"))
     yield replace(draft, build=("autoreconf --force --install", *steps))
     for script in sorted(folder.iterdir()):
@@ -307,7 +315,8 @@ def _make(folder: Path, text: str) -> Iterator[Draft]:
     yield draft
     # The first target may only print help.
     for target in ("all", "linux", "build"):
-        if re.search(rf"(?m)^(?:[\w$() -]+ )?{target}\b[\w ]*:", text):
+        # Lua and its forks list their platforms in a variable.
+        if re.search(rf"(?m)^(?:[\w$() -]+ )?{target}\b[\w ]*:|^PLAT\w*\s*=.* {target}\b", text):
             yield replace(draft, build=(f"{MAKE} {target} {where}",))
 
 

@@ -20,11 +20,12 @@ _SIDE_PATH = re.compile(
     r"(?:[/_.\d-]|$)",
     re.IGNORECASE,
 )
-# Lists the compiled programs, libraries and headers that are not in the commit.
+# Lists the compiled programs, libraries and headers that are not in the commit, and the first object file.
 _SURVEY = f"""
 {{ git ls-files --others | sed 's,^,./,'; find $BUILD -type f; }} | while read -r file; do
   case ${{file##*/}} in
     *.a | *.so | *.so.* | *.h | *.hpp) echo "$file" ;;
+    *.o) [ -n "$has_object" ] || echo "$file"; has_object=1 ;;
     *) if [ -x "$file" ] && [ ! -L "$file" ] && head -c 4 "$file" | grep -qa ELF; then echo "$file"; fi ;;
   esac
 done | sed "s,^$BUILD/,\\$BUILD/," > $PREFIX/{_SURVEY_FILE}"""
@@ -58,10 +59,14 @@ def with_install_lines(draft: Draft, root: Path, tracked: list[str], name: str) 
     if not own_install_works or not any(root.glob("lib*/lib*")):
         lines += _copy_lines(made.libraries(), "lib")
     has_programs = bool(programs or installed_programs)
+    made_nothing_usable = not has_programs and not made.libraries()
+    is_the_wrong_target = draft.system == "Make" and not made.has_compiled_code() and _own_sources(tracked)
+    if made_nothing_usable and (made.has_a_plugin() or is_the_wrong_target):
+        return replace(draft, install=tuple(lines))  # its headers and sources would only pass for a library
     lacks_headers = not own_install_works or not any(root.glob("include/*"))
     if lacks_headers and (made.libraries() or not has_programs):
         lines += _header_lines(tracked, draft.subfolder, made)
-    if not has_programs and not made.libraries():
+    if made_nothing_usable:
         lines += _library_lines(tracked, name)
     return replace(draft, install=tuple(lines))
 
@@ -84,7 +89,7 @@ class _Products:
         """List the programs that are no tests or examples, the one that is named as the project first."""
         kept = []
         for path in self.paths:
-            if path.suffix in _HEADER_ENDINGS or _is_library(path):
+            if path.suffix in (*_HEADER_ENDINGS, ".o") or _is_library(path):
                 continue
             if path.name == name or not _SIDE_PATH.search(str(path)):
                 kept.append(path)
@@ -94,6 +99,14 @@ class _Products:
         """List the libraries that are no part of the tests."""
         libraries = [path for path in self.paths if _LIBRARY.fullmatch(path.name)]
         return _one_of_each_name([path for path in libraries if not _SIDE_PATH.search(str(path))])
+
+    def has_compiled_code(self) -> bool:
+        """Tell whether the build compiled anything at all, if only a test."""
+        return any(path.suffix not in _HEADER_ENDINGS for path in self.paths)
+
+    def has_a_plugin(self) -> bool:
+        """Tell whether the build made a shared object that another program loads, such as a module for Lua."""
+        return any(path.suffix == ".so" and not _SIDE_PATH.search(str(path)) for path in self.paths)
 
     def header_folders(self) -> list[PurePosixPath]:
         """List the folders that hold generated headers: each `include`, and the top of the build."""
@@ -157,10 +170,14 @@ def _header_lines(tracked: list[str], subfolder: str, made: _Products) -> list[s
     return [f"mkdir -p $PREFIX/include; cp -r {' '.join(dict.fromkeys(sources))} $PREFIX/include || true"]
 
 
+def _own_sources(tracked: list[str]) -> list[PurePosixPath]:
+    sources = [PurePosixPath(path) for path in tracked if path.endswith(_SOURCE_ENDINGS)]
+    return [path for path in sources if str(path.parent) in _HEADER_FOLDERS and not _SIDE_PATH.search(path.name)]
+
+
 def _library_lines(tracked: list[str], name: str) -> list[str]:
     """Return a line that makes a library of sources which the project expects its users to compile themselves."""
-    sources = [PurePosixPath(path) for path in tracked if path.endswith(_SOURCE_ENDINGS)]
-    own = [path for path in sources if str(path.parent) in _HEADER_FOLDERS and not _SIDE_PATH.search(path.name)]
+    own = _own_sources(tracked)
     if not own:
         return []
     globs = " ".join(dict.fromkeys(f"{path.parent}/*{path.suffix}" for path in own))

@@ -30,7 +30,7 @@ _COMMON_ENDING = re.compile(r"\.(?:c|cc|cpp|rs|go|py|sh|bat|pl|md|rst|txt|ya?ml|
 _NONSENSE = b"\x01) ] } nonsense ( [ { \" '\n"
 _PLAIN_WORD = "marigold"
 _FROM_STANDARD_INPUT = "< {file}"
-_OTHER_USAGES = ("-f {file}", "run {file}", _FROM_STANDARD_INPUT)
+_OTHER_USAGES = ("-f {file}", "run {file}", "{file} output", _FROM_STANDARD_INPUT)
 _MAX_SUBCOMMANDS = 2
 # x [script]    compile a script and execute it
 _SUBCOMMAND_THAT_RUNS = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from bot.investigate.repairs.c_headers import preambles
-from bot.investigate.repairs.c_main import with_main
+from bot.investigate.repairs.c_main import TEST_FRAMEWORK, with_main
 from bot.investigate.repairs.editing import (
     AddedFlag,
     WrappedInMain,
@@ -65,14 +65,15 @@ def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Itera
     if outcome.result is not Result.FAILS or not _COMPILER.search(repro.command or ""):
         return
     for file in files_ending_in(repro, ".c", *_CPP_ENDINGS)[:1]:
-        if installation.headers and "(" not in file.content:
-            return  # it calls nothing of the library, so it is rather an input
+        if installation.headers and "(" not in file.content and "#include" not in file.content:
+            return  # it uses nothing of the library, so it is rather an input
         yield from _source_repairs(repro, file, outcome.detail, installation)
         yield from _flag_repairs(repro, file, outcome.detail, installation)
 
 
 def _source_repairs(repro: Repro, file: ReproFile, error: str, installation: Installation) -> Iterator[Repro]:
-    if missing := _NO_HEADER.search(error):
+    missing = _NO_HEADER.search(error)
+    if missing and not TEST_FRAMEWORK.search(f"#include <{missing[1]}>"):  # `with_main` does without those
         for header in installation.headers:
             if PurePosixPath(header).name == PurePosixPath(missing[1]).name and header != missing[1]:
                 yield with_content(

@@ -16,7 +16,7 @@ _PLAIN_FUNCTION = re.compile(r"^(?:static )?(?:void|int|bool) (\w+) ?\((?:void)?
 # TEST_CASE("a ring grows") {
 _TEST_HEAD = re.compile(r"^[A-Z_]{0,30}TEST[A-Z_]{0,30} ?\(.{0,300}\)(?=\s{0,9}\{)", re.MULTILINE)
 # #include <gtest/gtest.h>
-_TEST_FRAMEWORK = re.compile(r"^#include ?[<\"].{0,40}(?:gtest|gmock|catch|doctest|boost/test).{0,80}$", re.MULTILINE)
+TEST_FRAMEWORK = re.compile(r"^#include ?[<\"].{0,40}(?:gtest|gmock|catch|doctest|boost/test).{0,80}$", re.MULTILINE)
 # EXPECT_EQ(ring.size(), 3);
 _CHECK = re.compile(r"\b((?:BOOST_)?(?:EXPECT|ASSERT|REQUIRE|CHECK)(?:_[A-Z_]{1,30})?) ?\(")
 # SECTION("when it is empty") {
@@ -53,7 +53,7 @@ def _tests_as_functions(source: str) -> str:
     if not _TEST_HEAD.search(source):
         return source
     numbers = count(1)
-    plain = _TEST_HEAD.sub(lambda _: f"static void test_{next(numbers)}(void)", _TEST_FRAMEWORK.sub("", source))
+    plain = _TEST_HEAD.sub(lambda _: f"static void test_{next(numbers)}(void)", TEST_FRAMEWORK.sub("", source))
     macros = map(_macro_for, dict.fromkeys(_CHECK.findall(source)))
     return "".join([*macros, _SECTION.sub("", plain)])
 

@@ -14,10 +14,6 @@ from bot.model.repro import Repair, Repro, ReproFile
 _USAGES_TRIED = 4
 # A program may read its second operand, or write to it.
 _SECOND_OPERAND = ReproFile("other.txt", "some text\n")
-# tally: wrong number of arguments
-_WANTS_MORE = re.compile(
-    r"(?i)usage:|number of arguments|too few|not enough|missing (?:\w{1,20} )?(?:argument|operand)"
-)
 # What follows the program's name in `tally -c --format=csv rows.txt`, or in `tally check rows.txt`
 _ARGUMENTS = re.compile(
     r"([a-z]{1,12}|(?:[a-z]{1,12} )?-[\w=+-]{1,30}(?: -[\w=+-]{1,30}){0,3}) [\w./-]{1,80}\.\w{1,9}`?"
@@ -42,7 +38,7 @@ def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Itera
     is_given_only_a_file = program in installation.programs and file in repro.contents
     if outcome.result is not Result.FAILS or not is_given_only_a_file or file in outcome.detail:
         return
-    if _WANTS_MORE.search(outcome.detail) and _SECOND_OPERAND.name not in repro.contents:
+    if _SECOND_OPERAND.name not in repro.contents:
         with_two = replace(repro, files=(*repro.files, _SECOND_OPERAND))
         yield as_gamble(with_command(with_two, f"{repro.command} {_SECOND_OPERAND.name}", AddedOperand(program)))
     calls = filter(None, map(_ARGUMENTS.fullmatch, installation.documented_calls(program)))

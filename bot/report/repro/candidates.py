@@ -145,7 +145,8 @@ def _under_known_endings(material: Material, selection: Selection, main: Block) 
         return
     endings = [ending for ending in config.run if are_kin(ending, main.ending)]  # people tag C++ as C
     if main.ending not in config.run:
-        endings += config.input_endings or config.compiled_endings
+        is_in_another_language = main.is_tagged and main.ending in SOURCES
+        endings += config.input_endings or ([] if is_in_another_language else config.compiled_endings)
     for ending in endings:
         renamed = replace(main, ending=ending, name=None)
         if ending != main.ending:
