@@ -249,7 +249,7 @@ def test_of_a_cargo_workspace_only_the_main_crate_and_its_programs_are_built(tmp
         (tmp_path / folder / "src").mkdir(parents=True)
         (tmp_path / folder / f"src/{source}.rs").touch()
         (tmp_path / folder / "Cargo.toml").write_text(f'[package]\nname = "{Path(folder).name}"\n')
-    assert "cargo build -p ring -p ring-cli\n" in propose(tmp_path)["builds"][0]["source"]
+    assert "cargo build -p ring -p ring-cli $CARGO_FLAGS\n" in propose(tmp_path)["builds"][0]["source"]
 
 
 def test_an_interpreter_without_tests_is_tried_on_its_own_library(crashbot, tmp_path):
