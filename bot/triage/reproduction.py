@@ -1,13 +1,12 @@
 """Searches candidates, revisions and variants for the reported crash."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from itertools import chain
 
 from bot.builds.locate import Located, further_revisions, locate
-from bot.investigate.commands import commands_for, failed_to_compile
+from bot.investigate.commands import commands_for
 from bot.investigate.gates import MEMORY_KINDS, names_only_its_kind
 from bot.investigate.repairs import repairs_for
 from bot.investigate.repairs.allocator import under_debug_allocator
@@ -17,14 +16,10 @@ from bot.model.outcome import Result
 from bot.model.problems import ProblemKind, UnavailableError
 from bot.model.repro import Repro
 from bot.model.revision import Revision
-from bot.triage import input_readers, language_model, repository_tests
-from bot.triage.inspection import has_only_ubsan, variant_like_the_reporters
+from bot.triage import input_readers, language_model, repository_tests, variants
 from bot.triage.investigation import Investigation
 
 Candidates = Callable[[], Iterable[Repro]]
-
-# It only crashes in a release build.
-_OPTIMISED = re.compile(r"(?i)\brelease (?:build|mode)|RelWithDebInfo|BUILD_TYPE=Release|NDEBUG|(?<![\w-])-O[23s]\b")
 
 
 @dataclass
@@ -59,12 +54,13 @@ class Reproduction:
     def search(self, revision: Revision, candidates: Candidates, *, may_build: bool = True) -> None:
         """Search one revision: in the build that is most like the reporter's, and then in the other variants."""
         start = len(self.trials)
-        for variant in self._variants(revision):
+        for variant in variants.in_order(self.investigation, revision):
             build = replace(revision, variant=variant)
             if not may_build and self._would_compile(build):
                 continue
             so_far = self.trials[start:]
-            hopeful = [trial.repro for trial in most_telling(so_far) if self._may_get_further(trial, variant)]
+            ranked = most_telling(so_far)
+            hopeful = [trial.repro for trial in ranked if variants.may_get_further(self.investigation, trial, variant)]
             if any(trial.outcome.runs for trial in so_far) and not hopeful:
                 continue
             self._search_build(build, hopeful[:1], candidates)
@@ -82,23 +78,6 @@ class Reproduction:
             if not self.found:
                 self.search(revision, partial(iter, proposals), may_build=may_build)
 
-    def _may_get_further(self, trial: Trial, variant: str | None) -> bool:
-        """Tell whether a variant is worth its build, given what a candidate did in another."""
-        config, result = self.investigation.case.project.config, trial.outcome.result
-        settings = " ".join(config.variants.get(variant or "", {}).values())
-        if failed_to_compile(trial.repro, trial.outcome, config):
-            return "features" in settings
-        if "-DNDEBUG" in settings:
-            return self._may_need_a_release_build(trial)
-        return result.is_clean
-
-    def _may_need_a_release_build(self, trial: Trial) -> bool:
-        """Tell whether an assertion that the reporter's build lacks came first, or the thread blames the optimiser."""
-        crash, case = trial.outcome.crash, self.investigation.case
-        if crash is None:
-            return trial.outcome.result.is_clean and bool(_OPTIMISED.search(case.report.text))
-        return crash.kind == "assertion" and self.investigation.probe.judge.reported.kind != "assertion"
-
     def _note(self, located: Located) -> None:
         """Keep what the findings will have to say of a revision."""
         if located.note:
@@ -111,11 +90,13 @@ class Reproduction:
             self._note(located)
             has_passed = any(trial.outcome.result is Result.PASSES for trial in self.trials)
             if located.is_rival or (located.follows_a_pass and has_passed) or self._is_still_needed(located.revision):
-                self.search(self._with_python(located.revision), self._threads_candidates(located.revision))
+                self.search(self._with_python(located.revision), self.threads_candidates(located.revision))
             if self.found or self._met_a_fault():
                 return
 
-    def _threads_candidates(self, revision: Revision) -> Candidates:
+    def threads_candidates(self, revision: Revision) -> Candidates:
+        """Return the thread's own candidates, followed by its inputs with the programs that may read them."""
+
         @cache  # each variant asks again
         def with_readers() -> list[Repro]:
             return list(input_readers.candidates(self.investigation, revision))
@@ -173,15 +154,6 @@ class Reproduction:
             trial = search.judge(best.revision, repro, measure(search.probe, best.revision, repro))
             if trial.reproduces:
                 self.trials.append(trial)
-
-    def _variants(self, revision: Revision) -> list[str | None]:
-        if not self.investigation.catalog.builder_of(revision).compiles:
-            return [None]
-        variants = self.investigation.case.project.config.variants
-        reporters = variant_like_the_reporters(self.investigation.probe.judge.reported, variants)
-        # UBSan finds something in most programs, and a report that it didn't print is not about that.
-        others = [name for name in variants if not has_only_ubsan(name, variants[name])]
-        return list(dict.fromkeys([reporters, None, *others]))
 
     def _would_compile(self, revision: Revision) -> bool:
         compiles = self.investigation.catalog.builder_of(revision).compiles

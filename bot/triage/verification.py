@@ -54,7 +54,7 @@ def _search_the_base(investigation: Investigation, change: Boundary) -> Trial:
     report = investigation.case.report
     reproduction = Reproduction(investigation)
     if report.candidates:
-        reproduction.search(change.before, lambda: report.candidates)
+        reproduction.search(change.before, reproduction.threads_candidates(change.before))
     reproduction.search_beyond_the_thread(change.before, may_build=True, head=change.after.id)
     if not reproduction.found and (report.missing or not reproduction.trials):
         lacking = " and ".join(wanted_from_reporter(report, investigation.repro))

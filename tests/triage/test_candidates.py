@@ -285,3 +285,12 @@ def test_a_short_input_is_also_tried_without_the_line_end_that_its_block_adds(ca
     body = f"At commit {repo.commit('Add', {'tally.c': source})} this input segfaults:\n```\nweight(\n```"
     findings = triage(case_for(body, repo.path, config=RUNS_TEXT), last_step="reported")
     assert (findings.verdict, findings.repro.contents) == ("reproduced", {"repro.txt": b"weight("})
+
+
+def test_a_fix_is_verified_through_a_driver(case_for, tmp_path):
+    repo = Repo(tmp_path / "cell")
+    commit = repo.commit("Add", {"cell.h": CELL})
+    trace = "Program received signal SIGSEGV, Segmentation fault.\n#0  0x0000555555555149 in cell_parse () at cell.h:2"
+    body = f"At commit {commit}, with this input:\n```json\n[1,\n```\n\n```\n{trace}\n```"
+    head = repo.pull_request(1, {"cell.h": CELL.replace("*(volatile int *)0", "1")})
+    assert verify_head(case_for(body, repo.path, config=CELL_CONFIG), head).fixes
