@@ -484,3 +484,12 @@ def test_a_module_for_another_program_gets_no_config_that_cannot_load_it(crashbo
     repo.commit("Start", {"Makefile": "ring.so:\n\tcc -shared ring.c -o $@\n", "ring.c": "int size;", "ring.h": "\n"})
     done = crashbot("init", repo.path, "--build", stdin=subprocess.DEVNULL)
     assert done.returncode == 1 and "no library that links" in done.stderr
+
+
+def test_a_crate_that_has_a_program_too_is_still_linked(tmp_path):
+    (tmp_path / "Cargo.toml").write_text('[package]\nname = "ring"\n')
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/main.rs").touch()
+    assert "run" not in propose(tmp_path)
+    (tmp_path / "src/lib.rs").touch()
+    assert (propose(tmp_path)["programs"], list(propose(tmp_path)["run"])) == (["ring"], [".rs"])

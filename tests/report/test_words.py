@@ -188,6 +188,7 @@ def test_the_internal_error_of_the_compiler_that_builds_the_project_is_not():
         ("panic: what comes after a comma?", CODE, "panic"),
         ("Segfault or wrong value on a strided list", CODE, "segfault"),
         ("Overflow in a large radius", CODE + "(only panics in debug mode)", "panic"),
+        ("Unexpected", "This code -- for no reason -- panics." + CODE, "panic"),
         ("blur crashes", "The length is wrong, so it reads past the end." + CODE, "signal"),
         ("Blur and empty lists", CODE + "```\nFatal error: Segmentation violation (bad address: 8)\n```", "segfault"),
         ("Blur and empty lists", CODE + "segmentation fault:11", "segfault"),

@@ -194,8 +194,10 @@ def _cargo(folder: Path, text: str) -> Iterator[Draft]:
         tools=("rust",),
     )
     if (folder / "src/main.rs").exists():
-        yield replace(draft, programs=(name,) if name else ())
-        return
+        draft = replace(draft, programs=(name,) if name else ())
+        if not (folder / "src/lib.rs").exists():
+            yield draft
+            return
     keep_crates = (
         "mkdir -p $PREFIX/lib/deps",
         "find target/debug/ -maxdepth 1 -name '*.rlib' -exec cp {} $PREFIX/lib ';'",
