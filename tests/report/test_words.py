@@ -30,7 +30,7 @@ def traceback(*files, error="KeyError: 'size'"):
         ("The edge is too dark", CODE + "The segfault from last week is gone, thanks."),
         ("The edge is too dark", CODE + "I pass a list to avoid the segfault."),
         ("The edge is too dark", CODE + "The old version segfaulted here."),
-        ("False null dereference and wrong line number", CODE),
+        ("False leak and null dereference in a loop", CODE),
         ("The edge is too dark", CODE + "It never panics."),
         ("Check for buffer overflow in the path code", "It looks safe today."),
         ("Stack overflow detection misses threads", "Only the main one has a guard page."),
@@ -207,3 +207,10 @@ def test_a_panic_in_words_is_the_projects_only_if_the_code_calls_it(run, is_cras
 
 def test_a_generated_assertion_that_is_wrong_is_no_crash():
     assert kind_of("The generated assertion fails too early", "The code that it writes is wrong." + CODE) is None
+
+
+@pytest.mark.parametrize(("run", "is_crash"), [("cc {file} -L$PREFIX/lib", True), ("tinycc -c {file}", False)])
+def test_the_death_of_a_compiled_program_is_a_librarys_crash_and_not_a_compilers(run, is_crash):
+    text = "# An empty ring\n\n```c\nint main() { slot(0); }\n```\n```\n$ ./a.out\nSegmentation fault\n```\n"
+    config = load_config(f"run: {{.c: '{run}'}}")
+    assert read_report(split_thread(text), config, "acme/ring").is_crash == is_crash

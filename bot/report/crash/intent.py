@@ -70,9 +70,9 @@ def reported_crash(text: ThreadText, found: Occurrence | None, project: Identity
 
 
 def _names_a_crash_as_well(title: str) -> bool:
-    """Tell whether a title lists a crash beside a wrong result. In "false null dereference" the two are one."""
-    symptoms = RULES["between_symptoms"].split(title)
-    return any(spoken_crash(symptom, UNMISTAKABLE) and not _has("wrong_result", symptom) for symptom in symptoms)
+    """Tell whether a title lists a crash before a wrong result. A word such as "false" covers all that follows it."""
+    first = RULES["between_symptoms"].split(title)[0]
+    return bool(spoken_crash(first, UNMISTAKABLE)) and not _has("wrong_result", first)
 
 
 def _is_declared_something_else(text: ThreadText, found: Occurrence | None, project: Identity) -> bool:
@@ -109,7 +109,7 @@ def _is_a_wrong_result(crash: Crash, text: ThreadText) -> bool:
 
 def _is_a_passing_signal(found: Occurrence, text: ThreadText, project: Identity) -> bool:
     """Tell whether a signal without a stack is a compiled program's, was asked for, or only illustrates a question."""
-    compiles_c = ".c" in project.config.run and not found.crash.internal
+    compiles_c = ".c" in project.config.input_endings and not found.crash.internal
     if (compiles_c and "./a.out" in text.body) or _is_a_wrong_result(found.crash, text):
         return True
     if is_staged(text.body) and not spoken_crash(text.title):
