@@ -59,11 +59,10 @@ class Reproduction:
             if not may_build and self._would_compile(build):
                 continue
             so_far = self.trials[start:]
-            ranked = most_telling(so_far)
-            hopeful = [trial.repro for trial in ranked if variants.may_get_further(self.investigation, trial, variant)]
+            hopeful = variants.hopeful_trials(self.investigation, most_telling(so_far), variant)
             if any(trial.outcome.runs for trial in so_far) and not hopeful:
                 continue
-            self._search_build(build, hopeful[:1], candidates)
+            self._search_build(build, [trial.repro for trial in hopeful[:1]], candidates)
             if self.found or self._met_a_fault():
                 return
 

@@ -1,10 +1,10 @@
 """Decides which variants of a revision are worth building in a search for the reported crash."""
 
 import re
+from collections.abc import Sequence
 
 from bot.investigate.commands import failed_to_compile
 from bot.investigate.search import Trial
-from bot.model.crash import Crash
 from bot.model.revision import Revision
 from bot.triage.inspection import has_only_ubsan, variant_like_the_reporters
 from bot.triage.investigation import Investigation
@@ -24,20 +24,22 @@ def in_order(investigation: Investigation, revision: Revision) -> list[str | Non
     return list(dict.fromkeys([reporters, None, *others]))
 
 
-def may_get_further(investigation: Investigation, trial: Trial, variant: str | None) -> bool:
-    """Tell whether a variant is worth its build, given what a candidate did in another."""
-    config = investigation.case.project.config
+def hopeful_trials(investigation: Investigation, trials: Sequence[Trial], variant: str | None) -> list[Trial]:
+    """List the trials whose candidate may get further in a variant. With none, the variant is not worth its build."""
+    config, reported = investigation.case.project.config, investigation.probe.judge.reported
     settings = " ".join(config.variants.get(variant or "", {}).values())
-    if failed_to_compile(trial.repro, trial.outcome, config):
-        return "features" in settings
-    if "-DNDEBUG" in settings:
-        return _may_need_a_release_build(trial, investigation.probe.judge.reported, investigation.case.report.text)
-    return trial.outcome.result.is_clean
+    is_a_release_build = "-DNDEBUG" in settings
+    blames_the_optimiser = is_a_release_build and bool(_OPTIMISED.search(investigation.case.report.text))
 
+    def may_get_further(trial: Trial) -> bool:
+        outcome = trial.outcome
+        if failed_to_compile(trial.repro, outcome, config):
+            return "features" in settings
+        if not is_a_release_build:
+            return outcome.result.is_clean
+        if outcome.crash is None:
+            return outcome.result.is_clean and blames_the_optimiser
+        # An assertion that the reporter's build lacks may have come first.
+        return outcome.crash.kind == "assertion" and reported.kind != "assertion"
 
-def _may_need_a_release_build(trial: Trial, reported: Crash, thread: str) -> bool:
-    """Tell whether an assertion that the reporter's build lacks came first, or the thread blames the optimiser."""
-    seen = trial.outcome.crash
-    if seen is None:
-        return trial.outcome.result.is_clean and bool(_OPTIMISED.search(thread))
-    return seen.kind == "assertion" and reported.kind != "assertion"
+    return list(filter(may_get_further, trials))
