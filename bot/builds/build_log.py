@@ -94,12 +94,17 @@ def duration_in_words(seconds: float) -> str:
     return f"{rest} s"
 
 
+def is_an_error(line: str) -> bool:
+    """Tell whether a line of a build's log states an error."""
+    return bool(_ERROR.search(line)) and not _ANNOUNCEMENT.match(line)
+
+
 def first_error(log: Path) -> list[str]:
     """Return a log's lines from just before its first error, or its last lines if none looks like an error."""
     kept: deque[str] = deque(maxlen=QUOTED_LINES)
     lines = log_lines(log)
     for line in lines:
-        if _ERROR.search(line) and not _ANNOUNCEMENT.match(line):
+        if is_an_error(line):
             before = list(kept)[-_LINES_BEFORE_AN_ERROR:]
             after = [later for _, later in zip(range(QUOTED_LINES - len(before) - 1), lines, strict=False)]
             return [*before, line, *after]

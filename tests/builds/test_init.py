@@ -172,14 +172,19 @@ FRAGMENTS = {
     "go-module": [
         'fmt.Println("start")\nslot := ring.Slot(3, 0)',
         "package ring\n\nfunc TestEmpty(t *testing.T) {\n\tSlot(3, 0)\n}",
+        "func TestEmpty(t *testing.T) {\n\tring.Slot(3, noSize())\n}",
+        "ring.Slot(3, len(text)-2)\n```\n\nThe text is `a[`.\n\n```\n",
     ],
     "rust-crate": [
         'let size = "0".parse::<u32>()?;\nslot(3, size)',
         "let sizes: HashSet<u32> = HashSet::new();\nring::slot(3, sizes.len() as u32);",
         "#![no_main]\nuse libfuzzer_sys::fuzz_target;\nfuzz_target!(|text: &str| {\n"
         "    ring::slot(3, text.trim().parse().unwrap_or(1));\n});\n```\n\nThe input file:\n\n```\n0",
+        "slot(3, NONE);",
         "fn empty() {\n    slot(3, 0);\n}",
         "use super::*;\n\n#[test]\nfn empty() {\n    slot(3, 0);\n}",
+        "#[cfg(test)]\nmod tests {\n    #[test]\n    fn empty() {\n        slot(3, no_size());\n    }\n}",
+        "ring::slot(3, text.len() as u32 - 2);\n```\n\nThe text is `a[`.\n\n```\n",
     ],
 }
 
@@ -195,6 +200,14 @@ def test_each_example_is_reproduced_with_the_config_that_init_proves(crashbot, t
     if "go.mod" in files:
         repo.commit("Start before modules", {"ring.go": files["ring.go"]}, day="2024-06-01")
         files["test/data/data.go"] = "package main\n"  # it has no `main`, so it can't be installed
+        files["ring_test.go"] = "package ring\n\nfunc noSize() int {\n\treturn 0\n}\n"
+    if "Cargo.toml" in files:
+        renamed = files["Cargo.toml"].replace('"ring"', '"wheel"')
+        repo.commit("Start under another name", files | {"Cargo.toml": renamed}, day="2024-06-01")
+        files["src/sizes.rs"] = "pub const NONE: u32 = 0;\n"
+        files["src/lib.rs"] += (
+            "pub mod sizes;\n#[cfg(test)]\nmod tests {\n    fn no_size() -> u32 {\n        0\n    }\n}\n"
+        )
     repo.commit("Add the ring", files, day="2026-01-05")
     done = crashbot("init", repo.path, "--build", "--write", stdin=subprocess.DEVNULL)
     assert done.returncode == 0, done.stderr
@@ -493,3 +506,19 @@ def test_a_crate_that_has_a_program_too_is_still_linked(tmp_path):
     assert "run" not in propose(tmp_path)
     (tmp_path / "src/lib.rs").touch()
     assert (propose(tmp_path)["programs"], list(propose(tmp_path)["run"])) == (["ring"], [".rs"])
+
+
+def test_cpp_that_lacks_an_include_is_built_beside_c(crashbot, tmp_path):
+    repo = Repo(tmp_path)
+    files = {"Makefile": "tally: tally.o a.o b.o\n\tc++ $^ -o $@\n", "tally.c": CRASHING, "b.cpp": "\n"}
+    old = repo.commit("Start", files | {"a.cpp": 'int size = std::strlen("a");\n'})
+    repo.commit("Add the include", {"a.cpp": '#include <cstring>\nint size = std::strlen("a");\n'})
+    (tmp_path / "issue.md").write_text(f"{TITLE}\n\n{issue_body(old)}")
+    assert crashbot("init", "--build", "--write", cwd=tmp_path, stdin=subprocess.DEVNULL).returncode == 0
+    found = crashbot("triage", "issue.md", "--git", ".", "--json", "--stop-after", "reported", cwd=tmp_path).json
+    assert (found["verdict"], found["reported"]["revision"]) == ("reproduced", old)
+
+
+def test_a_missing_tool_is_read_from_a_later_error_too():
+    log = ["error: failed to run custom build command", "  configure: error: No usable m4 in $PATH"]
+    assert mend(Draft("Cargo", ("cargo build",)), log[:1], log, []).change == "the tool m4"

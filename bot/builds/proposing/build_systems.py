@@ -15,6 +15,11 @@ from bot.host.text_files import read_text
 from config.errors import InputError
 
 MAKE = "make -j$(nproc)"
+# Crates are added and renamed over the years, so the command links those that a commit's build has.
+RUST_RUN_COMMAND = (
+    "rustc -g --edition 2021 {file} $(ls $PREFIX/lib/*.rlib | sed -E 's,.*/lib(.*).rlib,--extern \\1=&,') "
+    "-L $PREFIX/lib/deps -o repro && ./repro"
+)
 _MAX_SUBFOLDERS = 3
 _OTHER_FOLDER = re.compile(r"(?i)test|example|sample|doc|bench|fuzz|third|3rd|vendor|extern|deps|contrib|binding|\A\.")
 _HEADER_GLOBS = ("*.h", "*.hpp", "src/*.h", "src/*.hpp", "include/*")
@@ -48,6 +53,8 @@ _CARGO_SETTINGS = (
     "CARGO_PROFILE_DEV_OPT_LEVEL=0",
     "CARGO_PROFILE_DEV_PANIC=unwind",  # a repro can't link a crate that was built to abort
 )
+# The `target` folder also holds what other commits left there, so only the files that Cargo lists are kept.
+_LIST_CARGOS_PRODUCTS = "--message-format=json-render-diagnostics > /tmp/made.json"
 _CARGO_VARIANTS = {"all-features": {"CARGO_FLAGS": "--all-features"}}
 _PYTHON_TOOLS = {"Cargo.toml": ("rust",), "CMakeLists.txt": ("cmake", "ninja"), "meson.build": ("ninja",)}
 
@@ -73,12 +80,6 @@ def drafts_for(folder: Path) -> list[Draft]:
             f"{folder}: found no project in any of {', '.join(_READERS)}; give the top folder of a checkout"
         )
     return drafts
-
-
-def rust_run_command(crates: list[str]) -> str:
-    """Return the command that compiles and runs a repro against the project's crates."""
-    externs = " ".join(f"--extern {crate}=$PREFIX/lib/lib{crate}.rlib" for crate in crates)
-    return f"rustc -g --edition 2021 {{file}} {externs} -L $PREFIX/lib/deps -o repro && ./repro"
 
 
 def _without_a_build_file(folder: Path) -> Iterator[Draft]:
@@ -184,10 +185,10 @@ def _cargo(folder: Path, text: str) -> Iterator[Draft]:
     selection = [] if name else [f"-p {shlex.quote(crate)}" for crate in _main_crates(folder, manifest)]
     draft = Draft(
         "Cargo",
-        build=(" ".join([*_CARGO_SETTINGS, "cargo build", *selection, "$CARGO_FLAGS"]),),
+        build=(" ".join([*_CARGO_SETTINGS, "cargo build", *selection, "$CARGO_FLAGS", _LIST_CARGOS_PRODUCTS]),),
         install=(
             "mkdir -p $PREFIX/bin",
-            "find target/debug/ -maxdepth 1 -type f -executable ! -name '*.so' -exec cp {} $PREFIX/bin ';'",
+            """grep -o '"executable":"[^"]*' /tmp/made.json | cut -d '"' -f 4 | xargs -r cp -t $PREFIX/bin""",
         ),
         compiler_flags=(),
         variants=_CARGO_VARIANTS,
@@ -200,11 +201,10 @@ def _cargo(folder: Path, text: str) -> Iterator[Draft]:
             return
     keep_crates = (
         "mkdir -p $PREFIX/lib/deps",
-        "find target/debug/ -maxdepth 1 -name '*.rlib' -exec cp {} $PREFIX/lib ';'",
-        "find target/debug/deps -regex '.*[.]\\(rlib\\|so\\)' -exec cp {} $PREFIX/lib/deps ';'",
+        """tr '"' '\\n' < /tmp/made.json | grep -E '[.](rlib|so)$' | xargs -r cp -t $PREFIX/lib/deps""",
+        "find $PREFIX/lib/deps -name '*.rlib' ! -name '*-*' -exec ln {} $PREFIX/lib ';'",
     )
-    run = {".rs": rust_run_command([name.replace("-", "_")])} if name else {}
-    yield replace(draft, install=(*draft.install, *keep_crates), run=run)
+    yield replace(draft, install=(*draft.install, *keep_crates), run={".rs": RUST_RUN_COMMAND} if name else {})
 
 
 def _main_crates(folder: Path, manifest: Keys) -> list[str]:
@@ -229,14 +229,15 @@ def _go(folder: Path, text: str) -> Iterator[Draft]:
         'go run -exec "env -C $OLDPWD" ./repro'  # the program starts where its data files lie
     )
     module = re.search(r'(?m)^module\s+"?([\w./-]+)', text)
-    before_modules = [f"[ -e go.mod ] || {{ go mod init {module[1]} && go mod tidy; }}"] if module else []
+    before_modules = [f"[ -e go.mod ] || go mod init {module[1]}"] if module else []
     yield Draft(
         "Go",
         # The build cache is kept, or each run of a repro would compile the standard library anew.
         build=(
             "export CGO_ENABLED=0 GOCACHE=$PREFIX/go-cache",
             *before_modules,
-            "go mod vendor",
+            "[ -e go.sum ] || go mod tidy -e",
+            "go mod vendor -e",  # a module that only the tests need may be gone
             "standard=$(go list -e -deps -f '{{if .Standard}}{{.ImportPath}}{{end}}' ./... encoding/json log testing)",
             "GOCACHE=$DOWNLOADS/go-std go build $standard && cp -r $DOWNLOADS/go-std/. $GOCACHE",
             "GOBIN=$PREFIX/bin go install $(go list -e ./... | grep -vE '/(tests?|examples?|benchmarks?)(/|$)')",

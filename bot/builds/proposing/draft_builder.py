@@ -26,6 +26,7 @@ from config.errors import InputError
 from config.schema import RepoConfig
 
 _MAX_MENDS = 12
+_CPP_ENDINGS = (".cc", ".cpp", ".cxx", ".hpp", ".hh")
 _INSTALL_THEMSELVES = ("Python", "Cargo", "Go")
 
 
@@ -76,6 +77,11 @@ class DraftBuilder:
         self.name = origin.rstrip("/").rpartition("/")[2].removesuffix(".git")
         self._sandbox = sandbox
         self._holds = holds
+
+    def is_cpp(self) -> bool:
+        """Tell whether HEAD has more files of C++ than of C."""
+        paths = self.repository.paths(self.head)
+        return sum(path.endswith(_CPP_ENDINGS) for path in paths) > sum(path.endswith(".c") for path in paths)
 
     def project(self, draft: Draft) -> Project:
         """Return the clone as a project whose config is the draft, with source builds only."""

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 from bot.builds.allow_list import name_of
+from bot.builds.build_log import is_an_error
 from bot.builds.proposing.build_systems import MAKE
 from bot.builds.proposing.draft import Draft
 
@@ -49,6 +50,12 @@ def known_mends() -> dict[str, Any]:
     return tomllib.loads((files("bot.builds") / "data/mends.toml").read_text("utf-8"))
 
 
+def forgotten_includes() -> list[str]:
+    """List the flags that give C++ the standard headers which an older compiler included by itself."""
+    flags = (flag for rule in known_mends()["rules"] for flag in rule.get("add_flags", ()))
+    return [flag for flag in flags if flag.startswith("-include ")]
+
+
 def mend(draft: Draft, error: Sequence[str], log: Sequence[str], submodules: Sequence[str]) -> Mend | None:
     """Return the likeliest change that has not been made yet. `error` is the log from its first error."""
     for change in _mends(draft, error, log, submodules):
@@ -72,9 +79,9 @@ def _mends(draft: Draft, error: Sequence[str], log: Sequence[str], submodules: S
             yield from _by_missing_name(draft, line, absent)
     if absent:
         yield _with_submodules(draft, absent)
-    # A script may go on after a tool was not found, and fail only later.
+    # A script may go on after a tool was not found, and Cargo shows a build script's output only after its own error.
     for line in log:
-        if line.endswith(": command not found"):
+        if line.endswith(": command not found") or (is_an_error(line) and _MISSING.search(line)):
             yield from _by_missing_name(draft, line, [])
     yield from _by_rules(draft, log, last_resort=True)
     if any(line.startswith("make") and "***" in line for line in log):

@@ -12,6 +12,7 @@ from bot.builds.inputs import is_build_file
 from bot.builds.proposing.build_systems import drafts_for
 from bot.builds.proposing.draft import FALLBACK_FLAGS, Draft
 from bot.builds.proposing.draft_builder import Built, DraftBuilder, FailedDraftError
+from bot.builds.proposing.mending import forgotten_includes
 from bot.builds.proposing.run_commands import compiles_a_repro, starts
 from bot.git.checkout import check_out
 from bot.host.scratch import scratch_folder
@@ -34,14 +35,16 @@ def extend_back(builder: DraftBuilder, at_head: Built, minutes: float) -> tuple[
     """
     history = _History(builder, at_head, deadline=time.monotonic() + minutes * 60)
     sentences = history.go_back()
-    newest, *earlier = map(_with_fallback, history.periods())
+    newest, *earlier = (_with_fallback(draft, is_cpp=builder.is_cpp()) for draft in history.periods())
     return replace(newest, earlier=tuple(earlier)), sentences
 
 
-def _with_fallback(draft: Draft) -> Draft:
+def _with_fallback(draft: Draft, *, is_cpp: bool) -> Draft:
     """Provide for the commits between those that were tried. This comes last, so that it hides no failure of those."""
     if not draft.compiler_flags:
         return draft
+    if is_cpp:
+        return replace(draft, fallback_flags=(*FALLBACK_FLAGS, *forgotten_includes()))
     return replace(draft, fallback_flags=FALLBACK_FLAGS)
 
 

@@ -23,7 +23,6 @@ from config.schema import PypiBuild
 
 _MAX_PROGRAMS = 20
 _MAX_TAG_PATTERNS = 4
-_CPP_ENDINGS = (".cc", ".cpp", ".cxx", ".hpp", ".hh")
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ class _Prover:
         with self._builder.session(built) as session:
             programs = [name for name in self._main_first(built.programs)[:_MAX_PROGRAMS] if starts(session, name)]
             run = InputFinder(session, self._builder.folder, self._tracked, self._readme).commands(programs)
-            compiling = library_commands(built.root, built.library_files(), is_cpp=self._is_cpp()) or draft.run
+            compiling = library_commands(built.root, built.library_files(), is_cpp=self._builder.is_cpp()) or draft.run
             if run and ".c" in compiling:  # an interpreter is seldom embedded by a report, and then from C
                 compiling = {".c": compiling[".c"]}
             for ending, command in compiling.items():
@@ -103,10 +102,6 @@ class _Prover:
             return program.lower() != self._builder.name.lower(), -len(mentions)
 
         return sorted(programs, key=rank)
-
-    def _is_cpp(self) -> bool:
-        cpp_files = sum(path.endswith(_CPP_ENDINGS) for path in self._tracked)
-        return cpp_files > sum(path.endswith(".c") for path in self._tracked)
 
     def _with_releases(self, draft: Draft) -> Draft:
         """Read the tags. Keep the name on PyPI only if its releases are this project's, and not a namesake's."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from bot.builds.proposing.build_systems import rust_run_command
+from bot.builds.proposing.build_systems import RUST_RUN_COMMAND
 from bot.sandbox.interface import Run, SandboxSession
 
 _MAX_PROGRAMS = 3
@@ -59,10 +59,11 @@ def _ask_for_help(session: SandboxSession, program: str) -> Run:
 def compiles_a_repro(session: SandboxSession, ending: str, command: str) -> bool:
     """Tell whether a `run` command builds and runs an empty program."""
     name = f"main{ending}"
-    program = _EMPTY_PROGRAMS[ending]
-    if crate := re.search(r"--extern (\w+)=", command):
-        program += f"\nextern crate {crate[1]};"  # rustc does not look for a crate that nothing uses
-    return session.run(command.replace("{file}", name), {name: program.encode()}).status == 0
+    script = command.replace("{file}", name)
+    if ending == ".rs":  # rustc does not look for a crate that nothing uses
+        use_all = f"""echo "$crates" | sed -E 's,.*/lib(.*).rlib,extern crate \\1;,' >> {name}"""
+        script = f"crates=$(ls $PREFIX/lib/*.rlib) && {use_all} && {script}"
+    return session.run(script, {name: _EMPTY_PROGRAMS[ending].encode()}).status == 0
 
 
 def library_commands(root: Path, dependencies: list[str], *, is_cpp: bool) -> dict[str, str]:
@@ -70,8 +71,8 @@ def library_commands(root: Path, dependencies: list[str], *, is_cpp: bool) -> di
 
     `dependencies` are the files of the packages that it was built with, which a static library doesn't name itself.
     """
-    if crates := sorted(path.stem.removeprefix("lib") for path in root.glob("lib/lib*.rlib")):
-        return {".rs": rust_run_command(crates)}
+    if any(root.glob("lib/lib*.rlib")):
+        return {".rs": RUST_RUN_COMMAND}
     if not any(root.glob("include/*")):
         return {}
     words = ["-g $COMPILER_FLAGS {file} -I$PREFIX/include"]

@@ -61,11 +61,14 @@ def _wrap_compilers(folder: str, launcher: str) -> str:
     """Return shell lines after which each compiler is called through `launcher`, with $COMPILER_FLAGS last.
 
     Many Makefiles ignore CFLAGS or add their own -O2 after it. The flags are written into each wrapper, so that a
-    ccache which a project puts in front of it sees them change.
+    ccache which a project puts in front of it sees them change. A C compiler is not given C++'s own headers, which are
+    those without an ending, as in `-include cstdint`.
     """
-    wrapper = f"""printf '#!/bin/sh\\nexec {launcher}%s "$@" %s\\n' "$real" "${_FLAGS_VARIABLE}" > {folder}/$name"""
+    wrapper = f"""printf '#!/bin/sh\\nexec {launcher}%s "$@" %s\\n' "$real" "$flags" > {folder}/$name"""
+    for_c = 'flags=$(echo "$flags " | sed "s/-include [a-z_]* //g")'
     return (
         f"rm -rf {folder}; mkdir -p {folder}; for name in cc c++ gcc g++ clang clang++; do\n"
+        f"  flags=${_FLAGS_VARIABLE}; case $name in *++) ;; *) {for_c} ;; esac\n"
         f"  if real=$(command -v $name); then {wrapper}; chmod +x {folder}/$name; fi\n"
         f"done; PATH={folder}:$PATH"
     )
