@@ -30,7 +30,10 @@ _PORTABLE_FLAG = re.compile(
 # gcc-12 -I../include repro.c
 _BUILD_TOOL = re.compile(r"(?<![^\s;&(])((?:g?cc|[gc]\+\+|clang(?:\+\+)?|cl|cmake|make|cargo|rustc|go)(?:-[\d.]+)?)\s")
 # repro.c:3:5: error: expected ';'
-_COMPILE_ERROR = re.compile(r":\d{1,9}:\d{1,9}: (?:fatal )?error: |undefined reference to |\berror\[E\d{4}\]")
+_COMPILE_ERROR = re.compile(
+    r":\d{1,9}:\d{1,9}: (?:fatal )?error: |undefined reference to |\berror\[E\d{4}\]"
+    r"|\Aerror: .*\n {0,9}--> |\.go:\d{1,9}:\d{1,9}: "
+)
 
 
 class UsedRunEntry(Repair):
@@ -172,7 +175,7 @@ def _under_other_endings(candidate: Repro, config: RepoConfig) -> Iterator[Repro
         return
     main, *others = candidate.files
     endings = config.input_endings
-    if not endings and ending_of(main.name) not in SOURCES:
+    if not endings and ending_of(main.name) not in SOURCES and "(" in main.content:  # code for a library calls it
         endings = config.compiled_endings
     for ending in endings[:_OTHER_ENDINGS_TRIED]:
         renamed = ReproFile(str(PurePosixPath(main.name).with_suffix("")) + ending, main.content)

@@ -10,10 +10,11 @@ from bot.investigate.repairs.uncalled import has_uncalled_code
 from bot.model.crash import Crash, Kind
 from bot.model.outcome import Outcome, Result
 from bot.model.repro import Repro
+from bot.report.crash.symbols import base_name
+from bot.report.crash.wording import names_only_its_kind
 
 # The crashes that a misuse of memory can show as, or stop showing as when the heap moves.
 MEMORY_KINDS: tuple[Kind, ...] = ("segfault", "abort", "signal", "memory-error", "undefined-behavior")
-_KINDS_WITH_A_MESSAGE: tuple[Kind, ...] = ("assertion", "panic", "fatal-error", "exception")
 
 
 class Doubt(StrEnum):
@@ -74,15 +75,16 @@ def shows_the_reported_crash(repro: Repro, outcome: Outcome, reported: Crash) ->
         return True
     if repro.origin != "thread":
         return False
-    return not repro.guessed or names_only_its_kind(reported)
+    return not repro.guessed or (names_only_its_kind(reported) and not _crashed_by_itself(repro, outcome))
 
 
-def names_only_its_kind(crash: Crash) -> bool:
-    """Tell whether a report has neither a trace nor a message that a run could be held against."""
-    if crash.format == "prose":
-        return True
-    has_message = crash.kind in _KINDS_WITH_A_MESSAGE and bool(crash.message)
-    return crash.top_frame is None and not has_message
+def _crashed_by_itself(repro: Repro, outcome: Outcome) -> bool:
+    """Tell whether the crash lies in the repro's own code, as when it unwraps an ordinary error."""
+    frame = outcome.crash.top_frame if outcome.crash else None
+    if frame is None:
+        return False
+    file = frame.file or ""
+    return base_name(file) in repro.contents or "/repro/main" in file  # where a `run` command puts a file of Go
 
 
 def doubt_about_repro(repro: Repro, activity: Activity | None) -> Doubt | None:

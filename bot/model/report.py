@@ -36,6 +36,7 @@ class Report:
     alternatives: tuple[Repro, ...] = ()  # the further candidates, likeliest first
     rival_versions: tuple[str, ...] = ()  # other versions of the project that the thread names; runs settle which crash
     build_options: tuple[str, ...] = ()  # by which the reporter's build switched parts of the project on
+    loose_inputs: tuple[str, ...] = ()  # short pieces of the text that may be an input, likeliest first
 
     @property
     def is_crash(self) -> bool:
@@ -47,3 +48,8 @@ class Report:
         """List all that might show the crash, likeliest first."""
         ranked = (self.repro, *self.alternatives)
         return tuple(repro for repro in ranked if repro.files or repro.command)
+
+    @property
+    def offers_something(self) -> bool:
+        """Tell whether the thread holds anything to try, if only a guess."""
+        return bool(self.candidates or self.loose_inputs)

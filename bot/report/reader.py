@@ -10,13 +10,14 @@ from bot.model.report import Report, Thread
 from bot.model.repro import Repro, ReproFile
 from bot.report.crash.intent import ThreadText, reported_crash
 from bot.report.crash.occurrences import Occurrence, best_occurrence, find_occurrences
-from bot.report.crash.wording import PROSE
+from bot.report.crash.wording import PROSE, names_only_its_kind
 from bot.report.identity import Identity
 from bot.report.repro.assembly import Material
 from bot.report.repro.candidates import Candidates, find_candidates
 from bot.report.repro.contents import Block, Command, PostContents
 from bot.report.repro.languages import SCRIPTS, SOURCES, ending_of
 from bot.report.repro.lines import quotes_a_crash
+from bot.report.repro.loose_inputs import loose_inputs
 from bot.report.repro.mentioned_commands import commands_in_title
 from bot.report.repro.posts import read_post, read_script
 from bot.report.repro.python_files import echo_runner, mentions_a_notebook, without_echo_runner
@@ -103,6 +104,7 @@ def read_report(
     report = Report(title, text, crash, links=find_links(text, project), build_options=tuple(options))
     report = _with_candidates(report, find_candidates(material))
     report = _with_unfetched_inputs(report, [link for link in report.links if link not in fetched])
+    report = _with_loose_inputs(report, material)
     return _with_revision(report, [*posts, *attachments.logs], project)
 
 
@@ -126,7 +128,7 @@ def replace_repro(report: Report, comment: str, config: RepoConfig) -> Report:
     in_a_notebook = mentions_a_notebook(f"{report.text}\n{comment}")
     found = find_candidates(Material(report.title, [old, new], old_files, None, project, in_a_notebook))
     if found.first != Repro():
-        return _with_candidates(report, found)
+        return replace(_with_candidates(report, found), loose_inputs=())
     return report
 
 
@@ -146,6 +148,16 @@ def _with_unfetched_inputs(report: Report, links: Sequence[str]) -> Report:
         return report
     names = filter(may_be_input, filter(None, map(linked_name, links)))
     return replace(report, missing=tuple(map(unpacked_name, names)) or report.missing)
+
+
+def _with_loose_inputs(report: Report, material: Material) -> Report:
+    """Add the pieces that may be an input. With no signature to tell crashes apart, they never rival a posted repro."""
+    config = material.project.config
+    if report.crash is None or not (config.run or config.programs):
+        return report
+    if names_only_its_kind(report.crash) and (report.repro.files or report.missing):
+        return report
+    return replace(report, loose_inputs=loose_inputs(material))
 
 
 def _with_revision(report: Report, posts: Sequence[_Post], project: Identity) -> Report:

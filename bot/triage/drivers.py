@@ -16,7 +16,7 @@ _RUST_IMPL = re.compile(r"impl(?:<[^>]{0,200}>)? (?:[\w:]{1,80}(?:<[^>]{0,80}>)?
 # pub fn parse<'a>(text: &'a str) -> Ring {
 _RUST_FUNCTION = re.compile(
     r"(?P<indent> {0,8})(?:pub fn|fn(?= from_str\()) (?P<name>\w{1,80})(?P<generics><.{0,200}>)?"
-    r"\(\w{1,80}: &(?:'\w{1,20} )?(?P<type>str|\[u8\])\)"
+    r"\(\w{1,80}: &(?:'\w{1,20} )?(?P<type>str|\[u8\])(?P<others>(?:, \w{1,80}: [^,()]{1,80}){0,3})\)"
 )
 _RUST_DRIVER = """\
 use std::str::FromStr;
@@ -68,7 +68,7 @@ class Driver:
 
 
 def drivers(repository: Repository, commit: str, ending: str) -> Iterator[Driver]:
-    """Yield a driver for each function of a commit that takes text and needs nothing else. It may raise GitError."""
+    """Yield a driver for each function of a commit that takes text first. It may raise GitError."""
     if ending not in _LANGUAGES:
         return
     globs, line_pattern, read = _LANGUAGES[ending]
@@ -88,8 +88,15 @@ def _in_rust(lines: Iterable[str]) -> Iterator[Driver]:
             name = f"{owner}::{function['name']}" if owner and function["indent"] else function["name"]
             # A crate that deserializes into any type calls its own tree of values `Value`.
             chosen_type = "::<Value>" if re.search(r"\bT\b", function["generics"] or "") else ""
-            argument = "&text" if function["type"] == "str" else "&bytes"
-            yield Driver(name, _RUST_DRIVER.format(call=f"{name}{chosen_type}({argument})"))
+            arguments = ["&text" if function["type"] == "str" else "&bytes"]
+            arguments += map(_rust_default, function["others"].split(", ")[1:])
+            yield Driver(name, _RUST_DRIVER.format(call=f"{name}{chosen_type}({', '.join(arguments)})"))
+
+
+def _rust_default(parameter: str) -> str:
+    if parameter.endswith("str"):
+        return '""'
+    return "&mut Default::default()" if "&" in parameter else "Default::default()"
 
 
 def _in_go(lines: Iterable[str]) -> Iterator[Driver]:
@@ -116,7 +123,7 @@ def _in_c(lines: Iterable[str]) -> Iterator[Driver]:
 
 # For each ending of the config's `run`: the files to search, the lines to take from them, and their reader.
 _LANGUAGES: dict[str, tuple[tuple[str, ...], str, Callable[[Iterable[str]], Iterator[Driver]]]] = {
-    ".rs": (("*.rs",), r"^impl[ <]|fn .*(str|u8\])\)", _in_rust),
+    ".rs": (("*.rs",), r"^impl[ <]|fn .*(str|u8\])[,)]", _in_rust),
     ".go": (("*.go",), r"^package |^func [A-Z]", _in_go),
     ".c": (("*.h",), r"^[A-Za-z_].*\(.*(char|uint8_t)", _in_c),
     ".cpp": (("*.h", "*.hpp"), r"^[A-Za-z_].*\(.*(char|uint8_t|string)", _in_c),

@@ -9,7 +9,7 @@ from functools import partial
 from bot.builds.catalog import Catalog
 from bot.git.process import GitError
 from bot.investigate.gates import BuildChecks, SourceChecks
-from bot.investigate.repairs.installation import Installation
+from bot.investigate.repairs.installation import DEFINING_WORDS, Installation
 from bot.model.crash import Crash
 from bot.model.repro import Repro
 from bot.model.revision import Revision
@@ -48,6 +48,7 @@ _OUTLINE_HEADERS = (
 )
 _MAX_CALLS = 1000
 _MAX_CALL_LENGTH = 200
+_MAX_DEFINITIONS = 20
 _MAX_PROJECT_FILE_BYTES = 1024 * 1024
 # The project's own packages come first, so that they win over the standard library's of the same name.
 _LIST_GO_PACKAGES = (
@@ -122,6 +123,7 @@ class Inspector:
             header_outline=partial(self._output_of, "header-outline", _OUTLINE_HEADERS, revision),
             project_file=partial(self._project_file, revision),
             documented_calls=partial(self._documented_calls, revision),
+            files_defining=partial(self._files_defining, revision),
         )
 
     def build_checks(self, revision: Revision, repro: Repro, crash: Crash) -> BuildChecks:
@@ -191,6 +193,16 @@ class Inspector:
             return ""
 
         return self._probe.remembered(f"calls:{program}", revision, Repro(), search).splitlines()
+
+    def _files_defining(self, revision: Revision, name: str, ending: str) -> dict[str, str]:
+        repository, commit = self._catalog.repository, self._catalog.commit_of(revision)
+        if repository is None or commit is None:
+            return {}
+        listing = ""
+        with suppress(GitError):  # which is also how git says that nothing matches
+            listing = repository.run("grep", "-lIwEz", f"({DEFINING_WORDS}) {name}", commit, "--")
+        paths = [entry.removeprefix(f"{commit}:") for entry in listing.split("\0") if entry.endswith(ending)]
+        return {path: repository.text(commit, path, _MAX_PROJECT_FILE_BYTES) or "" for path in paths[:_MAX_DEFINITIONS]}
 
     def _crates(self, revision: Revision) -> list[str]:
         return re.findall(r"\blib(\w+)\.rlib", self._output_of("crates", "ls $PREFIX/lib", revision))

@@ -7,15 +7,16 @@ from itertools import chain
 
 from bot.builds.locate import Located, further_revisions, locate
 from bot.investigate.commands import commands_for
-from bot.investigate.gates import MEMORY_KINDS, names_only_its_kind
+from bot.investigate.gates import MEMORY_KINDS
 from bot.investigate.repairs import repairs_for
 from bot.investigate.repairs.allocator import under_debug_allocator
 from bot.investigate.reproduce import measure
 from bot.investigate.search import Budget, Search, Trial, most_telling
-from bot.model.outcome import Result
+from bot.model.outcome import Outcome, Result
 from bot.model.problems import ProblemKind, UnavailableError
 from bot.model.repro import Repro
 from bot.model.revision import Revision
+from bot.report.crash.wording import names_only_its_kind
 from bot.triage import input_readers, language_model, repository_tests, variants
 from bot.triage.investigation import Investigation
 
@@ -40,7 +41,7 @@ class Reproduction:
         """Search on the revisions that the report points to. Raise UnavailableError if none is on offer."""
         places = locate(self.investigation.catalog)
         self._note(places[0])
-        if self.investigation.case.report.candidates:
+        if self.investigation.case.report.offers_something:
             further = further_revisions(self.investigation.catalog)
             others = (located for located in further if located.revision.id != places[0].revision.id)
             self._search_the_thread(chain(places, others))
@@ -63,7 +64,7 @@ class Reproduction:
             if any(trial.outcome.runs for trial in so_far) and not hopeful:
                 continue
             self._search_build(build, [trial.repro for trial in hopeful[:1]], candidates)
-            if self.found or self._met_a_fault():
+            if self.found or self._met_a_fault() or self._does_not_build(replace(revision, variant=None)):
                 return
 
     def search_beyond_the_thread(self, revision: Revision, *, may_build: bool, head: str | None = None) -> None:
@@ -102,6 +103,7 @@ class Reproduction:
 
         def candidates() -> Iterator[Repro]:
             yield from self.investigation.case.report.candidates
+            yield from input_readers.for_the_program(self.investigation)
             yield from with_readers()
 
         return candidates
@@ -128,11 +130,15 @@ class Reproduction:
             for candidate in candidates():
                 yield from commands_for(candidate, installation)
 
+        def repairs(repro: Repro, outcome: Outcome) -> Iterator[Repro]:
+            yield from repairs_for(repro, outcome, installation)
+            yield from input_readers.with_next_input(investigation, repro, outcome)
+
         limits = investigation.case.project.config.limits
         search = Search(
             investigation.probe,
             investigation.probe.judge.reported,
-            partial(repairs_for, installation=installation),
+            repairs,
             Budget(limits.search_runs, limits.search_seconds),
             partial(self._announce, build),
         )
@@ -157,6 +163,10 @@ class Reproduction:
     def _would_compile(self, revision: Revision) -> bool:
         compiles = self.investigation.catalog.builder_of(revision).compiles
         return compiles and not self.investigation.probe.sessions.is_built(revision)
+
+    def _does_not_build(self, build: Revision) -> bool:
+        problems = (trial.outcome.problem for trial in self.trials if trial.revision == build)
+        return any(problem and problem.kind is ProblemKind.BUILD_FAILED for problem in problems)
 
     def _met_a_fault(self) -> bool:
         """Tell whether our own machine or network failed. No other revision may then pass for the reporter's."""

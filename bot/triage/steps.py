@@ -8,13 +8,13 @@ from typing import Literal
 from bot.builds.catalog import Catalog
 from bot.builds.locate import UnknownRevisionError, locate
 from bot.investigate.commands import runnable
-from bot.investigate.gates import names_only_its_kind
 from bot.model.case import Case, Project, Watcher
 from bot.model.findings import Findings, Row, Verdict
 from bot.model.outcome import Outcome, Result
 from bot.model.problems import UnavailableError
 from bot.model.report import Thread
 from bot.model.revision import Revision
+from bot.report.crash.wording import names_only_its_kind
 from bot.report.reader import read_report, replace_repro
 from bot.sandbox.interface import SandboxError
 from bot.triage import language_model
@@ -93,7 +93,7 @@ def has_something_to_run(case: Case) -> bool:
     report = case.report
     if report.missing:
         return any(candidate.files for candidate in report.candidates)
-    return report.is_crash and bool(report.candidates)
+    return report.is_crash and report.offers_something
 
 
 def needs_compiling(case: Case) -> bool:

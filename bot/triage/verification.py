@@ -53,7 +53,7 @@ def _change_to_check(investigation: Investigation, head: str, target: str | None
 def _search_the_base(investigation: Investigation, change: Boundary) -> Trial:
     report = investigation.case.report
     reproduction = Reproduction(investigation)
-    if report.candidates:
+    if report.offers_something:
         reproduction.search(change.before, reproduction.threads_candidates(change.before))
     reproduction.search_beyond_the_thread(change.before, may_build=True, head=change.after.id)
     if not reproduction.found and (report.missing or not reproduction.trials):

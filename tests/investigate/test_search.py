@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.investigate.commands import commands_for
+from bot.investigate.gates import shows_the_reported_crash
 from bot.investigate.repairs import repairs_for
 from bot.investigate.repairs.installation import Installation
 from bot.investigate.repairs.python_imports import customary_imports
@@ -55,6 +56,13 @@ def search(candidates, reported=TRACED, repairs=lambda repro, outcome: (), runs=
 )
 def test_a_crash_that_only_fits_is_enough_for_the_posted_repro_or_a_report_with_no_signature(repro, reported, counts):
     assert search([repro], reported)[-1].reproduces == counts
+
+
+def test_a_guess_that_crashes_in_its_own_code_reproduces_nothing():
+    guess = Repro((ReproFile("parse.c", ""),), "fits", guessed=True)
+    unmatched = replace(OUTCOMES["same"], compared=False)
+    assert not shows_the_reported_crash(guess, unmatched, Crash("segfault"))
+    assert shows_the_reported_crash(replace(guess, files=()), unmatched, Crash("segfault"))
 
 
 def test_a_candidates_repairs_come_before_the_next_candidate():
@@ -287,3 +295,15 @@ def test_statements_of_go_below_its_functions_go_into_main():
     repaired = next(repairs_for(script(fragment, "a.go", "go run a.go"), failing("undefined: shop"), TOOL))
     whole = "package main type Row struct{} func row() *Row { return nil } func main() { Grow(row()) }"
     assert repaired.files[0].content.split() == whole.split()
+
+
+def test_libraries_are_added_to_the_compilers_call_and_not_to_a_find_inside_it():
+    repro = script("int main() {}", "a.c", "cc a.c $(find . -name a -o -name b) -o repro")
+    repaired = next(repairs_for(repro, failing("undefined reference to `sqrt'"), TOOL))
+    assert repaired.command.endswith("-name b) -lm -lpthread -ldl -o repro")
+
+
+def test_of_two_imports_for_one_name_each_is_tried_alone():
+    error = failing("cannot find function `run`\nhelp: use ring::a::run;\nhelp: use ring::b::run;")
+    tried = [each.repairs for each in repairs_for(script("fn main() { run(); }", "a.rs", RUSTC), error, CRATE)]
+    assert tried == [("added `use ring::a::run;`",), ("added `use ring::b::run;`",)]

@@ -499,3 +499,22 @@ def test_a_list_of_bytes_may_be_the_input(posted):
 def test_code_that_is_tagged_as_another_language_is_not_compiled_against_a_library():
     config = "run: {.c: 'cc {file} -L$PREFIX/lib', .cpp: 'c++ {file} -L$PREFIX/lib'}"
     assert [each.files[0].name for each in report(fenced("fern.grow(3)", "lua"), config).candidates] == ["repro.lua"]
+
+
+def test_a_number_at_the_end_of_a_listed_programs_name_is_no_version():
+    body = fenced("grow 3") + fenced("$ fern-6502 a.fern\nSegmentation fault")
+    assert report(body, "programs: [fern-6502]").repro.command == "fern-6502 a.fern"
+    assert report(body).repro.command == "fern a.fern"
+
+
+@pytest.mark.parametrize(
+    ("body", "inputs"),
+    [
+        ('Both `a[` and "1 +" do it.', ("a[", "1 +")),
+        ("An empty file does it.", ("",)),
+        ("In `Ring::grow()` of `src/ring.c`, with `--fast`, at `1.2.3`, `abc1234` or 'the old one'.", ()),
+        ("### Version\n\nSystem: Linux\n\nThanks!", ()),
+    ],
+)
+def test_loose_inputs_are_the_pieces_that_are_no_words_or_names(body, inputs):
+    assert report(body, ONE_ENDING).loose_inputs == inputs

@@ -265,14 +265,18 @@ def test_a_finding_of_addresssanitizer_that_crashes_no_program_is_not_the_report
 
 @pytest.mark.parametrize(
     ("condition", "command"),
-    [('count == 3 && !strcmp(words[1], "-lines")', "tally -lines repro.txt"), ("count == 3", "tally repro.txt other.txt")],
-    ids=["an option that the docs show", "a second file"],
+    [('count == 3 && !strcmp(words[1], "-lines")', "tally -lines repro.txt"), ("count == 3", "tally repro.txt other.txt"),
+     ('count == 4 && !strcmp(words[1], "-o")', "tally -o output repro.txt"), ('count == 4 && !strcmp(words[2], "csv")', "tally -as csv repro.txt")],
+    ids=["an option that the docs show", "a second file", "an output", "an option with its value"],
 )  # fmt: skip
 def test_a_program_that_wants_more_than_a_file_gets_it(case_for, tmp_path, condition, command):
     source = "#include <stdio.h>\n#include <string.h>\nint main(int count, char **words) {\n"
-    source += f'    if ({condition}) return *(volatile int *)0;\n    return puts("usage: tally MORE") > 0;\n}}\n'
+    source += (
+        f'    if ({condition}) return *(volatile int *)0;\n    return puts("usage: tally MORE [-o FILE]") > 0;\n}}\n'
+    )
     repo = Repo(tmp_path / "tally")
-    commit = repo.commit("Add", {"tally.c": source, "docs/manual.md": "Count them:\n\n    $ tally -lines rows.txt\n"})
+    manual = "Count them:\n\n    $ tally -lines rows.txt\n    $ tally -as csv rows.txt\n"
+    commit = repo.commit("Add", {"tally.c": source, "docs/manual.md": manual})
     body = f"At commit {commit} this input segfaults:\n```\nweight\n```"
     findings = triage(case_for(body, repo.path, config=RUNS_TEXT), last_step="reported")
     assert (findings.verdict, findings.repro.command) == ("reproduced", command)
@@ -294,3 +298,55 @@ def test_a_fix_is_verified_through_a_driver(case_for, tmp_path):
     body = f"At commit {commit}, with this input:\n```json\n[1,\n```\n\n```\n{trace}\n```"
     head = repo.pull_request(1, {"cell.h": CELL.replace("*(volatile int *)0", "1")})
     assert verify_head(case_for(body, repo.path, config=CELL_CONFIG), head).fixes
+
+
+CRASHES_ON_A_BRACKET = """\
+#include <stdio.h>
+int main(int count, char **words) {
+    FILE *input = count > 1 ? fopen(words[1], "r") : stdin;
+    return input && fgetc(input) == 'w' && fgetc(input) == '[' ? *(volatile int *)0 : 0;
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [
+        ("Segfault in the parser", "Unlike `x]`, the text `w[` segfaults."),
+        ("Segfault on w[", "That is all."),
+        ("Segfault in the parser", "It segfaults on one of these two lines\n\nx[\nw["),
+    ],
+    ids=["a short code span", "the title", "a bare line"],
+)
+def test_an_input_that_nothing_marks_as_one_is_found(case_for, tmp_path, title, body):
+    repo = Repo(tmp_path / "tally")
+    repo.commit("Add", {"tally.c": CRASHES_ON_A_BRACKET}, day="2024-01-01")
+    findings = triage(case_for(body, repo.path, config=RUNS_TEXT, title=title), last_step="reported")
+    assert (findings.verdict, findings.repro.contents) == ("reproduced", {"input.txt": b"w[\n"})
+
+
+def test_without_a_signature_a_loose_input_does_not_outweigh_the_posted_repro(case_for, tmp_path):
+    repo = Repo(tmp_path / "tally")
+    repo.commit("Add", {"tally.c": CRASHES_ON_A_BRACKET}, day="2024-01-01")
+    body = "This input segfaults:\n```\nweight\n```\nIt has nothing like `w[` in it."
+    assert triage(case_for(body, repo.path, config=RUNS_TEXT), last_step="reported").verdict == "not-reproduced"
+
+
+def test_an_input_that_takes_two_calls_to_crash_goes_through_the_readmes_example(case_for, tmp_path):
+    header = "typedef struct { const char *text; } cell;\nstatic void cell_set(cell *to, const char *text) { to->text = text; }\n"
+    header += "static int cell_sum(cell *of) {\n    return of->text[0] == '[' ? *(volatile int *)0 : 0;\n}\n"
+    readme = '```c\n#include "cell.h"\ncell one;\ncell_set(&one, "1 2");\ncell_sum(&one);\n```\n'
+    repo = Repo(tmp_path / "cell")
+    commit = repo.commit("Add", {"cell.h": header, "README.md": readme})
+    trace = "Program received signal SIGSEGV, Segmentation fault.\n#0  0x0000555555555149 in cell_sum () at cell.h:4"
+    body = f"At commit {commit}, `1]` is fine and `[1` is not:\n```\n{trace}\n```"
+    case = case_for(body, repo.path, config=CELL_CONFIG)
+    findings = triage(case, last_step="reported")
+    assert (findings.verdict, findings.repro.contents["input"]) == ("reproduced", b"[1")
+    assert "put the input into an example from `README.md`" in render(findings, case.project)
+
+
+def test_no_variant_is_built_of_a_commit_that_does_not_build(case_for, unfixed):
+    config = "builds: [{source: 'false'}]\nvariants: {asan: {CFLAGS: -fsanitize=address}}"
+    findings = triage(case_for(projects.issue_body(unfixed.reported), unfixed.repo.path, config=config))
+    assert {attempt.revision.variant for attempt in findings.attempts} == {None}

@@ -117,7 +117,8 @@ def _flag_repairs(repro: Repro, file: ReproFile, error: str, installation: Insta
         return
     if _UNDEFINED_FUNCTION.search(error):
         libraries = "-lm -lpthread -ldl"
-        yield with_command(repro, command.replace(" -o ", f" {libraries} -o ", 1), AddedFlag(libraries))
+        linked = f" {libraries} -o ".join(command.rsplit(" -o ", 1))  # an earlier `-o` may be one of `find`
+        yield with_command(repro, linked, AddedFlag(libraries))
     elif "error" in error:
         standards = _NEWER_CPP if _is_cpp(file) else _NEWER_C
         if installation.headers and _is_cpp(file):

@@ -10,6 +10,11 @@ from bot.report.repro.source_code import open_brackets
 
 # ...
 _ELISION = re.compile(r"^[ \t]{0,80}(?:\.\.\.+|\N{HORIZONTAL ELLIPSIS});?[ \t]{0,80}$", re.MULTILINE)
+# error[E0425]: cannot find function `check` in this scope
+# repro/main.go:5:2: undefined: check
+_UNKNOWN_NAME = re.compile(
+    r"(?:cannot find [a-z, ]{0,60}`|use of un(?:declared|resolved) [a-z ]{1,40}`|undefined: )(\w{1,80})(?![\w.])"
+)
 _WORD = re.compile(r"\w+")
 
 
@@ -73,3 +78,8 @@ def unused_functions(source: str, definition: re.Pattern[str]) -> list[str]:
     """List the functions that a pattern finds by their name, and that the source names nowhere else."""
     mentions = Counter(_WORD.findall(source))
     return [name for name in definition.findall(source) if mentions[name] == 1]
+
+
+def unknown_names(error: str) -> list[str]:
+    """List the names that the compiler of Rust or Go does not know."""
+    return list(dict.fromkeys(_UNKNOWN_NAME.findall(error)))

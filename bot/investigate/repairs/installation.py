@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from config.schema import RepoConfig
 
+DEFINING_WORDS = "fn|const|static|struct|enum|trait|type|mod|macro_rules!|func|var"  # of Rust and Go
+
 
 @dataclass(frozen=True)
 class Installation:
@@ -23,3 +25,5 @@ class Installation:
     project_file: Callable[[str], str | None] = lambda _: None
     # Gives what follows a program's name in each line of the repository that starts with a call of it.
     documented_calls: Callable[[str], list[str]] = lambda _: []
+    # Maps the path of each of the repository's files that has an ending and defines a name to its text.
+    files_defining: Callable[[str, str], dict[str, str]] = lambda _name, _ending: {}

@@ -1,12 +1,15 @@
 """Repairs a fragment of Rust, or one of a crate's own tests, that does not compile as a program."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice, product
 
 from bot.investigate.repairs.editing import (
     AddedFlag,
     WrappedInMain,
     files_ending_in,
+    unknown_names,
     unused_functions,
     with_command,
     with_content,
@@ -15,14 +18,14 @@ from bot.investigate.repairs.installation import Installation
 from bot.model.outcome import Outcome, Result
 from bot.model.repro import Repair, Repro
 
+_CHOICES_OF_IMPORTS = 3
+
 # pub fn main() {
 _MAIN = re.compile(r"\bfn main ?\(")
 # --extern ring=$PREFIX/lib/libring.rlib
 _LINKED_CRATE = re.compile(r"--extern (\w+)=")
 # use super::*;
 _INSIDE_THE_CRATE = re.compile(r"\b(?:crate|super)::")
-# error[E0433]: failed to resolve: use of undeclared type `Ring`
-_UNKNOWN_NAME = re.compile(r"cannot find (?:\w+ ){1,6}`|cannot find function, |use of undeclared type")
 # help: use ring::buffer::Ring;
 _SUGGESTED_IMPORT = re.compile(r"^help: (use [\w:]+;)$", re.MULTILINE)
 # error[E0432]: unresolved import `serde`
@@ -34,6 +37,10 @@ _UNKNOWN_CRATE = re.compile(
 _PROPAGATES_AN_ERROR = re.compile(r"\)\?\s{0,80}(?:[;.,)]|$)")
 # #[test] fn parses() {
 _TEST = re.compile(r"#\[test\][^{]{0,200}?\bfn (\w+)")
+# #[cfg(feature = "sizes")]
+_TEST_ATTRIBUTE = re.compile(r"#!?\[(?:test|ignore|should_panic|cfg\((?:test|feature)).{0,200}?\]")
+# mod tests {
+_TEST_MODULE = re.compile(r"\bmod \w{0,40}tests? \{")
 # fn parses() {
 _PLAIN_FUNCTION = re.compile(r"^(?:pub )?fn (\w{1,80})\(\) ", re.MULTILINE)
 # Not every crate's errors implement `Error`, and an `unwrap` would turn an ordinary one into a panic.
@@ -75,7 +82,7 @@ macro_rules! fuzz_target {
 
 
 class AddedImports(Repair):
-    """The compiler says where the names that it doesn't know can be had."""
+    """The compiler or the repository shows where the unknown names can be had."""
 
     wording = "added `{0}`"
 
@@ -92,22 +99,53 @@ def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Itera
     if outcome.result is not Result.FAILS or not files:
         return
     file, command = files[0], repro.command or ""
-    # The config's command is that of the newest commit, and an older one may lack some of its crates.
-    crates = [crate for crate in _LINKED_CRATE.findall(command) if crate in installation.crates()]
-    unknown = _UNKNOWN_CRATE.search(outcome.detail)
+    crates = _linked_crates(command, installation.crates())
     if not _MAIN.search(file.content):
         yield with_content(repro, file, _with_main(file.content), WrappedInMain(file.name))
-    elif suggested := [line for line in _SUGGESTED_IMPORT.findall(outcome.detail) if line not in file.content]:
-        yield with_content(repro, file, "\n".join([file.content, *suggested, ""]), AddedImports(" ".join(suggested)))
-    elif crates and (_UNKNOWN_NAME.search(outcome.detail) or _INSIDE_THE_CRATE.search(outcome.detail)):
-        if not any(isinstance(repair, ImportedTheCrate) for repair in repro.repairs):
-            source = _INSIDE_THE_CRATE.sub(f"{crates[0]}::", file.content)
-            # At the end, the imports move no line and stand before no inner attribute.
-            imports = "".join(f"use {crate}::*;\n" for crate in crates)
-            yield with_content(repro, file, source + imports, ImportedTheCrate(", ".join(crates)))
-    elif crates and unknown and (flag := f"--extern {unknown[1]}") not in command:
+        return
+    names = unknown_names(outcome.detail)
+    imports = [line for line in _SUGGESTED_IMPORT.findall(outcome.detail) if line not in file.content]
+    has_the_crate = any(isinstance(repair, ImportedTheCrate) for repair in repro.repairs)
+    if crates and not (imports or has_the_crate) and (names or _INSIDE_THE_CRATE.search(outcome.detail)):
+        source = _INSIDE_THE_CRATE.sub(f"{crates[0]}::", file.content)
+        # At the end, the imports move no line and stand before no inner attribute.
+        everything = "".join(f"use {crate}::*;\n" for crate in crates)
+        yield with_content(repro, file, source + everything, ImportedTheCrate(", ".join(crates)))
+        return
+    if crates and not imports:
+        found = (line for name in names for line in _imports_of(name, crates[0], installation))
+        imports = [line for line in found if line not in file.content]
+    for lines in _one_for_each_name(imports) if imports else ():
+        yield with_content(repro, file, "\n".join([file.content, *lines, ""]), AddedImports(" ".join(lines)))
+    unknown = _UNKNOWN_CRATE.search(outcome.detail)
+    if crates and unknown and not imports and (flag := f"--extern {unknown[1]}") not in command:
         # The crate's own dependencies lie on the search path.
-        yield with_command(repro, command.replace("--extern", f"{flag} --extern", 1), AddedFlag(flag))
+        yield with_command(repro, command.replace("rustc ", f"rustc {flag} ", 1), AddedFlag(flag))
+
+
+def _imports_of(name: str, crate: str, installation: Installation) -> Iterator[str]:
+    """Yield imports of a public item from its own module, and from those above, since its own may be private."""
+    for path, text in installation.files_defining(name, ".rs").items():
+        _, is_in_a_crate, below = path.rpartition("src/")
+        if is_in_a_crate and re.search(rf"(?m)^pub (?:\w{{1,9}} ){{1,3}}{name}\b", text):
+            modules = [part for part in below.removesuffix(".rs").split("/") if part not in ("mod", "lib")]
+            for depth in range(len(modules), 0, -1):
+                yield f"use {'::'.join([crate, *modules[:depth], name])};"
+
+
+def _linked_crates(command: str, built: list[str]) -> list[str]:
+    """List the crates that a repro can use. A command may name them, but an older commit may lack some of those."""
+    if named := _LINKED_CRATE.findall(command):
+        return [crate for crate in named if crate in built]
+    return built if "--extern" in command else []
+
+
+def _one_for_each_name(imports: list[str]) -> list[tuple[str, ...]]:
+    """List choices among the imports, with one for each name."""
+    by_name = defaultdict(list)
+    for line in imports:
+        by_name[line.rpartition("::")[2]].append(line)
+    return list(islice(product(*by_name.values()), _CHOICES_OF_IMPORTS))
 
 
 def _with_main(source: str) -> str:
@@ -115,8 +153,15 @@ def _with_main(source: str) -> str:
         return _FUZZ_TARGET + _LIBFUZZER.sub("", source)
     if tests := _TEST.findall(source):
         calls = "".join(f"    {name}();\n" for name in tests)
-        return f"{source.replace('#[test]', '')}\nfn main() {{\n{calls}}}\n"
+        return f"{_outside_the_tests(source)}\nfn main() {{\n{calls}}}\n"
     source += "".join(f";\n{name}()" for name in unused_functions(source, _PLAIN_FUNCTION))
     if _PROPAGATES_AN_ERROR.search(source):
         return f"fn run() -> Result<(), Failed> {{\n{source};\nOk(())\n}}\n{_MAIN_THAT_REPORTS_AN_ERROR}"
     return f"fn main() {{\n{source};\n}}\n"
+
+
+def _outside_the_tests(source: str) -> str:
+    """Remove the module around unit tests, and the attributes that leave them out of a program."""
+    if _TEST_MODULE.search(source):
+        source = "".join(_TEST_MODULE.sub("", source, count=1).rsplit("}", 1))
+    return _TEST_ATTRIBUTE.sub("", source)

@@ -14,16 +14,25 @@ from bot.model.repro import Repair, Repro, ReproFile
 _USAGES_TRIED = 4
 # A program may read its second operand, or write to it.
 _SECOND_OPERAND = ReproFile("other.txt", "some text\n")
-# What follows the program's name in `tally -c --format=csv rows.txt`, or in `tally check rows.txt`
+_OPTION = r"-[\w=+-]{1,30}(?: \w[\w.-]{0,30})?"
+# What follows the program's name in `tally -c --format csv rows.txt`, or in `tally check rows.txt`
 _ARGUMENTS = re.compile(
-    r"([a-z]{1,12}|(?:[a-z]{1,12} )?-[\w=+-]{1,30}(?: -[\w=+-]{1,30}){0,3}) [\w./-]{1,80}\.\w{1,9}`?"
+    rf"([a-z]{{1,12}}|(?:[a-z]{{1,12}} )?{_OPTION}(?: {_OPTION}){{0,3}}) [\w./-]{{1,80}}\.\w{{1,9}}`?"
 )
+# error: no output file specified
+_WANTS_AN_OUTPUT = re.compile(r"(?i)\boutput|(?<![\w-])-o\b")
 
 
 class AddedOperand(Repair):
     """The program takes two files, and the thread shows only the first."""
 
     wording = "gave `{0}` a second file"
+
+
+class AddedOutput(Repair):
+    """The program has to be told where to write."""
+
+    wording = "added `-o output`"
 
 
 class CalledAsDocumented(Repair):
@@ -41,6 +50,8 @@ def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Itera
     if _SECOND_OPERAND.name not in repro.contents:
         with_two = replace(repro, files=(*repro.files, _SECOND_OPERAND))
         yield as_gamble(with_command(with_two, f"{repro.command} {_SECOND_OPERAND.name}", AddedOperand(program)))
+    if _WANTS_AN_OUTPUT.search(outcome.detail):
+        yield as_gamble(with_command(repro, f"{program} -o output {file}", AddedOutput()))
     calls = filter(None, map(_ARGUMENTS.fullmatch, installation.documented_calls(program)))
     for arguments, _ in Counter(call[1] for call in calls).most_common(_USAGES_TRIED):
         command = f"{program} {shlex.join(arguments.split())} {file}"

@@ -18,6 +18,15 @@ FEW_WORDS = 8  # a line this short is a form's answer, and needs no verb
 ALL_KINDS = cast(tuple[Kind, ...], tuple(RULES.table["kind"]))
 # People use the other kinds' words for any error.
 UNMISTAKABLE: tuple[Kind, ...] = ("stack-overflow", "memory-error", "segfault", "signal", "exception")
+_KINDS_WITH_A_MESSAGE: tuple[Kind, ...] = ("assertion", "panic", "fatal-error", "exception")
+
+
+def names_only_its_kind(crash: Crash) -> bool:
+    """Tell whether a report has neither a trace nor a message that a run could be held against."""
+    if crash.format == PROSE:
+        return True
+    has_message = crash.kind in _KINDS_WITH_A_MESSAGE and bool(crash.message)
+    return crash.top_frame is None and not has_message
 
 
 def testimony(prose: str, *, any_line: bool = False) -> str:

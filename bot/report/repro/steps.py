@@ -175,6 +175,8 @@ class _AdaptedCommand:
             self.edits[word] = self.program
             return
         self.program = program_of(RULES["pinned_version"].sub("", word.text))
+        if base_name(word.text) in self.project.config.programs:  # a number at its end is then no version
+            self.program = base_name(word.text)
         text = self.program
         if ending_of(text) in (".py", *SCRIPTS):
             self.inputs.append(text)
