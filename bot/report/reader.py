@@ -10,7 +10,7 @@ from bot.model.report import Report, Thread
 from bot.model.repro import Repro, ReproFile
 from bot.report.crash.intent import ThreadText, reported_crash
 from bot.report.crash.occurrences import Occurrence, best_occurrence, find_occurrences
-from bot.report.crash.wording import PROSE, names_only_its_kind
+from bot.report.crash.wording import MAX_PROSE, PROSE, names_only_its_kind
 from bot.report.identity import Identity
 from bot.report.repro.assembly import Material
 from bot.report.repro.candidates import Candidates, find_candidates
@@ -58,6 +58,11 @@ class _Post:
     def prose(self) -> str:
         """Return the post without its code."""
         return "\n".join(self.contents.prose)
+
+    @property
+    def confirms_a_fix(self) -> bool:
+        """Tell whether the post says that a change has ended the crash. The revision that it shows then has the fix."""
+        return not self.occurrences and bool(RULES["confirms_a_fix"].search(self.prose[:MAX_PROSE]))
 
     @property
     def has_code(self) -> bool:
@@ -163,7 +168,9 @@ def _with_loose_inputs(report: Report, material: Material) -> Report:
 def _with_revision(report: Report, posts: Sequence[_Post], project: Identity) -> Report:
     crash = report.crash or Crash("signal")
     blamed_path = (crash.top_frame or Frame()).file or ""  # a package's folder may bear its version
-    lines = lines_of(report.title, [*(post.statements for post in posts), [blamed_path]], aliases_in(report.text))
+    first, *replies = posts
+    statements = [first.statements, *([] if reply.confirms_a_fix else reply.statements for reply in replies)]
+    lines = lines_of(report.title, [*statements, [blamed_path]], aliases_in(report.text))
     commit = find_commit(lines, project)
     versions = find_versions(lines, project, has_commit=bool(commit))
     return replace(
@@ -174,7 +181,7 @@ def _with_revision(report: Report, posts: Sequence[_Post], project: Identity) ->
         good_version=versions.good,
         rival_versions=versions.rivals,
         python=find_python(lines, crash.text),
-        os=find_system(lines, crash.text, posts[0].text),
+        os=find_system(lines, crash.text, first.text),
         arch=find_arch(lines, crash.text),
     )
 

@@ -64,8 +64,12 @@ def conclude(reproduction: Reproduction) -> None:
 def _trial_to_judge(reproduction: Reproduction) -> Trial | None:
     """Choose the trial that stands for the thread's repro, on the likeliest revision that ran."""
     report = reproduction.investigation.case.report
-    if report.missing or all(candidate.guessed for candidate in report.candidates):
+    if report.missing:
         return None
+    if all(candidate.guessed for candidate in report.candidates):
+        # Where no build worked, no guess has run, and nothing has shown that the thread lacks its repro.
+        has_no_build = report.candidates and all(map(_failed_to_build, reproduction.trials))
+        return next(iter(reproduction.trials), None) if has_no_build else None
     # A later revision may hold the fix, so its clean run must not hide why an earlier one could not be run.
     in_time = [trial for trial in reproduction.trials if trial.revision.id not in reproduction.later]
     own = list(filter(_is_of_the_threads_repro, in_time or reproduction.trials))
@@ -78,6 +82,10 @@ def _trial_to_judge(reproduction: Reproduction) -> Trial | None:
 
 def _is_of_the_threads_repro(trial: Trial) -> bool:
     return trial.repro.origin == "thread" and not trial.repro.guessed
+
+
+def _failed_to_build(trial: Trial) -> bool:
+    return trial.outcome.problem is not None and trial.outcome.problem.kind is ProblemKind.BUILD_FAILED
 
 
 def _met_our_fault(trial: Trial) -> bool:

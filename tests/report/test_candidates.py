@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from bot.model.report import Thread
 from bot.model.repro import ReproFile
 from bot.report.reader import read_report, replace_repro
 from bot.report.repro import repairs
@@ -518,3 +519,15 @@ def test_a_number_at_the_end_of_a_listed_programs_name_is_no_version():
 )
 def test_loose_inputs_are_the_pieces_that_are_no_words_or_names(body, inputs):
     assert report(body, ONE_ENDING).loose_inputs == inputs
+
+
+@pytest.mark.parametrize(("words", "version"), [("That fixed it, thanks:", None), ("I see it too:", "2.4.1")])
+def test_the_version_in_a_reply_that_confirms_the_fix_is_not_the_crashing_one(words, version):
+    reply = f"{words}\n" + fenced("$ fern --version\nfern 2.4.1")
+    assert read_report(Thread("Segfault", fenced("grow 3"), (reply,)), load_config(), "acme/fern").version == version
+
+
+def test_a_panic_of_go_may_follow_output_that_lacks_its_line_end():
+    output = "no such filepanic: runtime error: integer divide by zero\n\ngoroutine 1 [running]:\nmain.grow()\n\t/a/fern/a.go:4"
+    crash = report(fenced(output)).crash
+    assert (crash.kind, crash.message) == ("panic", "runtime error: integer divide by zero")

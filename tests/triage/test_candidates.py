@@ -350,3 +350,11 @@ def test_no_variant_is_built_of_a_commit_that_does_not_build(case_for, unfixed):
     config = "builds: [{source: 'false'}]\nvariants: {asan: {CFLAGS: -fsanitize=address}}"
     findings = triage(case_for(projects.issue_body(unfixed.reported), unfixed.repo.path, config=config))
     assert {attempt.revision.variant for attempt in findings.attempts} == {None}
+
+
+def test_a_reporter_is_not_asked_for_a_repro_where_no_build_could_try_the_threads_guesses(case_for, unfixed):
+    body = f"At commit {unfixed.reported}, `weight = (` segfaults."
+    case = case_for(body, unfixed.repo.path, config="builds: [{source: 'false'}]")
+    findings = triage(case)
+    assert findings.verdict == "could-not-run"
+    assert "does not build" in render(findings, case.project)

@@ -26,11 +26,11 @@ _NEVER_INPUT = re.compile(
     r"\.(?:h|hpp|in|am|mk|cmake|build|rake|out|output|expect|expected|result|ok|err|log|std\w+|snap|lock)"
 )
 # A project has such files whatever its input is, so they count only if the program tells them from nonsense.
-_COMMON_ENDING = re.compile(r"\.(?:c|cc|cpp|rs|go|py|sh|bat|pl|md|rst|txt|ya?ml|toml|json|html)")
+_COMMON_ENDING = re.compile(r"\.(?:c|cc|cpp|rs|go|py|sh|bat|pl|md|rst|txt|ya?ml|toml|json|html|m4|ac|png|jpg|svg)")
 _NONSENSE = b"\x01) ] } nonsense ( [ { \" '\n"
 _PLAIN_WORD = "marigold"
 _FROM_STANDARD_INPUT = "< {file}"
-_OTHER_USAGES = ("-f {file}", "run {file}", "{file} output", _FROM_STANDARD_INPUT)
+_OTHER_USAGES = ("-f {file}", "run {file}", "check {file}", "{file} output", _FROM_STANDARD_INPUT)
 _MAX_SUBCOMMANDS = 2
 # x [script]    compile a script and execute it
 _SUBCOMMAND_THAT_RUNS = re.compile(

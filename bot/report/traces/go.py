@@ -21,7 +21,7 @@ def read(log: Log) -> Iterator[Clue]:
     """Yield each panic or fatal error, with the stack of the goroutine that failed."""
     stacks = [*log.stacks(RULES["frame"], _go_frame, gap=1), *log.stacks(RULES["zig_frame"], _zig_frame)]
     causes = [
-        Clue(line, line, Weight.CAUSE, "panic", RULES["recovered"].sub("", match[1]), internal=True)
+        Clue(line, line, Weight.CAUSE, "panic", RULES["recovered"].sub("", match[1] or match[2]), internal=True)
         for line, match in log.find(RULES["panic"])
     ]
     if stacks or "goroutine " in log.text:  # compilers say "fatal error:" too
