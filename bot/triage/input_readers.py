@@ -58,7 +58,8 @@ def for_the_program(investigation: Investigation) -> Iterator[Repro]:
     if config.input_endings or config.programs:
         name = f"{INPUT}{next(iter(config.input_endings), '.txt')}"
         for text in investigation.case.report.loose_inputs:
-            yield Repro((ReproFile(name, text and f"{text}\n"),), guessed=True)
+            is_a_line = bool(text) and text.isprintable()
+            yield Repro((ReproFile(name, f"{text}\n" if is_a_line else text),), guessed=True)
 
 
 def candidates(investigation: Investigation, revision: Revision) -> Iterator[Repro]:

@@ -138,6 +138,7 @@ def lacking(kind, subject):
         (script("std::string s;", "a.cpp", "c++ -c a.cpp"), failing("error: 'string' does not name a type"), TOOL, "added the missing includes to `a.cpp`"),
         (script('#include "../q.h"', "a.c", "cc a.c"), failing("a.c:1:10: fatal error: ../q.h: No such file"), replace(TOOL, headers=("q/q.h",)), "included `q/q.h` in place of `../q.h`"),
         (script("#include <gtest/gtest.h>\nTEST(A, B) { go(); }", "a.cpp", "c++ a.cpp"), failing("a.cpp:1:10: fatal error: gtest/gtest.h: No such file"), replace(TOOL, headers=("q.h",)), "added a `main` to `a.cpp`"),
+        (script('#include "mine.h"', "a.c", "cc a.c"), failing("a.c:1:10: fatal error: mine.h: No such file"), replace(TOOL, headers=("q.h",)), "dropped the include of `mine.h`"),
         (script("zlib.inflate()", "a.js", "quill a.js"), failing("ReferenceError: zlib is not defined"), TOOL, 'added `const zlib = require("zlib");`'),
         (script("fn main() { Ring::new(); }", "a.rs", RUSTC), failing("use of undeclared type `Ring`"), CRATE, "imported the items of `ring`"),
         (script("use serde::de;\nfn main() {}", "a.rs", RUSTC), failing("error[E0432]: unresolved import `serde`"), CRATE, "compiled it with `--extern serde`"),

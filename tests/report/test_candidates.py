@@ -513,6 +513,8 @@ def test_a_number_at_the_end_of_a_listed_programs_name_is_no_version():
     [
         ('Both `a[` and "1 +" do it.', ("a[", "1 +")),
         ("An empty file does it.", ("",)),
+        ("Give it the bytes 0x67, 0xff and it dies.", ("g\udcff",)),
+        ("Give it `g\\x00\\r`.", ("g\0\r", "g\\x00\\r")),
         ("In `Ring::grow()` of `src/ring.c`, with `--fast`, at `1.2.3`, `abc1234` or 'the old one'.", ()),
         ("### Version\n\nSystem: Linux\n\nThanks!", ()),
     ],

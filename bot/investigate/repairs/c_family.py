@@ -60,6 +60,12 @@ class MovedInclude(Repair):
     wording = "included `{1}` in place of `{0}`"
 
 
+class DroppedInclude(Repair):
+    """The header is the reporter's own, or its name is mistyped."""
+
+    wording = "dropped the include of `{0}`"
+
+
 def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Iterator[Repro]:
     """Yield the repro with each change that may let it compile."""
     if outcome.result is not Result.FAILS or not _COMPILER.search(repro.command or ""):
@@ -74,11 +80,7 @@ def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Itera
 def _source_repairs(repro: Repro, file: ReproFile, error: str, installation: Installation) -> Iterator[Repro]:
     missing = _NO_HEADER.search(error)
     if missing and not TEST_FRAMEWORK.search(f"#include <{missing[1]}>"):  # `with_main` does without those
-        for header in installation.headers:
-            if PurePosixPath(header).name == PurePosixPath(missing[1]).name and header != missing[1]:
-                yield with_content(
-                    repro, file, file.content.replace(missing[1], header), MovedInclude(missing[1], header)
-                )
+        yield from _without_the_header(repro, file, missing[1], installation)
         return
     if installation.headers and _MAIN.search(file.content):
         yield from _with_semicolon(repro, file, error)
@@ -95,6 +97,18 @@ def _source_repairs(repro: Repro, file: ReproFile, error: str, installation: Ins
         return
     for preamble in preambles(source, installation, is_cpp=_is_cpp(file)):
         yield with_content(repro, file, preamble + source, repair)
+
+
+def _without_the_header(repro: Repro, file: ReproFile, missing: str, installation: Installation) -> Iterator[Repro]:
+    """Include the project's header of that name or, where nobody has one, leave it to the other repairs to add some."""
+    namesakes = [header for header in installation.headers if PurePosixPath(header).name == PurePosixPath(missing).name]
+    for header in namesakes:
+        if header != missing:
+            yield with_content(repro, file, file.content.replace(missing, header), MovedInclude(missing, header))
+    if installation.headers and not namesakes and not installation.project_file(missing):
+        source = re.sub(rf'(?m)^ {{0,80}}# ?include ?[<"]{re.escape(missing)}[>"]', "", file.content)
+        if source != file.content:
+            yield as_gamble(with_content(repro, file, source, DroppedInclude(missing)))
 
 
 def _with_semicolon(repro: Repro, file: ReproFile, error: str) -> Iterator[Repro]:

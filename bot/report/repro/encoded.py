@@ -1,6 +1,8 @@
-"""Binary inputs, which people paste as Base64, as a hex dump or as a list of numbers."""
+"""Binary inputs, which people paste as Base64, as a hex dump, as a list of numbers or with escapes."""
 
 import base64
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.report.repro import repairs
@@ -8,6 +10,8 @@ from bot.report.repro.contents import Block
 from bot.report.rules import Rules
 
 RULES = Rules("repro/blocks")
+
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "0": "\0"}
 
 
 def decoded(text: str, introduction: str, line: int) -> Block | None:
@@ -40,6 +44,24 @@ def listed_bytes(text: str) -> list[Block]:
         return []
     content = data.decode("utf-8", "surrogateescape")
     return [Block(content, None, is_file=True, repairs=(repairs.DecodedInput("a list of bytes"),))]
+
+
+def bytes_in_sentences(sentences: Sequence[str]) -> Iterator[str]:
+    """Yield the input that each run of numbers such as `0x80 0x03` spells out, in a sentence that speaks of bytes."""
+    for sentence in filter(RULES["speaks_of_bytes"].search, sentences):
+        for run in RULES["run_of_bytes"].findall(sentence):
+            yield bytes.fromhex(run.replace("0x", "").replace(",", "")).decode("utf-8", "surrogateescape")
+
+
+def unescaped(text: str) -> str:
+    """Return what text means as a string literal. An escape that we don't know stays as it is."""
+
+    def meaning(escape: re.Match[str]) -> str:
+        if escape["byte"]:
+            return bytes.fromhex(escape["byte"]).decode("utf-8", "surrogateescape")
+        return _ESCAPED.get(escape["letter"], escape["letter"])
+
+    return RULES["escape"].sub(meaning, text)
 
 
 def _digits_of_a_hex_dump(text: str) -> str:

@@ -5,6 +5,7 @@ from itertools import islice
 
 from bot.report.repro.assembly import Material
 from bot.report.repro.contents import Block
+from bot.report.repro.encoded import bytes_in_sentences, unescaped
 from bot.report.repro.languages import SOURCES
 from bot.report.repro.lines import is_command, is_output, is_prose
 from bot.report.repro.mentioned_commands import MAX_PROSE_LINES, tells_of_an_empty_file
@@ -21,15 +22,15 @@ MAX_BLOCKS = 10
 
 
 def loose_inputs(material: Material) -> tuple[str, ...]:
-    """List the pieces that may be an input, the likeliest first. None ends in a line end."""
+    """List the pieces that may be an input, the likeliest first."""
     prose = [line for post in material.posts for line in post.prose][:MAX_PROSE_LINES]
     trace = material.crash.text if material.crash else ""
     sentences = [material.title, *(line for line in prose if not is_output(line) and line.strip() not in trace)]
     pieces = islice(_pieces(sentences, material.blocks[:MAX_BLOCKS]), MAX_LOOKED_AT)
     found = [piece for piece in pieces if _may_be_an_input(piece) and not is_command(piece, material.project)]
-    if tells_of_an_empty_file(sentences):
-        found.insert(0, "")
-    return tuple(dict.fromkeys(found))[:MAX_INPUTS]
+    empty = [""] if tells_of_an_empty_file(sentences) else []
+    meant = [text for piece in found for text in (unescaped(piece), piece)]
+    return tuple(dict.fromkeys([*empty, *bytes_in_sentences(sentences), *meant]))[:MAX_INPUTS]
 
 
 def _pieces(sentences: Sequence[str], blocks: Sequence[Block]) -> Iterator[str]:
