@@ -16,8 +16,11 @@ _RUST_IMPL = re.compile(r"impl(?:<[^>]{0,200}>)? (?:[\w:]{1,80}(?:<[^>]{0,80}>)?
 # pub fn parse<'a>(text: &'a str) -> Ring {
 _RUST_FUNCTION = re.compile(
     r"(?P<indent> {0,8})(?:pub fn|fn(?= from_str\()) (?P<name>\w{1,80})(?P<generics><.{0,200}>)?"
-    r"\(\w{1,80}: &(?:'\w{1,20} )?(?P<type>str|\[u8\])(?P<others>(?:, \w{1,80}: [^,()]{1,80}){0,3})\)"
+    r"\(\w{1,80}: (?:&(?:'\w{1,20} )?(?:str|\[u8\])|&?[A-Z]|impl \w{1,9}<\S{1,9}>)"
+    r"(?P<others>(?:, \w{1,80}: [^,()]{1,80}){0,3})\)"
 )
+# S: AsRef<str>
+_RUST_TEXT = re.compile(r"(?:&(?:'\w{1,20} )?|(?:AsRef|Into)<)(?:str\b|String>|(?P<bytes>\[u8\]))")
 _RUST_DRIVER = """\
 use std::str::FromStr;
 
@@ -84,11 +87,11 @@ def _in_rust(lines: Iterable[str]) -> Iterator[Driver]:
     for line in lines:
         if block := _RUST_IMPL.match(line):
             owner = block[1]
-        elif function := _RUST_FUNCTION.match(line):
+        elif (function := _RUST_FUNCTION.match(line)) and (text := _RUST_TEXT.search(line)):
             name = f"{owner}::{function['name']}" if owner and function["indent"] else function["name"]
             # A crate that deserializes into any type calls its own tree of values `Value`.
-            chosen_type = "::<Value>" if re.search(r"\bT\b", function["generics"] or "") else ""
-            arguments = ["&text" if function["type"] == "str" else "&bytes"]
+            chosen_type = "::<Value>" if re.search(r"\bT\b(?!: (?:AsRef|Into))", function["generics"] or "") else ""
+            arguments = ["&bytes[..]" if text["bytes"] else "&*text"]
             arguments += map(_rust_default, function["others"].split(", ")[1:])
             yield Driver(name, _RUST_DRIVER.format(call=f"{name}{chosen_type}({', '.join(arguments)})"))
 
@@ -123,7 +126,7 @@ def _in_c(lines: Iterable[str]) -> Iterator[Driver]:
 
 # For each ending of the config's `run`: the files to search, the lines to take from them, and their reader.
 _LANGUAGES: dict[str, tuple[tuple[str, ...], str, Callable[[Iterable[str]], Iterator[Driver]]]] = {
-    ".rs": (("*.rs",), r"^impl[ <]|fn .*(str|u8\])[,)]", _in_rust),
+    ".rs": (("*.rs",), r"^impl[ <]|fn .*(str|String|u8\])[,)>]", _in_rust),
     ".go": (("*.go",), r"^package |^func [A-Z]", _in_go),
     ".c": (("*.h",), r"^[A-Za-z_].*\(.*(char|uint8_t)", _in_c),
     ".cpp": (("*.h", "*.hpp"), r"^[A-Za-z_].*\(.*(char|uint8_t|string)", _in_c),

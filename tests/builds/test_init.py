@@ -432,6 +432,10 @@ OPTIONAL_PARSER = {
     "src/lib.rs": 'pub struct Ring(u32);\nimpl Ring {\n    #[cfg(feature = "sizes")]\n'
     "    pub fn parse(text: &str) -> Ring {\n        Ring(8 % text.trim().parse::<u32>().unwrap_or(1))\n    }\n}\n",
 }
+GENERIC_PARSER = OPTIONAL_PARSER | {
+    "src/lib.rs": "pub struct Range(u32);\nimpl Range {\n\n    pub fn parse<S: AsRef<str>>(text: S, strict: bool) -> Range {\n"
+    "        Range(8 % text.as_ref().parse::<u32>().unwrap_or(1))\n    }\n}\n"
+}
 GO_PARSER = {
     "go.mod": "module example.org/ring\n",
     "ring.go": "package ring\n\nfunc Parse(text string) int {\n\treturn 8 % int(text[0]-'0')\n}\n",
@@ -444,8 +448,18 @@ GO_THAT_OPENS_A_FILE = 'Then:\n```go\ndata, _ := os.ReadFile("size.txt")\nring.P
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "code", "panic"),
-    [(OPTIONAL_PARSER, "", RUST_PANIC), (GO_PARSER, "", GO_PANIC), (GO_PARSER, GO_THAT_OPENS_A_FILE, GO_PANIC)],
-    ids=["a driver for a crate's optional feature", "a driver for a Go package", "a Go program that opens a file"],
+    [
+        (OPTIONAL_PARSER, "", RUST_PANIC),
+        (GENERIC_PARSER, "", RUST_PANIC),
+        (GO_PARSER, "", GO_PANIC),
+        (GO_PARSER, GO_THAT_OPENS_A_FILE, GO_PANIC),
+    ],
+    ids=[
+        "a driver for a crate's optional feature",
+        "a driver for a generic function",
+        "a driver for a Go package",
+        "a Go program that opens a file",
+    ],
 )
 def test_an_input_reaches_a_librarys_parser(crashbot, tmp_path, files, code, panic):
     repo = Repo(tmp_path / "ring")

@@ -308,3 +308,16 @@ def test_of_two_imports_for_one_name_each_is_tried_alone():
     error = failing("cannot find function `run`\nhelp: use ring::a::run;\nhelp: use ring::b::run;")
     tried = [each.repairs for each in repairs_for(script("fn main() { run(); }", "a.rs", RUSTC), error, CRATE)]
     assert tried == [("added `use ring::a::run;`",), ("added `use ring::b::run;`",)]
+
+
+def test_the_crates_own_type_goes_before_its_namesake_in_the_standard_library():
+    crate = replace(CRATE, files_defining=lambda name, ending: {"src/lib.rs": "pub struct Range;"})
+    error = failing("cannot find type `Range` in this scope\nhelp: use std::ops::Range;")
+    repaired = next(repairs_for(script("fn main() { Range::new(); }", "a.rs", RUSTC), error, crate))
+    assert repaired.repairs == ("imported the items of `ring`",)
+
+
+def test_a_missing_program_is_first_taken_for_the_one_with_a_similar_name():
+    tools = replace(TOOL, programs=("a", "b", "c", "quill2html"))
+    missing = lacking(ProblemKind.COMMAND_NOT_STARTED, "my-quill2html")
+    assert next(repairs_for(Repro(command="my-quill2html -h"), missing, tools)).command == "quill2html -h"

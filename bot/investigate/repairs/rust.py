@@ -104,7 +104,10 @@ def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Itera
         yield with_content(repro, file, _with_main(file.content), WrappedInMain(file.name))
         return
     names = unknown_names(outcome.detail)
-    imports = [line for line in _SUGGESTED_IMPORT.findall(outcome.detail) if line not in file.content]
+    # The compiler suggests the standard library's items, even where the crate has one of the same name.
+    own = [name for name in names if _modules_with(name, installation)]
+    suggested = [line for line in _SUGGESTED_IMPORT.findall(outcome.detail) if line not in file.content]
+    imports = [line for line in suggested if _name_in(line) not in own]
     has_the_crate = any(isinstance(repair, ImportedTheCrate) for repair in repro.repairs)
     if crates and not (imports or has_the_crate) and (names or _INSIDE_THE_CRATE.search(outcome.detail)):
         source = _INSIDE_THE_CRATE.sub(f"{crates[0]}::", file.content)
@@ -113,7 +116,7 @@ def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Itera
         yield with_content(repro, file, source + everything, ImportedTheCrate(", ".join(crates)))
         return
     if crates and not imports:
-        found = (line for name in names for line in _imports_of(name, crates[0], installation))
+        found = (line for name in own for line in _imports_of(name, crates[0], installation))
         imports = [line for line in found if line not in file.content]
     for lines in _one_for_each_name(imports) if imports else ():
         yield with_content(repro, file, "\n".join([file.content, *lines, ""]), AddedImports(" ".join(lines)))
@@ -125,12 +128,23 @@ def repairs(repro: Repro, outcome: Outcome, installation: Installation) -> Itera
 
 def _imports_of(name: str, crate: str, installation: Installation) -> Iterator[str]:
     """Yield imports of a public item from its own module, and from those above, since its own may be private."""
+    for modules in _modules_with(name, installation):
+        for depth in range(len(modules), 0, -1):
+            yield f"use {'::'.join([crate, *modules[:depth], name])};"
+
+
+def _modules_with(name: str, installation: Installation) -> list[list[str]]:
+    """List the path, below its crate, of each module that defines a public item of this name."""
+    found = []
     for path, text in installation.files_defining(name, ".rs").items():
         _, is_in_a_crate, below = path.rpartition("src/")
         if is_in_a_crate and re.search(rf"(?m)^pub (?:\w{{1,9}} ){{1,3}}{name}\b", text):
-            modules = [part for part in below.removesuffix(".rs").split("/") if part not in ("mod", "lib")]
-            for depth in range(len(modules), 0, -1):
-                yield f"use {'::'.join([crate, *modules[:depth], name])};"
+            found.append([part for part in below.removesuffix(".rs").split("/") if part not in ("mod", "lib")])
+    return found
+
+
+def _name_in(line: str) -> str:
+    return line.rpartition("::")[2].removesuffix(";")
 
 
 def _linked_crates(command: str, built: list[str]) -> list[str]:
@@ -144,7 +158,7 @@ def _one_for_each_name(imports: list[str]) -> list[tuple[str, ...]]:
     """List choices among the imports, with one for each name."""
     by_name = defaultdict(list)
     for line in imports:
-        by_name[line.rpartition("::")[2]].append(line)
+        by_name[_name_in(line)].append(line)
     return list(islice(product(*by_name.values()), _CHOICES_OF_IMPORTS))
 
 
