@@ -317,7 +317,7 @@ def test_the_crates_own_type_goes_before_its_namesake_in_the_standard_library():
     assert repaired.repairs == ("imported the items of `ring`",)
 
 
-def test_a_missing_program_is_first_taken_for_the_one_with_a_similar_name():
+def test_a_missing_program_is_first_tried_without_its_prefix():
     tools = replace(TOOL, programs=("a", "b", "c", "quill2html"))
     missing = lacking(ProblemKind.COMMAND_NOT_STARTED, "my-quill2html")
     assert next(repairs_for(Repro(command="my-quill2html -h"), missing, tools)).command == "quill2html -h"

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from difflib import get_close_matches
 from pathlib import PurePosixPath
 
 from bot.investigate.repairs.editing import as_gamble, with_command, with_content
@@ -75,8 +74,9 @@ def _with_own_program(repro: Repro, missing: str, installation: Installation) ->
         if is_a_build_of_it and program != missing:
             yield from _respelled(repro, missing, program)
             return
-    alike = get_close_matches(name, installation.programs, n=1)  # a distribution may have given it a prefix
-    for program in dict.fromkeys([*alike, *installation.programs[:_PROGRAMS_TRIED]]):
+    if (unprefixed := name.partition("-")[2]) in installation.programs:  # a distribution may have added the prefix
+        yield from map(as_gamble, _respelled(repro, missing, unprefixed))
+    for program in installation.programs[:_PROGRAMS_TRIED]:
         for respelled in _respelled(repro, missing, program):
             yield replace(respelled, guessed=True)
 
