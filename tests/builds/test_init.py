@@ -262,7 +262,7 @@ def test_of_a_cargo_workspace_only_the_main_crate_and_its_programs_are_built(tmp
         (tmp_path / folder / "src").mkdir(parents=True)
         (tmp_path / folder / f"src/{source}.rs").touch()
         (tmp_path / folder / "Cargo.toml").write_text(f'[package]\nname = "{Path(folder).name}"\n')
-    assert "cargo build -p ring -p ring-cli $CARGO_FLAGS\n" in propose(tmp_path)["builds"][0]["source"]
+    assert "cargo build -p ring -p ring-cli $CARGO_FLAGS " in propose(tmp_path)["builds"][0]["source"]
 
 
 def test_an_interpreter_without_tests_is_tried_on_its_own_library(crashbot, tmp_path):
@@ -475,7 +475,7 @@ def test_an_input_reaches_a_librarys_parser(crashbot, tmp_path, files, code, pan
 @pytest.mark.parametrize(
     ("files", "place", "line"),
     [
-        ({"ring.go": "", "README.md": "go get github.com/acme/ring"}, 0, "go mod init github.com/acme/ring "),
+        ({"ring.go": "", "README.md": "go get github.com/acme/ring"}, 0, "go mod init github.com/acme/ring\n"),
         ({"configure.ac": "", "autoconf.sh": ""}, 1, "NOCONFIGURE=1 sh autoconf.sh"),
         ({"CMakeLists.txt": 'option(RING_BUILD_PYTHON "" ON)'}, 0, "-DRING_BUILD_PYTHON=OFF"),
         ({"Makefile": "PLATS= bsd linux\nhelp:\n$(PLATS):\n"}, 1, "make -j$(nproc) linux "),
