@@ -109,7 +109,7 @@ def _in_go(lines: Iterable[str]) -> Iterator[Driver]:
             package = line.removeprefix("package ").partition(" ")[0]
         elif package != "main" and (function := _GO_FUNCTION.match(line)):
             name = f"{package}.{function['name']}"
-            target = ", new(any)" if function["target"] else ""
+            target = ", new(interface{})" if function["target"] else ""  # an old module does not know `any`
             yield Driver(name, _GO_DRIVER.format(call=f"{name}({_GO_ARGUMENTS[function['type']]}{target})"))
 
 

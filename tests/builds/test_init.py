@@ -238,6 +238,7 @@ def test_each_rule_mends_its_own_sample(rule):
         ("/usr/bin/ld: cannot find -lpng: No such file or directory", "the library libpng"),
         ("  Could NOT find BISON (missing: BISON_EXECUTABLE)", "the tool bison"),
         ("make: rake: No such file or directory", "the tool ruby"),
+        ("./configure: line 9: AX_LIB_RING: command not found", "the tool autoconf-archive"),
         ("Error: nasm is not installed.", "the tool nasm"),
         ("/bin/sh: 1: gperf: not found", "the tool gperf"),
         ("./configure: error: no PCRE library found", "the library pcre2"),
@@ -437,12 +438,12 @@ GENERIC_PARSER = OPTIONAL_PARSER | {
     "        Range(8 % text.as_ref().parse::<u32>().unwrap_or(1))\n    }\n}\n"
 }
 GO_PARSER = {
-    "go.mod": "module example.org/ring\n",
-    "ring.go": "package ring\n\nfunc Parse(text string) int {\n\treturn 8 % int(text[0]-'0')\n}\n",
+    "go.mod": "module example.org/ring\n\ngo 1.15\n",
+    "ring.go": "package ring\n\nfunc Parse(text string, into interface{}) int {\n\treturn 8 % int(text[0]-'0')\n}\n",
 }
 RUST_PANIC = "thread 'main' panicked at src/lib.rs:5:14:\nattempt to calculate the remainder with a divisor of zero"
 GO_PANIC = "panic: runtime error: integer divide by zero\n\ngoroutine 1 [running]:\nexample.org/ring.Parse(...)\n\t/r/ring.go:4"
-GO_THAT_OPENS_A_FILE = 'Then:\n```go\ndata, _ := os.ReadFile("size.txt")\nring.Parse(string(data))\n```\n'
+GO_THAT_OPENS_A_FILE = 'Then:\n```go\ndata, _ := os.ReadFile("size.txt")\nring.Parse(string(data), nil)\n```\n'
 
 
 @pytest.mark.slow
@@ -536,3 +537,8 @@ def test_cpp_that_lacks_an_include_is_built_beside_c(crashbot, tmp_path):
 def test_a_missing_tool_is_read_from_a_later_error_too():
     log = ["error: failed to run custom build command", "  configure: error: No usable m4 in $PATH"]
     assert mend(Draft("Cargo", ("cargo build",)), log[:1], log, []).change == "the tool m4"
+
+
+def test_a_link_that_fails_is_not_passed_over():
+    log = ["collect2: error: ld returned 1 exit status", "make: *** [Makefile:3: tally] Error 1"]
+    assert mend(Draft("Make", ("make",)), log, log, []) is None

@@ -22,7 +22,7 @@ _MISSING = re.compile(
 )
 _MISSING_MODULE = re.compile(r"No module named '(\w+)|invalid command '(\w+)'")
 # ring.c:3:9: error: unknown type name 'slot'
-_ERROR_IN_A_SOURCE = re.compile(r":\d{1,9}: (?:fatal )?error: |undefined reference|error\[E\d{4}\]")
+_ERROR_IN_A_SOURCE = re.compile(r":\d{1,9}: (?:fatal )?error: |undefined reference|ld returned|error\[E\d{4}\]")
 # configure: error: in-tree builds are not supported
 _WANTS_A_BUILD_FOLDER = re.compile(r"(?i)in-(?:tree|source) build|separate (?:build )?directory")
 # You can disable X11 support with -Denable-x11=false.
