@@ -176,7 +176,8 @@ def _open(item: BacklogItem, project: Project, watcher: Watcher) -> Case:
 
 
 def _can_run(case: Case) -> bool:
-    return case.report.is_crash and has_something_to_run(case)
+    """Tell whether a thread has a repro. Most of a backlog has some loose input, which alone is not worth a build."""
+    return case.report.is_crash and bool(case.report.candidates) and has_something_to_run(case)
 
 
 def _explain(error: OutageError) -> str:
